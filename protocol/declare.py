@@ -1,0 +1,249 @@
+"""The vocabulary in which a game declares its blocks, and its reduction to a schema."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from enum import StrEnum
+from fractions import Fraction
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from fusewire.protocol.quantise import dequantise
+from fusewire.protocol.schema import ROW_LIMIT, Block, Field, Kind, Layout, Reader, Schema, raw_range
+from fusewire.protocol.versions import WIRE_VERSION
+
+
+@dataclass(frozen=True)
+class Wire:
+    """How a field travels. Its Python type says the rest: flag, choice, number, and `| None`."""
+
+    storage: str  # "u" or "i", then the bits: "u4", "i16"
+    meaning: str
+    _: KW_ONLY
+    unit: str = ""
+    step: str = "1"  # exact, so text: "0.01", "1/64"
+    low: float | None = None  # in the field's unit; by default, whatever the storage holds
+    high: float | None = None
+    wraps: bool = False  # a compass angle: any finite number is taken modulo 360
+    count: int = 1
+    press: bool = False
+
+
+@dataclass(frozen=True)
+class Carried:
+    """How a block travels. Its Python type says the rest: a record, `| None`, or a list."""
+
+    id: int
+    audience: str
+    _: KW_ONLY
+    least: int = 0
+    most: int = 1
+    fleeting: bool = False
+
+
+class Record(msgspec.Struct, gc=False):
+    """The base of every block's record, and of commands."""
+
+
+Tick = Annotated[int, Wire("u32", "Ticks since the match began.")]
+Seat = Annotated[int | None, Wire("u8", "The seat whose view this is. None for a spectator.")]
+LastCommand = Annotated[
+    int | None, Wire("u32", "The tick named by the seat's newest command to have entered the game. None before any.")
+]
+
+
+class Header(Record):
+    """The start of every snapshot, in every game."""
+
+    wire_version: Annotated[int, Wire("u8", "The version of this header and of the block prefix.")]
+    game_id: Annotated[int, Wire("u16", "Which game's blocks follow.")]
+    layout_version: Annotated[int, Wire("u8", "The version of that game's blocks and command.")]
+    tick: Tick
+    seat: Seat
+    last_command: LastCommand
+    block_count: Annotated[int, Wire("u8", "How many blocks follow.")]
+
+
+class View(msgspec.Struct):
+    """The base of a game's decoded snapshots. Its blocks follow these fields, in rising id."""
+
+    tick: Tick
+    seat: Seat
+    last_command: LastCommand
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The Python types that a schema's values decode to."""
+
+    views: Mapping[Reader, type[View]]
+    records: Mapping[str, type[Record]]  # by block name, and "command"
+    choices: Mapping[tuple[str, str], tuple[str, ...]]  # by block and field name
+
+
+_classes: dict[Schema, Classes] = {}
+_schemas: dict[type, Schema] = {}
+
+
+def declare(
+    game: str,
+    *,
+    game_id: int,
+    layout_version: int,
+    snapshot: type[View],
+    command: type[Record],
+    overview: type[View] | None = None,
+) -> Schema:
+    """Reduce a game's classes to its schema. `snapshot` is a seat's view, `overview` a spectator's."""
+    views: dict[Reader, type[View]] = {"seat": snapshot, "spectator": overview or View}
+    blocks: dict[str, Block] = {}
+    records = {"command": command}
+    for reader, view in views.items():
+        own = [(name, hint) for name, hint in _hints(view).items() if name not in View.__struct_fields__]
+        for name, hint in own:
+            block, records[name] = _block(name, hint, (*blocks[name].readers, reader) if name in blocks else (reader,))
+            if name in blocks and msgspec.structs.replace(blocks[name], readers=block.readers) != block:
+                raise ValueError(f"{name} is declared differently for seats and spectators")
+            blocks[name] = block
+        ids = [blocks[name].id for name, _ in own]
+        if ids != sorted(ids):
+            raise ValueError(f"{view.__name__} must list its blocks in rising id")
+    schema = Schema(
+        wire_version=WIRE_VERSION,
+        game=game,
+        game_id=game_id,
+        layout_version=layout_version,
+        header=HEADER,
+        blocks=tuple(sorted(blocks.values(), key=lambda block: block.id)),
+        command=Layout(**_layout("command", command)),
+    )
+    choices = {
+        (block, name): tuple(options)
+        for block, record in records.items()
+        for name, hint in _hints(record).items()
+        if (options := _choice_type(hint))
+    }
+    _register(schema, Classes(views, records, choices))
+    return schema
+
+
+def classes_of(schema: Schema) -> Classes:
+    """The declared classes or, for a schema that came as data, plain ones with the same fields."""
+    if schema not in _classes:
+        records = {block.name: _made(block.name, Record, [f.name for f in block.fields]) for block in schema.blocks}
+        idle = [(field.name, Any, _idle_value(field)) for field in schema.command.fields]
+        records["command"] = _made("command", Record, idle)
+        readers: tuple[Reader, ...] = ("seat", "spectator")
+        views = {reader: _made(reader, View, [b.name for b in schema.blocks_for(reader)]) for reader in readers}
+        _register(schema, Classes(views, records, {}))
+    return _classes[schema]
+
+
+def schema_of(value: object) -> Schema:
+    """The schema that a snapshot or command belongs to."""
+    for base in type(value).__mro__:
+        if base in _schemas:
+            return _schemas[base]
+    raise TypeError(f"expected a snapshot or a command, not {type(value).__name__}")
+
+
+def code(choice: StrEnum) -> int:
+    """A choice's number on the wire: its place in the declaration."""
+    return list(type(choice)).index(choice)
+
+
+def _register(schema: Schema, classes: Classes) -> None:
+    _classes[schema] = classes
+    _schemas.update(dict.fromkeys({*classes.views.values(), classes.records["command"]} - {View}, schema))
+
+
+def _made(name: str, base: type, fields: list[Any]) -> Any:
+    return msgspec.defstruct(name.title().replace("_", ""), fields, bases=(base,))
+
+
+def _idle_value(field: Field) -> Any:
+    value = dequantise(field, field.idle)
+    return value if field.count == 1 else (value,) * field.count
+
+
+def _hints(struct: type[msgspec.Struct]) -> dict[str, Any]:
+    hints = get_type_hints(struct, include_extras=True)
+    return {name: hints[name] for name in struct.__struct_fields__}
+
+
+def _alternatives(hint: Any) -> tuple[Any, ...]:
+    """The types that one value may have, with `Annotated`, tuples and lists peeled off."""
+    while get_origin(hint) in (Annotated, tuple, list):
+        hint = get_args(hint)[0]
+    return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+
+
+def _choice_type(hint: Any) -> type[StrEnum] | None:
+    return next((option for option in _alternatives(hint) if issubclass(option, StrEnum)), None)
+
+
+def _block(name: str, hint: Any, readers: tuple[Reader, ...]) -> tuple[Block, type[Record]]:
+    declared, carried = get_args(hint)
+    record, *optional = _alternatives(declared)
+    many = get_origin(declared) is list
+    block = Block(
+        **_layout(name, record),
+        id=carried.id,
+        least=carried.least if many else int(not optional),
+        most=carried.most,
+        many=many,
+        readers=readers,
+        audience=carried.audience,
+        fleeting=carried.fleeting,
+    )
+    return block, record
+
+
+def _layout(name: str, record: type[Record]) -> dict[str, Any]:
+    fields, offset = [], 0
+    for field_name, hint in _hints(record).items():
+        field = _field(field_name, hint, offset)
+        fields.append(field)
+        offset += field.bits * field.count
+    meaning = " ".join(inspect.cleandoc(record.__doc__ or "").split())
+    return {"name": name, "size": -(-offset // 8), "fields": tuple(fields), "meaning": meaning}
+
+
+def _field(name: str, hint: Any, offset: int) -> Field:
+    wire: Wire = get_args(hint)[1]
+    options, choices = _alternatives(hint), _choice_type(hint)
+    bits, signed, step = int(wire.storage[1:]), wire.storage[0] == "i", Fraction(wire.step)
+    low, high = raw_range(bits, signed)
+    absent = None
+    if NoneType in options:
+        absent, low, high = (low, low + 1, high) if signed else (high, low, high - 1)
+    low = max(low, -ROW_LIMIT) if wire.low is None else round(wire.low / step)
+    high = min(high, ROW_LIMIT) if wire.high is None else round(wire.high / step)
+    kind: Kind = "number" if float in options else "integer"
+    if wire.wraps:
+        kind, high = "angle", round(360 / step) - 1
+    elif bool in options:
+        kind, high = "flag", 1
+    elif choices:
+        kind, high = "choice", high if int in options else len(choices) - 1
+    return Field(
+        name=name,
+        kind=kind,
+        offset=offset,
+        bits=bits,
+        signed=signed,
+        low=low,
+        high=high,
+        absent=absent,
+        count=wire.count,
+        step=(step.numerator, step.denominator),
+        unit=wire.unit,
+        choices=tuple(choice.value for choice in choices or ()),
+        press=wire.press,
+        meaning=wire.meaning,
+    )
+
+
+HEADER = Layout(**_layout("header", Header))

@@ -1,0 +1,51 @@
+"""Defusal's blocks and command. Its public rules are in `tuning`, `geometry`, `terrain` and `aiming`."""
+
+from fusewire.protocol.defusal.blocks import (
+    Blip,
+    Body,
+    Bomb,
+    Event,
+    Match,
+    Me,
+    Motor,
+    Place,
+    Radio,
+    Score,
+    Shot,
+    Site,
+    Sound,
+    Spectating,
+    Surroundings,
+)
+from fusewire.protocol.defusal.choices import Activity, BombPhase, EventKind, Letter, Phase, Reason, SoundKind, Weapon
+from fusewire.protocol.defusal.messages import SCHEMA, Command, Overview, Snapshot
+
+__all__ = [
+    "SCHEMA",
+    "Activity",
+    "Blip",
+    "Body",
+    "Bomb",
+    "BombPhase",
+    "Command",
+    "Event",
+    "EventKind",
+    "Letter",
+    "Match",
+    "Me",
+    "Motor",
+    "Overview",
+    "Phase",
+    "Place",
+    "Radio",
+    "Reason",
+    "Score",
+    "Shot",
+    "Site",
+    "Snapshot",
+    "Sound",
+    "SoundKind",
+    "Spectating",
+    "Surroundings",
+    "Weapon",
+]

@@ -1,0 +1,31 @@
+"""How the view turns and where shots go, in hundredths of a degree. The server runs these very functions."""
+
+from fusewire.protocol.defusal import tuning
+from fusewire.protocol.defusal.geometry import ONE, divide, limit, root, sine
+
+RECOIL_STEP = 5  # recoil moves in the wire's own steps, so what a seat reads is exact
+_CLIMB_HEAT = 100  # up to here the muzzle climbs; past it, it sways
+
+
+def next_turn(yaw_left: int, pitch_left: int, yaw_speed: int, pitch_speed: int) -> tuple[int, int]:
+    """This tick's turn under the motor model, given the turn that is left and the last tick's."""
+    left = root(yaw_left * yaw_left + pitch_left * pitch_left)
+    braking = tuning.TURN_ACCELERATION
+    # The fastest speed from which braking each tick stops on the target.
+    stoppable = max((root(braking * braking + 8 * braking * left) - braking) // 2 - braking // 8, braking)
+    want_yaw, want_pitch = limit(yaw_left, pitch_left, min(stoppable, tuning.MAX_TURN))
+    gain_yaw, gain_pitch = limit(want_yaw - yaw_speed, want_pitch - pitch_speed, tuning.TURN_ACCELERATION)
+    return limit(yaw_speed + gain_yaw, pitch_speed + gain_pitch, tuning.MAX_TURN)
+
+
+def recoil(heat: int) -> tuple[int, int]:
+    """What is added to the yaw and pitch of a shot. Each shot heats the weapon, and rest cools it."""
+    sway = divide(sine(max(heat - _CLIMB_HEAT, 0) * 300) * 40, ONE)
+    return sway * RECOIL_STEP, min(heat, _CLIMB_HEAT) * RECOIL_STEP
+
+
+def spread(weapon: int, speed: int, airborne: bool) -> int:
+    """The radius of the cone that a shot falls in, at a speed in cm/s."""
+    excess = max(speed - tuning.CROUCH_SPEED, 0)
+    moving = tuning.RUNNING_SPREAD[weapon] * excess // (tuning.RUN_SPEED - tuning.CROUCH_SPEED)
+    return tuning.STILL_SPREAD[weapon] + moving + (tuning.AIRBORNE_SPREAD[weapon] if airborne else 0)

@@ -1,0 +1,139 @@
+"""What a game gives the room. The room owns seats and the clock; the game owns the arena."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fusewire.protocol.errors import FusewireError
+from fusewire.protocol.floor_plan import FloorPlan
+from fusewire.protocol.rows import Rows
+from fusewire.protocol.schema import Schema
+
+Seats = NDArray[np.int64]  # seat numbers, or SPECTATOR
+Marks = NDArray[np.int64]  # a row for each viewer: how far it has read. Only the game looks inside.
+SPECTATOR = -1
+
+
+@dataclass(frozen=True)
+class MatchSettings:
+    """With the seed and the commands, all that decides a match."""
+
+    seats: int
+    map: str | None = None  # what the game's `read_map` returned; None for its default
+    rounds: int | None = None  # stop after this many
+    motor_seats: frozenset[int] = frozenset()  # the seats under the motor model
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What never changes during a match, sent once."""
+
+    floor_plan: FloorPlan | None = None
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A finished part of a match, such as a round, for those who follow it."""
+
+    title: str
+    winner: int
+    how: str
+    score: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a match stands, or ended."""
+
+    score: Sequence[int]  # by team
+    placements: Sequence[Sequence[int]]  # groups of seats, best first; a group is a tie
+    scoreboard: Sequence[Mapping[str, int]]  # by seat
+    details: Mapping[str, Any]  # the game's own part of the JSON result
+
+
+class Game(Protocol):
+    """One match. The same settings, seed and commands give the same match, bit for bit."""
+
+    @property
+    def tick(self) -> int: ...
+
+    @property
+    def finished(self) -> bool: ...
+
+    def setup(self) -> Setup: ...
+
+    def step(self, commands: Rows, ticks: int) -> None:
+        """Advance with a command row for each seat. Presses act on the first tick only."""
+
+    def marks(self, viewers: Seats) -> Marks:
+        """The marks of viewers who arrive now, and are owed nothing from the past."""
+
+    def view(self, viewers: Seats, sent: Marks, acknowledged: Marks, rows: Rows) -> None:
+        """Fill a snapshot row for each viewer, and move `sent` past what those rows hold.
+
+        `acknowledged` is what `sent` became with the newest snapshot that the viewer confirmed.
+        The caller owns both, so the game's state never depends on the network.
+        """
+
+    def stages(self, start: int) -> Sequence[Stage]:
+        """The finished stages, from number `start` on."""
+
+    def outcome(self) -> Outcome: ...
+
+    def save(self) -> bytes:
+        """The whole state, the same bytes on every machine."""
+
+    def restore(self, saved: bytes) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameSpec:
+    """A game, as the `fusewire.games` entry point names it.
+
+    Code is named by import string, so that a client can read the schema without loading it.
+    """
+
+    name: str
+    rules: str  # in one line
+    schema: Schema
+    behaviour_version: int  # raised by anything that changes an outcome
+    tick_rate: int
+    snapshot_rate: int
+    teams: int | None  # equal teams of consecutive seats; None for a free-for-all
+    seat_range: range
+    default_seats: int
+    create: str  # called with MatchSettings and a seed of up to 128 bits; returns a Game
+    practice_bot: str  # a Bot subclass
+    read_map: str | None = None  # called with a map's name or path; returns its checked text
+    # For a seat count: each role's fullest snapshots, as counts of records by block name.
+    fullest: Callable[[int], Mapping[str, Sequence[Mapping[str, int]]]] | None = None
+
+    @property
+    def key(self) -> str:
+        return self.schema.game
+
+    def team_of(self, seat: int, seats: int) -> int:
+        return seat * self.teams // seats if self.teams else seat
+
+    def check_seats(self, seats: int) -> None:
+        if seats not in self.seat_range:
+            legal = ", ".join(map(str, self.seat_range))
+            raise FusewireError(f"{self.key} cannot seat {seats}: choose one of {legal}")
+
+
+@cache
+def installed_games() -> Mapping[str, GameSpec]:
+    return {entry.name: entry.load() for entry in entry_points(group="fusewire.games")}
+
+
+def find_game(key: str) -> GameSpec:
+    games = installed_games()
+    if key not in games:
+        raise FusewireError(f"no game is called {key!r}: choose one of {', '.join(sorted(games))}")
+    return games[key]

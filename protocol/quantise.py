@@ -1,0 +1,92 @@
+"""Values to the integers on the wire, and back. The one rounding rule lives here."""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from fusewire.protocol.errors import EncodeError
+from fusewire.protocol.schema import Field
+
+_REAL = (float, int, numbers.Real)  # the abstract class is slow to ask, so it goes last
+_WHOLE = (int, numbers.Integral)
+
+
+def is_legal(field: Field, raw: int) -> bool:
+    return field.low <= raw <= field.high or raw == field.absent
+
+
+def dequantise(field: Field, raw: int, choices: Sequence[str] = ()) -> Any:
+    """The value of a legal raw integer. `choices` stands in for the field's plain names."""
+    if raw == field.absent:
+        return None
+    if field.kind == "flag":
+        return bool(raw)
+    if field.kind == "choice":
+        return (choices or field.choices)[raw] if raw < len(field.choices) else raw
+    if field.kind == "integer":
+        return raw
+    # Dividing last makes equal lengths equal floats, whether they travel in cm or in dm.
+    return raw * field.step[0] / field.step[1]
+
+
+def legal_values(field: Field) -> str:
+    """What a field can hold, in words."""
+    if field.kind == "flag":
+        return "true or false"
+    if field.kind == "choice":
+        unnamed = len(field.choices)
+        more = f", or a number from {unnamed} to {field.high}" if unnamed <= field.high else ""
+        return f"one of {', '.join(field.choices)}{more}"
+    if field.kind == "angle":
+        return "a finite number of degrees"
+    span = f"from {dequantise(field, field.low):.10g} to {dequantise(field, field.high):.10g} {field.unit}".rstrip()
+    return f"a whole number {span}" if field.kind == "integer" else f"a finite number {span}"
+
+
+def quantiser(block: str, field: Field) -> Callable[[Any], int]:
+    """A function from one of the field's values to its raw integer, which refuses what does not fit."""
+    convert = _converter(field)
+    low, high, absent = field.low, field.high, field.absent
+
+    def quantise(value: Any) -> int:
+        if value is None and absent is not None:
+            return absent
+        try:
+            raw = convert(value)
+        except (ValueError, OverflowError):  # how floor() and fmod() refuse NaN and infinity
+            raw = None
+        if raw is None or not low <= raw <= high:
+            raise EncodeError(block, field.name, f"{reprlib.repr(value)} is not {legal_values(field)}")
+        return raw
+
+    return quantise
+
+
+def _converter(field: Field) -> Callable[[Any], int | None]:
+    numerator, denominator = field.step
+    codes = {name: code for code, name in enumerate(field.choices)}
+
+    def flag(value: Any) -> int | None:
+        return int(value) if isinstance(value, (int, np.bool_, np.integer)) else None
+
+    def integer(value: Any) -> int | None:
+        return int(value) if isinstance(value, _WHOLE) else None
+
+    def choice(value: Any) -> int | None:
+        if isinstance(value, str):
+            return codes.get(value)
+        return int(value) if isinstance(value, _WHOLE) and int(value) >= len(codes) else None
+
+    def number(value: Any) -> int | None:
+        # To the nearest step, halves upward, in doubles: the same in every language.
+        return math.floor(float(value) * denominator / numerator + 0.5) if isinstance(value, _REAL) else None
+
+    def angle(value: Any) -> int | None:
+        raw = number(math.fmod(value, 360)) if isinstance(value, _REAL) else None
+        return None if raw is None else raw % (field.high + 1)
+
+    return {"flag": flag, "integer": integer, "choice": choice, "number": number, "angle": angle}[field.kind]

@@ -1,0 +1,162 @@
+"""A game's wire layout as plain data: what every codec, table and export is built from.
+
+A schema can arrive from a server, and code is generated from it, so it checks itself.
+"""
+
+import keyword
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import msgspec
+
+Kind = Literal["integer", "number", "angle", "flag", "choice"]
+Reader = Literal["seat", "spectator"]
+
+MAX_BLOCK_BYTES = 255  # a block's length is one byte
+PREFIX_BYTES = 2
+ROW_LIMIT = 2**31 - 1  # every value must fit the int32 rows that games and training use
+WORD_BITS = (8, 16, 32)
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise ValueError(problem)
+
+
+def _check_names(names: Sequence[str]) -> None:
+    for name in names:
+        legal = re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name) and not keyword.iskeyword(name)
+        _require(legal, f"{name!r} is not a lower-case identifier")
+        _require(names.count(name) == 1, f"{name!r} is used twice")
+
+
+class Field(msgspec.Struct, frozen=True, kw_only=True):
+    """One value in a record. `low`, `high` and `absent` are raw: the integers on the wire."""
+
+    name: str
+    kind: Kind
+    offset: int  # in bits, from the least significant bit of the record's first byte
+    bits: int
+    signed: bool
+    low: int
+    high: int
+    absent: int | None = None  # the reserved value that decodes to None
+    count: int = 1  # above 1, the field is that many values in a row
+    step: tuple[int, int] = (1, 1)  # value = raw * step[0] / step[1]
+    unit: str = ""
+    choices: tuple[str, ...] = ()  # raw values past the last name, up to `high`, stay integers
+    press: bool = False  # a command field that acts once, where others are held
+    meaning: str = ""
+
+    def __post_init__(self) -> None:
+        name = self.name
+        _require(1 <= self.bits <= 32 and 1 <= self.count <= MAX_BLOCK_BYTES, f"{name} has an illegal size")
+        floor, ceiling = raw_range(self.bits, self.signed)
+        fits = max(floor, -ROW_LIMIT) <= self.low <= self.high <= min(ceiling, ROW_LIMIT)
+        _require(fits, f"{name}'s range does not fit {self.bits} bits")
+        if self.absent is not None:
+            spare = floor <= self.absent <= ceiling and not self.low <= self.absent <= self.high
+            _require(spare, f"{name} has no spare value to mean None")
+        _require(0 < min(self.step) <= max(self.step) <= ROW_LIMIT, f"{name}'s step must be positive")
+        if self.signed or self.count > 1:
+            whole = self.bits in WORD_BITS and self.offset % 8 == 0
+            _require(whole, f"{name} is signed or repeated, so it must be whole bytes")
+        if self.kind == "angle":
+            turn = self.low == 0 and (self.high + 1) * self.step[0] == 360 * self.step[1]
+            _require(turn, f"{name}'s step must divide 360")
+        if self.kind == "flag":
+            _require((self.low, self.high) == (0, 1), f"{name} is a flag, so it holds 0 or 1")
+        if self.kind == "choice":
+            named = self.low == 0 < len(set(self.choices)) == len(self.choices) <= self.high + 1
+            _require(named and self.bits <= 8, f"{name}'s choices must be distinct and fit it, in 8 bits at most")
+
+    @property
+    def idle(self) -> int:
+        """The raw value of a command field that does nothing."""
+        return 0 if self.absent is None else self.absent
+
+
+def raw_range(bits: int, signed: bool) -> tuple[int, int]:
+    return (-(1 << bits - 1), (1 << bits - 1) - 1) if signed else (0, (1 << bits) - 1)
+
+
+class Layout(msgspec.Struct, frozen=True, kw_only=True):
+    """A fixed-size record: the header, the command, or one entry of a block."""
+
+    name: str
+    size: int  # in bytes
+    fields: tuple[Field, ...]
+    meaning: str = ""
+
+    def __post_init__(self) -> None:
+        _check_names([self.name])
+        _require(0 < self.size <= MAX_BLOCK_BYTES, f"{self.name} must take 1 to {MAX_BLOCK_BYTES} bytes")
+        end = 0
+        for field in self.fields:
+            _require(field.offset == end, f"{self.name}.{field.name} leaves a gap or overlaps")
+            end += field.bits * field.count
+        _require(end == self.size * 8, f"{self.name}'s fields take {end} bits: widen one to fill the last byte")
+        _check_names([field.name for field in self.fields])
+        for word in self.words():
+            bits = sum(field.bits for field in word)
+            _require(bits in WORD_BITS, f"{self.name}.{word[0].name} starts a word of {bits} bits, not 8, 16 or 32")
+
+    def words(self) -> Iterator[tuple[Field, ...]]:
+        """The fields, grouped by the little-endian integer that they share."""
+        word: list[Field] = []
+        for field in self.fields:
+            word.append(field)
+            if (field.offset + field.bits) % 8 == 0:
+                yield tuple(word)
+                word = []
+
+
+class Block(Layout, frozen=True, kw_only=True):
+    """A run of records in a snapshot. With no records, the block is left out."""
+
+    id: int
+    least: int  # above 0, the block is in every snapshot of its readers
+    most: int
+    many: bool  # decodes to a list, and not to one record or None
+    readers: tuple[Reader, ...]
+    audience: str = ""
+    fleeting: bool = False  # covers the ticks since the previous snapshot, and is not repeated
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require(1 <= self.id <= 255, f"{self.name}'s id must be from 1 to 255")
+        counts = 0 <= self.least <= self.most and self.most >= 1 and (self.many or self.most == 1)
+        _require(counts, f"{self.name}'s counts are illegal")
+        size = self.most * self.size
+        _require(size <= MAX_BLOCK_BYTES, f"{self.name} can take {size} bytes, over {MAX_BLOCK_BYTES}: split it")
+
+
+class Schema(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
+    """All that a client needs to read a game's snapshots and write its commands."""
+
+    wire_version: int
+    game: str
+    game_id: int
+    layout_version: int
+    header: Layout
+    blocks: tuple[Block, ...]
+    command: Layout
+
+    def __post_init__(self) -> None:
+        _check_names([self.game])
+        _require(1 <= self.game_id <= 65535, "the game id must be from 1 to 65535")
+        _require(1 <= self.layout_version <= 255, "the layout version must be from 1 to 255")
+        ids = [block.id for block in self.blocks]
+        _require(ids == sorted(set(ids)), "block ids must be distinct and rising")
+        _check_names(["header", "command", "tick", "seat", "last_command", *(block.name for block in self.blocks)])
+
+    def blocks_for(self, reader: Reader) -> tuple[Block, ...]:
+        return tuple(block for block in self.blocks if reader in block.readers)
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Schema":
+        return msgspec.json.decode(text, type=Schema)
