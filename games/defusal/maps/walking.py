@@ -1,6 +1,7 @@
 """Where a body can go on a floor plan, cell by cell."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -39,11 +40,16 @@ class Ground:
 
     def reached_from(self, starts: Iterable[int], *, hopping: bool = False) -> Iterator[int]:
         """The cells that a body gets to from any of these, nearest first."""
-        return self._spread(starts, hopping, backwards=False)
+        return chain.from_iterable(self._waves(starts, hopping, backwards=False))
 
     def leading_to(self, goals: Iterable[int], *, hopping: bool = False) -> Iterator[int]:
         """The cells from which a body gets to any of these, nearest first."""
-        return self._spread(goals, hopping, backwards=True)
+        return chain.from_iterable(self._waves(goals, hopping, backwards=True))
+
+    def steps_from(self, start: int) -> dict[int, int]:
+        """How many steps, side to side, it takes to walk to each cell that can be walked to."""
+        waves = self._waves([start], hopping=False, backwards=False)
+        return {cell: steps for steps, wave in enumerate(waves) for cell in wave}
 
     def joined_to(self, start: int, among: set[int]) -> set[int]:
         """The part of `among` that is in one piece with `start`, side to side, whatever the heights."""
@@ -55,27 +61,28 @@ class Ground:
                     queue.append(cell + side)
         return piece
 
-    def _spread(self, seeds: Iterable[int], hopping: bool, backwards: bool) -> Iterator[int]:
+    def _waves(self, seeds: Iterable[int], hopping: bool, backwards: bool) -> Iterator[list[int]]:
         floors = self.floors
         closed = [floor == WALL for floor in floors]
-        queue = list(seeds)
-        for cell in queue:
+        wave = list(seeds)
+        for cell in wave:
             closed[cell] = True
-        for cell in queue:
-            yield cell
-            here = floors[cell]
-            for side in self.sides:
-                beside = cell + side
-                over = floors[beside]
-                if not closed[beside] and (can_step(over, here) if backwards else can_step(here, over)):
-                    closed[beside] = True
-                    queue.append(beside)
-                beyond = beside + side
-                if hopping and over != here and not closed[beyond]:
-                    there = floors[beyond]
-                    if _can_hop(there, over, here) if backwards else _can_hop(here, over, there):
-                        closed[beyond] = True
-                        queue.append(beyond)
+        while wave:
+            yield wave
+            previous, wave = wave, []
+            for cell in previous:
+                here = floors[cell]
+                for side in self.sides:
+                    beside, beyond = cell + side, cell + 2 * side
+                    over = floors[beside]
+                    if not closed[beside] and (can_step(over, here) if backwards else can_step(here, over)):
+                        closed[beside] = True
+                        wave.append(beside)
+                    if hopping and over != here and not closed[beyond]:
+                        there = floors[beyond]
+                        if _can_hop(there, over, here) if backwards else _can_hop(here, over, there):
+                            closed[beyond] = True
+                            wave.append(beyond)
 
 
 def _can_hop(here: int, cover: int, there: int) -> bool:
