@@ -1,10 +1,10 @@
 """How the view turns and where shots go, in hundredths of a degree. The server runs these very functions."""
 
 from fusewire.protocol.defusal import tuning
-from fusewire.protocol.defusal.geometry import ONE, divide, limit, root, sine
+from fusewire.protocol.defusal.geometry import ONE, TURN, divide, limit, root, sine
 
 RECOIL_STEP = 5  # recoil moves in the wire's own steps, so what a seat reads is exact
-_CLIMB_HEAT = 100  # up to here the muzzle climbs; past it, it sways
+_SWAY_STEPS = 40
 
 
 def next_turn(yaw_left: int, pitch_left: int, yaw_speed: int, pitch_speed: int) -> tuple[int, int]:
@@ -20,8 +20,8 @@ def next_turn(yaw_left: int, pitch_left: int, yaw_speed: int, pitch_speed: int) 
 
 def recoil(heat: int) -> tuple[int, int]:
     """What is added to the yaw and pitch of a shot. Each shot heats the weapon, and rest cools it."""
-    sway = divide(sine(max(heat - _CLIMB_HEAT, 0) * 300) * 40, ONE)
-    return sway * RECOIL_STEP, min(heat, _CLIMB_HEAT) * RECOIL_STEP
+    sway = divide(sine(max(heat - tuning.CLIMB_HEAT, 0) * TURN // tuning.SWAY_HEAT) * _SWAY_STEPS, ONE)
+    return sway * RECOIL_STEP, min(heat, tuning.CLIMB_HEAT) * RECOIL_STEP
 
 
 def spread(weapon: int, speed: int, airborne: bool) -> int:

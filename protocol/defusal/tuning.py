@@ -73,7 +73,9 @@ STILL_SPREAD = (0, 30, 15)  # the radius of the cone
 RUNNING_SPREAD = (0, 250, 500)  # added at full speed, from nothing at crouching speed
 AIRBORNE_SPREAD = (0, 500, 700)
 HEAT_A_SHOT = (0, 16, 12)
-MAX_HEAT = 240
+CLIMB_HEAT = 100  # up to here the muzzle climbs; past it, it sways
+SWAY_HEAT = 120  # one whole sway, left and right
+MAX_HEAT = CLIMB_HEAT + SWAY_HEAT
 COOLING = 3  # a tick, while the weapon is ready and not firing
 
 # The motor model

@@ -1,0 +1,56 @@
+"""The class that bot authors subclass."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from fusewire.protocol import FloorPlan, Schema
+from fusewire.protocol.declare import classes_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class Briefing:
+    """What a seat is told once, before its first snapshot."""
+
+    seat: int
+    team: int
+    seats: int  # in the whole match
+    seed: int  # this seat's own; it tells nothing of the match's
+    schema: Schema
+    tick_rate: int
+    step: int  # ticks between snapshots
+    realtime: bool
+    motor_model: bool
+    floor_plan: FloorPlan | None  # None if the room withholds it
+    facts: Mapping[str, Any]  # whatever else the game fixes for a match
+
+
+class Bot:
+    """Plays one seat through one match. Override `act`."""
+
+    briefing: Briefing  # set before `on_start`
+
+    @classmethod
+    def seated(cls, briefing: Briefing) -> Self:
+        """A new instance, ready to act."""
+        bot = cls()
+        bot.briefing = briefing
+        bot.on_start()
+        return bot
+
+    def on_start(self) -> None:
+        """Called once before the first snapshot, which may come from the middle of a match."""
+
+    def act(self, seen: Any) -> Any:
+        """Answer a snapshot with a command."""
+        raise NotImplementedError(f"{type(self).__name__} must define act(self, seen)")
+
+
+class Idle(Bot):
+    """Stands still, in any game."""
+
+    def on_start(self) -> None:
+        self._nothing = classes_of(self.briefing.schema).records["command"]()
+
+    def act(self, seen: Any) -> Any:
+        return self._nothing

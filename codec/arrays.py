@@ -1,0 +1,134 @@
+"""The array codec: many snapshots or commands at once, to and from the rows of `protocol.rows`."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NoReturn
+
+import numpy as np
+
+from fusewire.codec import array_kernels as kernels
+from fusewire.codec.envelope import count_problem
+from fusewire.protocol import Block, EncodeError, Field, Schema, View
+from fusewire.protocol.declare import HEADER
+from fusewire.protocol.rows import Rows, as_matrix, record_dtype, snapshot_dtype
+from fusewire.protocol.schema import PREFIX_BYTES, Layout
+
+
+class ArrayCodec:
+    """Reads and writes one schema. It accepts and refuses the same bytes as the other codecs."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.snapshot_dtype, self.command_dtype = snapshot_dtype(schema), record_dtype(schema.command)
+        self._snapshot_tables = self._tables([HEADER, *schema.blocks])
+        self._command_tables = self._tables([schema.command])
+        fixed = [schema.wire_version, schema.game_id, schema.layout_version]
+        self._fixed = np.array(fixed + [0] * (len(HEADER.fields) - len(fixed)), np.int32)
+        self._largest = HEADER.size + sum(PREFIX_BYTES + block.most * block.size for block in schema.blocks)
+
+    def encode(self, rows: Rows) -> list[bytes]:
+        matrix = _matrix(rows, self.snapshot_dtype)
+        out, ends = np.empty(len(rows) * self._largest, np.uint8), np.empty(len(rows), np.int64)
+        row, column = kernels.encode_snapshots(matrix, *self._snapshot_tables, self._fixed, out, ends)
+        if row != kernels.FINE:
+            _refuse_value(self._snapshot_columns()[column], row, int(matrix[row, column]))
+        bounds = [0, *ends.tolist()]
+        data = out[: bounds[-1]].tobytes()
+        return [data[start:end] for start, end in pairwise(bounds)]
+
+    def decode(self, snapshots: Sequence[bytes]) -> Rows:
+        """Records past a block's count are zero."""
+        rows = np.zeros(len(snapshots), self.snapshot_dtype)
+        ends = np.fromiter(map(len, snapshots), np.int64, len(snapshots)).cumsum()
+        data = np.frombuffer(b"".join(snapshots), np.uint8)
+        bad = kernels.decode_snapshots(data, ends, *self._snapshot_tables, self._fixed, as_matrix(rows))
+        if bad != kernels.FINE:
+            self._refuse_bytes(snapshots, bad, command=False)
+        return rows
+
+    def encode_commands(self, rows: Rows) -> list[bytes]:
+        layout, matrix = self.schema.command, _matrix(rows, self.command_dtype)
+        out = np.empty(len(rows) * layout.size, np.uint8)
+        row, column = kernels.encode_records(matrix, *self._command_tables, out)
+        if row != kernels.FINE:
+            _refuse_value((layout, _cells(layout)[column]), row, int(matrix[row, column]))
+        data = out.tobytes()
+        return [data[start : start + layout.size] for start in range(0, len(data), layout.size)]
+
+    def decode_commands(self, commands: Sequence[bytes]) -> Rows:
+        size = self.schema.command.size
+        for number, command in enumerate(commands):
+            if len(command) != size:
+                self._refuse_bytes(commands, number, command=True)
+        rows = np.empty(len(commands), self.command_dtype)
+        data = np.frombuffer(b"".join(commands), np.uint8)
+        bad = kernels.decode_records(data, *self._command_tables, as_matrix(rows))
+        if bad != kernels.FINE:
+            self._refuse_bytes(commands, bad, command=True)
+        return rows
+
+    def _refuse_bytes(self, batch: Sequence[bytes], number: int, *, command: bool) -> NoReturn:
+        from fusewire.codec.reference import refuse  # construct is slow to import, and good bytes never need it
+
+        try:
+            refuse(batch[number], self.schema, command=command)
+        except ValueError as error:
+            error.add_note(f"in item {number} of the batch")
+            raise
+
+    def _tables(self, layouts: Sequence[Layout]) -> tuple[kernels.Table, kernels.Table]:
+        parts, cells = np.zeros(len(layouts), kernels.PART), list[Field]()
+        column = len(View.__struct_fields__)
+        for part, layout in zip(parts, layouts, strict=True):
+            part.size, part.first_cell, part.cells = layout.size, len(cells), len(_cells(layout))
+            cells += _cells(layout)
+            if isinstance(layout, Block):
+                part.id, part.least, part.most, part.column = layout.id, layout.least, layout.most, column
+                part.readers = kernels.SEAT_READS * ("seat" in layout.readers)
+                part.readers += kernels.SPECTATOR_READS * ("spectator" in layout.readers)
+                column += 1 + layout.most * part.cells
+        described = [
+            (
+                cell.bits,
+                cell.signed << cell.bits - 1,
+                cell.low,
+                cell.high,
+                kernels.NEVER if cell.absent is None else cell.absent,
+            )
+            for cell in cells
+        ]
+        return parts, np.array(described, kernels.CELL)
+
+    def _snapshot_columns(self) -> list[tuple[Layout, Field | None]]:
+        """What each column of a row holds. No field means the block's count."""
+        columns: list[tuple[Layout, Field | None]] = [
+            (HEADER, field) for field in HEADER.fields if field.name in View.__struct_fields__
+        ]
+        for block in self.schema.blocks:
+            columns += [(block, None), *[(block, field) for field in _cells(block)] * block.most]
+        return columns
+
+
+@lru_cache(maxsize=64)
+def array_codec_for(schema: Schema) -> ArrayCodec:
+    return ArrayCodec(schema)
+
+
+def _cells(layout: Layout) -> list[Field]:
+    return [field for field in layout.fields for _ in range(field.count)]
+
+
+def _matrix(rows: Rows, dtype: np.dtype[Any]) -> kernels.Cells:
+    # The kernels trust the width of a row.
+    if rows.ndim != 1 or (rows.dtype is not dtype and rows.dtype != dtype):
+        raise TypeError("rows must be a one-dimensional array of this codec's dtype")
+    return as_matrix(np.ascontiguousarray(rows))
+
+
+def _refuse_value(column: tuple[Layout, Field | None], row: int, value: int) -> NoReturn:
+    layout, field = column
+    if field:
+        raise EncodeError(layout.name, field.name, f"raw {value} in row {row} is outside {field.low} to {field.high}")
+    assert isinstance(layout, Block)
+    raise EncodeError(layout.name, "length", f"row {row} {count_problem(layout, value)}")

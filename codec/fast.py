@@ -1,0 +1,86 @@
+"""The everyday codec: one snapshot or command at a time, to and from records."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from fusewire.codec.envelope import Packer, repeated, write_snapshot
+from fusewire.codec.generate import REFUSALS, generate_decoders
+from fusewire.protocol import EncodeError, Field, Record, Schema, View
+from fusewire.protocol.declare import HEADER
+from fusewire.protocol.quantise import dequantise, quantiser
+from fusewire.protocol.schema import Layout
+
+
+class Codec:
+    """Reads and writes one schema. Get it from `codec_for`, since building one takes a few milliseconds."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self._read_snapshot, self._read_command = generate_decoders(schema)
+        self._packers = {layout.name: _packer(layout) for layout in (HEADER, *schema.blocks)}
+        self.encode_command: Callable[[Record], bytes] = _packer(schema.command)
+
+    def decode(self, data: bytes) -> Any:
+        try:
+            return self._read_snapshot(data)
+        except REFUSALS:
+            pass
+        from fusewire.codec.reference import refuse  # construct is slow to import, and good bytes never need it
+
+        refuse(data, self.schema)
+
+    def decode_command(self, data: bytes) -> Any:
+        try:
+            return self._read_command(data)
+        except REFUSALS:
+            pass
+        from fusewire.codec.reference import refuse
+
+        refuse(data, self.schema, command=True)
+
+    def encode(self, snapshot: View) -> bytes:
+        return write_snapshot(self.schema, snapshot, self._packers)
+
+
+@lru_cache(maxsize=64)
+def codec_for(schema: Schema) -> Codec:
+    return Codec(schema)
+
+
+def _packer(layout: Layout) -> Packer:
+    """A record is one little-endian integer, with each field at its bit offset."""
+    # Most fields of most commands are False or None, which are quick to know by identity.
+    never = object()
+    plan, resting = [], 0
+    for field in layout.fields:
+        mask = (1 << field.bits * field.count) - 1
+        usual = never
+        if field.count == 1 and (field.absent is not None or field.kind == "flag"):
+            usual = dequantise(field, field.idle)
+            resting |= (field.idle & mask) << field.offset
+        idle = 0 if usual is never else field.idle & mask
+        plan.append((_quantiser(layout.name, field), usual, mask, idle, field.offset))
+
+    def pack(record: Any) -> bytes:
+        if getattr(record, "__struct_fields__", None) != names:
+            raise EncodeError(layout.name, "record", f"a {type(record).__name__} is not this block's record")
+        bits = resting
+        for value, (quantise, usual, mask, idle, offset) in zip(msgspec.structs.astuple(record), plan, strict=True):
+            if value is not usual:
+                bits ^= (quantise(value) & mask ^ idle) << offset
+        return bits.to_bytes(layout.size, "little")
+
+    names = tuple(field.name for field in layout.fields)
+    return pack
+
+
+def _quantiser(block: str, field: Field) -> Callable[[Any], int]:
+    one, mask = quantiser(block, field), (1 << field.bits) - 1
+    if field.count == 1:
+        return one
+    return lambda values: sum(
+        (one(each) & mask) << n * field.bits for n, each in enumerate(repeated(block, field, values))
+    )

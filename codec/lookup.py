@@ -1,0 +1,27 @@
+"""Finding the schema of a snapshot that comes with none."""
+
+from functools import cache
+
+from fusewire.protocol import DecodeError, Schema
+from fusewire.protocol.declare import HEADER
+from fusewire.protocol.game import installed_games
+
+_, _GAME_ID, *_ = HEADER.fields
+_START = _GAME_ID.offset // 8
+_END = _START + _GAME_ID.bits // 8
+
+
+@cache
+def _installed() -> dict[bytes, Schema]:
+    schemas = [game.schema for game in installed_games().values()]
+    return {schema.game_id.to_bytes(_END - _START, "little"): schema for schema in schemas}
+
+
+def schema_named_by(data: bytes) -> Schema:
+    schema = _installed().get(bytes(data[_START:_END]))
+    if schema is None:
+        from fusewire.codec.reference import read_header
+
+        game_id = read_header(data)[_GAME_ID.name]
+        raise DecodeError(HEADER.name, _GAME_ID.name, _START, f"no installed game has id {game_id}: pass its schema")
+    return schema

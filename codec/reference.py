@@ -1,0 +1,195 @@
+"""The readable codec, on construct. It is slow, and says exactly what is wrong with bad bytes.
+
+The faster codecs only notice that bytes are bad, and come here for the error.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, NoReturn
+
+import construct
+
+from fusewire.codec.envelope import count_problem, reader_of, repeated, write_snapshot
+from fusewire.protocol import WIRE_VERSION, Block, DecodeError, Field, Record, Schema, View
+from fusewire.protocol.declare import HEADER, classes_of
+from fusewire.protocol.quantise import dequantise, is_legal, quantiser
+from fusewire.protocol.schema import PREFIX_BYTES, Layout
+
+
+@dataclass(frozen=True)
+class Read:
+    """One record as it lay in the bytes: each field's raw integers, by name."""
+
+    layout: Layout
+    offset: int
+    raw: dict[str, list[int]]
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """The start of a block. `block` is None for one that the schema does not know."""
+
+    offset: int
+    id: int
+    length: int
+    block: Block | None
+
+
+def decode(data: bytes, schema: Schema) -> View:
+    header, *records = (part for part in walk(data, schema) if isinstance(part, Read))
+    values = _values(header, schema)
+    reader = reader_of(values["seat"])
+    blocks = []
+    for block in schema.blocks_for(reader):
+        own = [_record(read, schema) for read in records if read.layout is block]
+        blocks.append(own if block.many else next(iter(own), None))
+    return classes_of(schema).views[reader](values["tick"], values["seat"], values["last_command"], *blocks)
+
+
+def decode_command(data: bytes, schema: Schema) -> Record:
+    read = _read(data, 0, schema.command)
+    _expect_end(data, schema.command.size, "command")
+    return _record(read, schema)
+
+
+def encode(snapshot: View, schema: Schema) -> bytes:
+    return write_snapshot(schema, snapshot, {part.name: partial(_build, part) for part in (HEADER, *schema.blocks)})
+
+
+def encode_command(command: Record, schema: Schema) -> bytes:
+    return _build(schema.command, command)
+
+
+def refuse(data: bytes, schema: Schema, *, command: bool = False) -> NoReturn:
+    """Raise the DecodeError for bytes that a faster codec would not take."""
+    (decode_command if command else decode)(data, schema)
+    raise AssertionError(f"the codecs disagree about {bytes(data).hex()}")
+
+
+def read_header(data: bytes) -> dict[str, Any]:
+    """The header's values, for any game."""
+    return {name: raws[0] for name, raws in _read_header(data).raw.items()}
+
+
+def walk(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
+    """The parts of a snapshot in order, up to the first fault."""
+    header = _read_header(data)
+    _expect(header, "game_id", schema.game_id, f"the schema is for {schema.game}, id")
+    _expect(header, "layout_version", schema.layout_version, f"this reader knows {schema.game}'s layout")
+    yield header
+    reader = reader_of(_values(header, schema)["seat"])
+    known = {block.id: block for block in schema.blocks}
+    missing = [block for block in schema.blocks_for(reader) if block.least]
+    offset, previous = HEADER.size, 0
+    for _ in range(header.raw["block_count"][0]):
+        prefix = _read_prefix(data, offset, previous, known)
+        block, start = prefix.block, offset + PREFIX_BYTES
+        if block and reader not in block.readers:
+            raise DecodeError(block.name, "id", offset, f"this block is never sent to a {reader}")
+        yield prefix
+        if block:
+            yield from (_read(data, at, block) for at in range(start, start + prefix.length, block.size))
+        elif start + prefix.length > len(data):
+            raise DecodeError(f"block {prefix.id}", "payload", len(data), "the bytes end too soon")
+        missing = [required for required in missing if required is not block]
+        offset, previous = start + prefix.length, prefix.id
+    _expect_end(data, offset, "header")
+    if missing:
+        raise DecodeError(missing[0].name, "id", offset, f"this block is missing, and every {reader} gets it")
+
+
+def _read_header(data: bytes) -> Read:
+    # Another version may have another header, so nothing past this byte can be trusted.
+    if len(data) and data[0] != WIRE_VERSION:
+        raise DecodeError("header", "wire_version", 0, f"is {data[0]}, and this reader knows version {WIRE_VERSION}")
+    return _read(data, 0, HEADER)
+
+
+def _expect(header: Read, name: str, wanted: int, because: str) -> None:
+    (found,) = header.raw[name]
+    if found != wanted:
+        offset = next(field.offset // 8 for field in HEADER.fields if field.name == name)
+        raise DecodeError("header", name, offset, f"is {found}, and {because} {wanted}")
+
+
+def _expect_end(data: bytes, end: int, block: str) -> None:
+    if len(data) > end:
+        field = "block_count" if block == "header" else "length"
+        raise DecodeError(block, field, end, f"{len(data) - end} bytes follow the end")
+
+
+def _read_prefix(data: bytes, offset: int, previous: int, known: dict[int, Block]) -> Prefix:
+    if offset == len(data):
+        raise DecodeError("header", "block_count", offset, "the bytes end before the last block")
+    block_id = data[offset]
+    block = known.get(block_id)
+    name = block.name if block else f"block {block_id}"
+    if block_id <= previous:
+        raise DecodeError(name, "id", offset, f"id {block_id} follows {previous}, and ids must rise")
+    if offset + 1 == len(data):
+        raise DecodeError(name, "length", offset + 1, "the bytes end too soon")
+    length = data[offset + 1]
+    problem = None
+    if length == 0:
+        problem = "is 0, and an empty block must be left out"
+    elif block and length % block.size:
+        problem = f"{length} bytes are not whole records of {block.size}"
+    elif block:
+        problem = count_problem(block, length // block.size)
+    if problem:
+        raise DecodeError(name, "length", offset + 1, problem)
+    return Prefix(offset, block_id, length, block)
+
+
+@cache
+def _format(word: tuple[Field, ...]) -> Any:
+    """A word's construct, from its bytes to a list of raw integers for each field."""
+    if len(word) == 1:
+        (field,) = word
+        whole = construct.BytesInteger(field.bits // 8, signed=field.signed, swapped=True)
+        return construct.Struct(field.name / construct.Array(field.count, whole))
+    # construct reads the most significant bit first, and ours are counted from the least.
+    parts = [field.name / construct.Array(1, construct.BitsInteger(field.bits)) for field in reversed(word)]
+    return construct.ByteSwapped(construct.BitStruct(*parts))
+
+
+def _read(data: bytes, offset: int, layout: Layout) -> Read:
+    raw = {}
+    for word in layout.words():
+        start, shape = offset + word[0].offset // 8, _format(word)
+        if start + shape.sizeof() > len(data):
+            raise DecodeError(layout.name, word[0].name, len(data), "the bytes end too soon")
+        parsed = shape.parse(bytes(data[start : start + shape.sizeof()]))
+        for field in word:
+            raw[field.name] = list(parsed[field.name])
+            for index, value in enumerate(raw[field.name]):
+                if not is_legal(field, value):
+                    at = offset + (field.offset + index * field.bits) // 8
+                    raise DecodeError(
+                        layout.name, field.name, at, f"raw {value} is outside {field.low} to {field.high}"
+                    )
+    return Read(layout, offset, raw)
+
+
+def _values(read: Read, schema: Schema) -> dict[str, Any]:
+    choices = classes_of(schema).choices
+    values = {}
+    for field in read.layout.fields:
+        named = choices.get((read.layout.name, field.name), ())
+        each = tuple(dequantise(field, raw, named) for raw in read.raw[field.name])
+        values[field.name] = each if field.count > 1 else each[0]
+    return values
+
+
+def _record(read: Read, schema: Schema) -> Record:
+    return classes_of(schema).records[read.layout.name](**_values(read, schema))
+
+
+def _build(layout: Layout, record: Any) -> bytes:
+    raw = {}
+    for field in layout.fields:
+        value = getattr(record, field.name)
+        values = repeated(layout.name, field, value) if field.count > 1 else (value,)
+        raw[field.name] = list(map(quantiser(layout.name, field), values))
+    return b"".join(_format(word).build(raw) for word in layout.words())

@@ -1,0 +1,37 @@
+"""Seeded chance with no state: each draw is a keyed hash of when it is made, for whom and why.
+
+So no draw depends on how many came before, which would tell a seat what others did unseen.
+"""
+
+from fusewire.codec.compiled import rule
+from fusewire.games.defusal.state import MatchState
+
+ORDER, TREMOR, SPREAD, SPAWN, CARRIER = range(5)
+_WORD = 0xFFFF_FFFF
+
+
+@rule
+def _rotate(word: int, bits: int) -> int:
+    return (word << bits | word >> 32 - bits) & _WORD
+
+
+@rule
+def draw(match: MatchState, purpose: int, seat: int) -> int:
+    """32 random bits. This is Chaskey's permutation between two uses of the key, since seats see its results."""
+    a, b, c, d = match.key[0] ^ match.tick, match.key[1] ^ purpose, match.key[2] ^ seat, match.key[3]
+    for _ in range(8):
+        a = a + b & _WORD
+        b, a = _rotate(b, 5) ^ a, _rotate(a, 16)
+        c = c + d & _WORD
+        d = _rotate(d, 8) ^ c
+        a = a + d & _WORD
+        d = _rotate(d, 13) ^ a
+        c = c + b & _WORD
+        b, c = _rotate(b, 7) ^ c, _rotate(c, 16)
+    return a ^ match.key[0]
+
+
+@rule
+def in_turn(match: MatchState, order: int, place: int) -> int:
+    """The seat at a place in a drawn order: from any seat, either way round, so each pair is even."""
+    return ((order >> 1) + (place if order & 1 else -place)) % match.seats

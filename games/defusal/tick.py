@@ -1,0 +1,87 @@
+"""One tick of a match, in the order that its rules apply."""
+
+from typing import Any
+
+from fusewire.codec.compiled import rule
+from fusewire.games.defusal import codes
+from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, hold_use, pick_up_bomb, work_on_bomb
+from fusewire.games.defusal.chance import ORDER, draw, in_turn
+from fusewire.games.defusal.combat import land_shot, shoot
+from fusewire.games.defusal.economy import buy
+from fusewire.games.defusal.motor import take_aim, turn_view
+from fusewire.games.defusal.movement import move
+from fusewire.games.defusal.notices import send_radio
+from fusewire.games.defusal.rounds import judge_round, start_round
+from fusewire.games.defusal.state import Ground, MatchState, Player
+from fusewire.games.defusal.weapons import draw_weapon, handle_weapon, start_reload
+from fusewire.protocol.defusal.tuning import ROUND_TICKS
+from fusewire.protocol.rows import NONE, Rows
+
+
+@rule
+def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> None:
+    """`fresh` is true on the tick that the commands enter the game, when their presses act."""
+    match.tick += 1
+    for seat in range(match.seats):
+        player = match.players[seat]
+        if fresh and commands[seat].radio != NONE:
+            player.radio_waiting = commands[seat].radio
+        send_radio(match, player)
+    if match.phase == codes.OVER:
+        match.clock -= 1
+        if match.clock == 0:
+            start_round(match, ground)
+        return
+
+    order = draw(match, ORDER, 0)
+    for place in range(match.seats):
+        player = match.players[in_turn(match, order, place)]
+        if player.health > 0:
+            _act(match, ground, player, commands[player.seat], fresh)
+    _fight(match, ground, order)
+    for place in range(match.seats):
+        player = match.players[in_turn(match, order, place)]
+        if player.health > 0:
+            pick_up_bomb(match, ground, player)
+            work_on_bomb(match, ground, player)
+
+    if match.phase == codes.LIVE:
+        burn_fuse(match)
+        judge_round(match)
+    else:
+        match.clock -= 1
+        if match.clock == 0:
+            match.phase, match.clock = codes.LIVE, ROUND_TICKS
+
+
+@rule
+def _act(match: MatchState, ground: Ground, player: Player, command: Any, fresh: bool) -> None:
+    if fresh:
+        take_aim(player, command)
+        if match.phase == codes.BUY:
+            buy(match, player, command)
+        if command.weapon != NONE:
+            draw_weapon(player, command.weapon)
+        if command.reload:
+            start_reload(match, player)
+        if command.drop:
+            drop_bomb(match, ground, player)
+    hold_use(match, ground, player, command.use != 0)
+    turn_view(match, player)
+    move(match, ground, player, command, fresh and command.jump != 0)
+
+
+@rule
+def _fight(match: MatchState, ground: Ground, order: int) -> None:
+    """Every shot is aimed before any lands, so two players can kill each other."""
+    fired = False
+    for seat in range(match.seats):
+        player = match.players[seat]
+        if player.health > 0 and handle_weapon(match, player):
+            shoot(match, ground, player)
+            fired = True
+    if fired:
+        for place in range(match.seats):
+            player = match.players[in_turn(match, order, place)]
+            if player.shot.tick == match.tick:
+                land_shot(match, ground, player)
