@@ -17,6 +17,7 @@ TOO_LARGE = f"it is over {MAX_BYTES:,} bytes, more than any map needs. Check tha
 Zone = Literal["attack_spawn", "defend_spawn", "site_a", "site_b"]
 ZONES: tuple[Zone, ...] = get_args(Zone)
 
+_SPELLING_MARKS = dict.fromkeys((0xA0, 0x200C, 0x200D))  # "unprintable", yet part of ordinary words and emoji
 _REMEDIES = {
     "name": f'Give 1 to {MAX_NAME} printable characters in quotes, as in name = "closet".',
     "cell": "Write cell = 0.5 or cell = 1.0, the metres that one character covers.",
@@ -32,7 +33,7 @@ def _fold_case(zone: object) -> object:
 
 
 def _printable(name: str) -> str:
-    if not name.isprintable():
+    if not name.translate(_SPELLING_MARKS).isprintable():
         raise ValueError("not printable")
     return name
 
@@ -81,7 +82,7 @@ def _parse_toml(text: str) -> dict[str, object]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         lines = text.split("\n")
-        problem = str(error).replace("end of document", f"line {len(lines)}, column {len(lines[-1]) + 1}, the end")
+        problem = str(error).replace("(at end of document)", f"(at line {len(lines)}, column {len(lines[-1]) + 1})")
         raise MapError(f"not valid TOML: {problem}. Correct it there; text and legend keys go in quotes.") from None
     except (RecursionError, ValueError):  # how tomllib meets endless nesting and endless integers
         raise MapError("a value is too long or too deeply nested. Check that this is the right file.") from None

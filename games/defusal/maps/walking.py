@@ -19,7 +19,7 @@ class Ground:
     def __init__(self, plan: FloorPlan) -> None:
         self.plan = plan
         self.floors: list[int] = np.pad(plan.heights, _MARGIN, constant_values=WALL).ravel().tolist()
-        self.stride = plan.heights.shape[1] + 2 * _MARGIN
+        self.stride: int = plan.heights.shape[1] + 2 * _MARGIN
         self.sides = (1, self.stride, -1, -self.stride)  # east, north, west, south
 
     def cell(self, column: int, row: int) -> int:
