@@ -1,0 +1,29 @@
+"""The `fusewire` command. Each subcommand imports what it needs when it runs, so that all start quickly."""
+
+import os
+import sys
+
+import typer
+
+from fusewire.cli import bot, play, serve
+
+app = typer.Typer(
+    help="Bots play 5v5 bomb defusal over gRPC.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(play.play)
+app.command()(serve.serve)
+app.command()(bot.bot)
+
+
+def main() -> None:
+    # Before gRPC loads, or it would log what we report ourselves.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    from fusewire.protocol import FusewireError
+
+    try:
+        app()
+    except FusewireError as error:
+        sys.exit(f"error: {error}")

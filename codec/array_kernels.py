@@ -24,7 +24,10 @@ NEVER = 1 << 40
 PART = np.dtype(
     (
         np.record,
-        [(name, np.int64) for name in ("id", "size", "least", "most", "readers", "column", "first_cell", "cells")],
+        [
+            (name, np.int64)
+            for name in ("id", "record_size", "least", "most", "readers", "column", "first_cell", "cells")
+        ],
     )
 )
 SEAT_READS, SPECTATOR_READS = 1, 2
@@ -96,13 +99,13 @@ def encode_snapshots(
                 return number, part.column
             if count:
                 header[_BLOCK_COUNT] += 1
-                out[at], out[at + 1] = part.id, count * part.size
+                out[at], out[at + 1] = part.id, count * part.record_size
                 at += PREFIX_BYTES
             for record in range(count):
                 fault = _pack(row, part.column + 1 + record * part.cells, part, cells, out, at)
                 if fault != FINE:
                     return number, fault
-                at += part.size
+                at += part.record_size
         for column in range(_VIEW_CELLS):
             header[_VIEW_START + column] = row[column]
         fault = _pack(header, 0, parts[0], cells, out, start)
@@ -126,12 +129,12 @@ def _decode_header(data: Bytes, parts: Table, cells: Table, fixed: Cells, header
 
 @rule
 def _decode_block(data: Bytes, at: int, length: int, part: Any, cells: Table, row: Cells) -> bool:
-    count = length // part.size
-    if not part.readers & _reader(row) or length % part.size or count > part.most:
+    count = length // part.record_size
+    if not part.readers & _reader(row) or length % part.record_size or count > part.most:
         return False
     row[part.column] = count
     for record in range(count):
-        if not _unpack(data, at + record * part.size, part, cells, row, part.column + 1 + record * part.cells):
+        if not _unpack(data, at + record * part.record_size, part, cells, row, part.column + 1 + record * part.cells):
             return False
     return True
 
@@ -178,7 +181,7 @@ def decode_snapshots(
 @kernel
 def encode_records(rows: Cells, parts: Table, cells: Table, out: Bytes) -> tuple[int, int]:
     for number in range(len(rows)):
-        fault = _pack(rows[number], 0, parts[0], cells, out, number * parts[0].size)
+        fault = _pack(rows[number], 0, parts[0], cells, out, number * parts[0].record_size)
         if fault != FINE:
             return number, fault
     return FINE, FINE
@@ -188,6 +191,6 @@ def encode_records(rows: Cells, parts: Table, cells: Table, out: Bytes) -> tuple
 def decode_records(data: Bytes, parts: Table, cells: Table, rows: Cells) -> int:
     """`data` must hold a whole record for each row."""
     for number in range(len(rows)):
-        if not _unpack(data, number * parts[0].size, parts[0], cells, rows[number], 0):
+        if not _unpack(data, number * parts[0].record_size, parts[0], cells, rows[number], 0):
             return number
     return FINE

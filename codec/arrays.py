@@ -9,6 +9,7 @@ import numpy as np
 
 from fusewire.codec import array_kernels as kernels
 from fusewire.codec.envelope import count_problem
+from fusewire.codec.fast import refusal
 from fusewire.protocol import Block, EncodeError, Field, Schema, View
 from fusewire.protocol.declare import HEADER
 from fusewire.protocol.rows import Rows, as_matrix, record_dtype, snapshot_dtype
@@ -69,19 +70,16 @@ class ArrayCodec:
         return rows
 
     def _refuse_bytes(self, batch: Sequence[bytes], number: int, *, command: bool) -> NoReturn:
-        from fusewire.codec.reference import refuse  # construct is slow to import, and good bytes never need it
-
-        try:
-            refuse(batch[number], self.schema, command=command)
-        except ValueError as error:
-            error.add_note(f"in item {number} of the batch")
-            raise
+        error = refusal(batch[number], self.schema, command=command)
+        error.add_note(f"in item {number} of the batch")
+        raise error
 
     def _tables(self, layouts: Sequence[Layout]) -> tuple[kernels.Table, kernels.Table]:
-        parts, cells = np.zeros(len(layouts), kernels.PART), list[Field]()
+        parts: kernels.Table = np.zeros(len(layouts), kernels.PART)
+        cells: list[Field] = []
         column = len(View.__struct_fields__)
         for part, layout in zip(parts, layouts, strict=True):
-            part.size, part.first_cell, part.cells = layout.size, len(cells), len(_cells(layout))
+            part.record_size, part.first_cell, part.cells = layout.size, len(cells), len(_cells(layout))
             cells += _cells(layout)
             if isinstance(layout, Block):
                 part.id, part.least, part.most, part.column = layout.id, layout.least, layout.most, column

@@ -1,6 +1,6 @@
 """Writing the header and block prefixes around records, whichever way the records are packed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from fusewire.protocol import Block, EncodeError, Field, Schema, View
@@ -21,11 +21,11 @@ def count_problem(block: Block, count: int) -> str | None:
     return f"holds {count} records, and must hold {legal}"
 
 
-def repeated(block: str, field: Field, values: Any) -> Iterator[Any]:
+def repeated(block: str, field: Field, values: Sequence[Any]) -> Sequence[Any]:
     """The values of a repeated field, if there is the right number of them."""
     if not hasattr(values, "__len__") or len(values) != field.count:
         raise EncodeError(block, field.name, f"needs exactly {field.count} values")
-    return iter(values)
+    return values
 
 
 def write_snapshot(schema: Schema, snapshot: View, packers: Mapping[str, Packer]) -> bytes:

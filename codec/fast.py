@@ -8,7 +8,7 @@ import msgspec
 
 from fusewire.codec.envelope import Packer, repeated, write_snapshot
 from fusewire.codec.generate import REFUSALS, generate_decoders
-from fusewire.protocol import EncodeError, Field, Record, Schema, View
+from fusewire.protocol import DecodeError, EncodeError, Field, Record, Schema, View
 from fusewire.protocol.declare import HEADER
 from fusewire.protocol.quantise import dequantise, quantiser
 from fusewire.protocol.schema import Layout
@@ -27,19 +27,13 @@ class Codec:
         try:
             return self._read_snapshot(data)
         except REFUSALS:
-            pass
-        from fusewire.codec.reference import refuse  # construct is slow to import, and good bytes never need it
-
-        refuse(data, self.schema)
+            raise refusal(data, self.schema) from None
 
     def decode_command(self, data: bytes) -> Any:
         try:
             return self._read_command(data)
         except REFUSALS:
-            pass
-        from fusewire.codec.reference import refuse
-
-        refuse(data, self.schema, command=True)
+            raise refusal(data, self.schema, command=True) from None
 
     def encode(self, snapshot: View) -> bytes:
         return write_snapshot(self.schema, snapshot, self._packers)
@@ -48,6 +42,17 @@ class Codec:
 @lru_cache(maxsize=64)
 def codec_for(schema: Schema) -> Codec:
     return Codec(schema)
+
+
+def refusal(data: bytes, schema: Schema, *, command: bool = False) -> DecodeError:
+    """The reference codec's error for bytes that a faster codec would not take."""
+    from fusewire.codec import reference  # construct is slow to import, and good bytes never need it
+
+    try:
+        (reference.decode_command if command else reference.decode)(data, schema)
+    except DecodeError as error:
+        return error
+    raise AssertionError(f"the codecs disagree about {bytes(data).hex()}")
 
 
 def _packer(layout: Layout) -> Packer:

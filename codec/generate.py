@@ -110,7 +110,7 @@ class _Writer:
 
     def record(self, layout: Layout) -> tuple[str, str, list[str]]:
         """The name of a record's Struct, the variables that it unpacks to, and each field's expression."""
-        letters, words, values = "<", [], []
+        letters, words, values = "<", list[str](), list[str]()
         for word in layout.words():
             first, name = word[0], f"w{len(words)}"
             letter = _LETTERS[sum(field.bits for field in word)]

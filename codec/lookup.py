@@ -6,7 +6,7 @@ from fusewire.protocol import DecodeError, Schema
 from fusewire.protocol.declare import HEADER
 from fusewire.protocol.game import installed_games
 
-_, _GAME_ID, *_ = HEADER.fields
+(_GAME_ID,) = (field for field in HEADER.fields if field.name == "game_id")
 _START = _GAME_ID.offset // 8
 _END = _START + _GAME_ID.bits // 8
 

@@ -6,7 +6,7 @@ The faster codecs only notice that bytes are bad, and come here for the error.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, NoReturn
+from typing import Any
 
 import construct
 
@@ -59,12 +59,6 @@ def encode(snapshot: View, schema: Schema) -> bytes:
 
 def encode_command(command: Record, schema: Schema) -> bytes:
     return _build(schema.command, command)
-
-
-def refuse(data: bytes, schema: Schema, *, command: bool = False) -> NoReturn:
-    """Raise the DecodeError for bytes that a faster codec would not take."""
-    (decode_command if command else decode)(data, schema)
-    raise AssertionError(f"the codecs disagree about {bytes(data).hex()}")
 
 
 def read_header(data: bytes) -> dict[str, Any]:

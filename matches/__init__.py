@@ -1,0 +1,1 @@
+"""Staging a match: finding bots, launching them, and seeing it through."""

@@ -1,66 +1,68 @@
-"""A lockstep match inside this process, with no sockets."""
+"""A lockstep match inside this process. It has the real room, messages and bytes, and no sockets."""
 
+from collections import deque
 from collections.abc import Sequence
-from pkgutil import resolve_name
+from typing import Any
 
-import numpy as np
+from fusewire.agent_api import Bot, Seating
+from fusewire.agent_api.conversation import Conversation
+from fusewire.agent_api.running import answer
+from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Watcher
+from fusewire.agent_api.server.claims import new_token
+from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.matches.job import seats_by_team
+from fusewire.protocol import Outcome, Record, SessionError
 
-from fusewire.agent_api import Bot, Briefing
-from fusewire.codec import codec_for
-from fusewire.codec.arrays import array_codec_for
-from fusewire.protocol import Game, MatchSettings, Outcome
-from fusewire.protocol.game import find_game
+_NOW = 0.0  # lockstep with no deadline never looks at the time
+
+
+class LocalStream:
+    """A client whose transport is a queue."""
+
+    backlog = 0
+
+    def __init__(self, host: Host, seating: Seating) -> None:
+        self.inbox: deque[pb.PlayResponse] = deque()
+        self.send = self.inbox.append
+        self.session = host.connect(self, _NOW)
+        self.session.receive(seating.join(), _NOW)
+        self.conversation = Conversation(self.inbox.popleft())
+
+    def end(self, error: SessionError | None) -> None:
+        """The result or the goodbye is already in the inbox."""
+
+    def reply(self, commands: Sequence[Record]) -> None:
+        self.session.receive(self.conversation.answer(commands), _NOW)
 
 
 class LocalMatch:
+    """Gives the same match as `fusewire play` with the same bots and settings, and lets a test look inside."""
+
     def __init__(
-        self,
-        bots: Sequence[type[Bot]],
-        *,
-        seed: int = 0,
-        game: str = "defusal",
-        map: str | None = None,
-        seats: int = 10,
-        rounds: int | None = None,
-        step: int = 4,
-        layout: bool = True,
+        self, bots: Sequence[type[Bot]], *, seed: int = 0, watchers: Sequence[Watcher] = (), **settings: Any
     ) -> None:
-        spec = find_game(game)
-        text = resolve_name(spec.read_map or "")(map) if map else None
-        self.game: Game = resolve_name(spec.create)(MatchSettings(seats, text, rounds, frozenset(range(seats))), seed)
-        plan = self.game.setup().floor_plan if layout else None
-        self.bots = [
-            bots[spec.team_of(seat, seats)].seated(
-                Briefing(
-                    seat=seat,
-                    team=spec.team_of(seat, seats),
-                    seats=seats,
-                    seed=seed * 100 + seat,
-                    schema=spec.schema,
-                    tick_rate=64,
-                    step=step,
-                    realtime=False,
-                    motor_model=True,
-                    floor_plan=plan,
-                    facts={},
-                )
-            )
-            for seat in range(seats)
-        ]
-        self._codec, self._arrays, self._step = codec_for(spec.schema), array_codec_for(spec.schema), step
-        self._seats = np.arange(seats)
-        self._marks = self.game.marks(self._seats)
-        self._rows = np.zeros(seats, self._arrays.snapshot_dtype)
-        self.snapshots: list[bytes] = []
+        fixed = RoomSettings(seed=seed, realtime=False, deadline=0, countdown=0, keep=True, **settings)
+        host, room = Host(Access(guests=False)), Room(fixed, _NOW, watchers=watchers)
+        host.add(room)
+        self.match, self.game = room.match, room.match.game
+        self.snapshots: list[bytes] = []  # those that the bots last answered, by seat
+        self._teams: list[tuple[LocalStream, list[Bot]]] = []
+        for bot, seats in zip(bots, seats_by_team(room.spec, room.match.settings.seats), strict=True):
+            stream = LocalStream(host, Seating(token=room.claims.reserve(seats, new_token()).token, room=fixed.name))
+            self._teams.append((stream, [bot.seated(briefing) for briefing in stream.conversation.briefings]))
+        self.bots = [bot for _, team in self._teams for bot in team]
 
     def advance(self) -> None:
-        self.game.view(self._seats, self._marks, self._marks.copy(), self._rows)
-        self.snapshots = self._arrays.encode(self._rows)
-        commands = [
-            self._codec.encode_command(bot.act(self._codec.decode(data)))
-            for bot, data in zip(self.bots, self.snapshots, strict=True)
-        ]
-        self.game.step(self._arrays.decode_commands(commands), self._step)
+        """One decision by every seat, and the ticks that follow it."""
+        for stream, _ in self._teams:
+            if ready := stream.conversation.owed():
+                stream.session.receive(ready, _NOW)
+        self.snapshots = []
+        for stream, bots in self._teams:
+            frame = stream.conversation.read([stream.inbox.popleft()])
+            assert frame
+            self.snapshots += frame.data
+            answer(bots, frame, stream.reply)
 
     def run(self) -> Outcome:
         while not self.game.finished:

@@ -29,6 +29,8 @@ JOIN_SECONDS = 10.0  # from opening a stream to its Join
 READY_SECONDS = 60.0  # from the Welcome to Ready
 MAX_REQUEST_BYTES = 64 * 1024
 MAX_NAME_LENGTH = 64
+HOLD_SECONDS = 30.0  # for which a dropped stream keeps its seats
+MAX_REPEATS = 128  # messages a second that answer a real-time frame again
 
 # Both ends must agree on these, or an idle lobby ends in too_many_pings.
 KEEPALIVE_MS = 20_000

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: play test lint generate
+
+# For example: make play ARGS="examples/first_bot.py idle --rounds 3"
+play: .venv/.play
+	@$(BIN)/fusewire play $(ARGS)
+
+test: .venv/.test .venv-protoc/.ready
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=.typing $(BIN)/lint-imports
+
+generate: .venv/.play .venv-protoc/.ready
+	$(BIN)/python tools/stubs.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.play: pyproject.toml | $(BIN)/python
+	@echo "Installing Fusewire into .venv" >&2
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . >&2
+	@touch $@
+
+.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@ .venv/.play
+
+# The generator's version becomes every user's minimum protobuf and grpcio, so it is old, and kept apart.
+.venv-protoc/.ready:
+	$(PYTHON) -m venv .venv-protoc
+	.venv-protoc/bin/python -m pip install --quiet --disable-pip-version-check grpcio-tools==1.71.0
+	@touch $@

@@ -1,0 +1,109 @@
+"""The asyncio client."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Sequence
+from typing import Any, Self
+
+import grpc
+
+from fusewire.agent_api.channels import PLAY_METHOD, open_channel
+from fusewire.agent_api.conversation import (
+    LEAVE,
+    LEAVE_SECONDS,
+    RETRY_SECONDS,
+    Conversation,
+    Frame,
+    Joined,
+    Seating,
+    connection_error,
+)
+from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.protocol import Record, SessionError
+
+
+class AsyncClient(Joined):
+    """`Client`, for `async with` and `async for`.
+
+    Tasks of its own do the reading and writing, because cancelling either would cancel the whole stream.
+    """
+
+    def __init__(self, seating: Seating | None = None) -> None:
+        self._seating = seating or Seating()
+
+    async def __aenter__(self) -> Self:
+        give_up = time.monotonic() + self._seating.patience
+        while True:
+            self._open()
+            try:
+                self._conversation = Conversation(_unless_error(await self._inbox.get()))
+                return self
+            except BaseException as error:
+                await self._close()
+                if not isinstance(error, SessionError) or error.code or time.monotonic() >= give_up:
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def __aexit__(self, *_: object) -> None:
+        if self.result is None:
+            self._outbox.put_nowait(LEAVE)
+            await asyncio.wait([self._reader], timeout=LEAVE_SECONDS)
+        await self._close()
+
+    def __aiter__(self) -> AsyncIterator[Frame]:
+        return self
+
+    async def __anext__(self) -> Frame:
+        """Safe to cancel, as `asyncio.wait_for` does: no frame is lost."""
+        conversation = self._conversation
+        if request := conversation.owed():
+            self._outbox.put_nowait(request)
+        while conversation.result is None:
+            held = [await self._inbox.get()]
+            while conversation.realtime and not self._inbox.empty():
+                held.append(self._inbox.get_nowait())
+            frame = conversation.read([each for each in held if not isinstance(each, SessionError)])
+            if conversation.result is None:
+                _unless_error(held[-1])
+            if frame:
+                return frame
+        raise StopAsyncIteration
+
+    def send(self, commands: Sequence[Record]) -> None:
+        """Answer the latest frame with a command for each seat. It never waits."""
+        self._outbox.put_nowait(self._conversation.answer(commands))
+
+    def _open(self) -> None:
+        join = self._seating.join()
+        self._channel = open_channel(grpc.aio, self._seating.address, self._seating.ca)
+        self._inbox: asyncio.Queue[pb.PlayResponse | SessionError] = asyncio.Queue()
+        self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
+        self._outbox.put_nowait(join)
+        call = self._channel.stream_stream(PLAY_METHOD, response_deserializer=pb.PlayResponse.FromString)()
+        self._reader, self._writer = asyncio.create_task(self._read(call)), asyncio.create_task(self._write(call))
+
+    async def _close(self) -> None:
+        self._reader.cancel()
+        self._writer.cancel()
+        await self._channel.close()
+
+    async def _read(self, call: Any) -> None:
+        error = None
+        try:
+            while (response := await call.read()) is not grpc.aio.EOF:
+                self._inbox.put_nowait(response)
+        except grpc.RpcError as failure:
+            error = failure
+        self._inbox.put_nowait(connection_error(self._seating.address, error))
+
+    async def _write(self, call: Any) -> None:
+        with contextlib.suppress(grpc.RpcError, asyncio.InvalidStateError):  # the reader reports why
+            while True:
+                await call.write(await self._outbox.get())
+
+
+def _unless_error(item: pb.PlayResponse | SessionError) -> pb.PlayResponse:
+    if isinstance(item, SessionError):
+        raise item
+    return item

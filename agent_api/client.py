@@ -1,0 +1,119 @@
+"""The blocking client: a plain iterator of frames."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from queue import SimpleQueue
+from typing import Any, Self
+
+import grpc
+
+from fusewire.agent_api.channels import PLAY_METHOD, open_channel
+from fusewire.agent_api.conversation import (
+    LEAVE,
+    LEAVE_SECONDS,
+    RETRY_SECONDS,
+    Conversation,
+    Frame,
+    Joined,
+    Seating,
+    connection_error,
+)
+from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.protocol import Record, SessionError
+
+
+class Client(Joined):
+    """One match on one stream. Enter it to join; iterate to say that you are ready.
+
+    A frame that you do not answer is acknowledged when you ask for the next. In real time, the next is the newest.
+    """
+
+    def __init__(self, seating: Seating | None = None) -> None:
+        self._seating = seating or Seating()
+
+    def __enter__(self) -> Self:
+        give_up = time.monotonic() + self._seating.patience
+        while True:
+            self._open()
+            try:
+                self._conversation = Conversation(self._receive())
+                self._batches = self._newest() if self._conversation.realtime else self._each()
+                return self
+            except BaseException as error:
+                self._close()
+                if not isinstance(error, SessionError) or error.code or time.monotonic() >= give_up:
+                    raise
+            time.sleep(RETRY_SECONDS)
+
+    def __exit__(self, *_: object) -> None:
+        if self.result is None:
+            # Free the seats now, where a dropped connection would hold them.
+            ended = threading.Event()
+            self._requests.put(LEAVE)
+            if self._call.add_callback(ended.set):
+                threading.Thread(target=self._pump, args=(SimpleQueue(),), daemon=True).start()
+                ended.wait(LEAVE_SECONDS)
+        self._close()
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self
+
+    def __next__(self) -> Frame:
+        conversation = self._conversation
+        if request := conversation.owed():
+            self._requests.put(request)
+        while conversation.result is None:
+            if frame := conversation.read(next(self._batches)):
+                return frame
+        raise StopIteration
+
+    def send(self, commands: Sequence[Record]) -> None:
+        """Answer the latest frame with a command for each seat."""
+        self._requests.put(self._conversation.answer(commands))
+
+    def _open(self) -> None:
+        join = self._seating.join()
+        self._channel = open_channel(grpc, self._seating.address, self._seating.ca)
+        self._requests: SimpleQueue[bytes | None] = SimpleQueue()
+        self._requests.put(join)
+        self._reading = threading.Lock()
+        play = self._channel.stream_stream(PLAY_METHOD, response_deserializer=pb.PlayResponse.FromString)
+        self._call: Any = play(iter(self._requests.get, None))
+
+    def _close(self) -> None:
+        self._requests.put(None)
+        self._channel.close()
+
+    def _receive(self) -> pb.PlayResponse:
+        try:
+            with self._reading:
+                response: pb.PlayResponse = next(self._call)
+        except StopIteration:
+            raise connection_error(self._seating.address, None) from None
+        except grpc.RpcError as error:
+            raise connection_error(self._seating.address, error) from None
+        return response
+
+    def _each(self) -> Iterator[Sequence[pb.PlayResponse]]:
+        while True:
+            yield (self._receive(),)
+
+    def _newest(self) -> Iterator[Sequence[pb.PlayResponse]]:
+        """Everything that came while the caller was busy. A thread reads, so that nothing waits unseen."""
+        inbox: SimpleQueue[pb.PlayResponse | SessionError] = SimpleQueue()
+        threading.Thread(target=self._pump, args=(inbox,), daemon=True).start()
+        while True:
+            held = [inbox.get()]
+            while not inbox.empty():
+                held.append(inbox.get())
+            yield [each for each in held if not isinstance(each, SessionError)]
+            if isinstance(held[-1], SessionError):
+                raise held[-1]
+
+    def _pump(self, inbox: "SimpleQueue[pb.PlayResponse | SessionError]") -> None:
+        try:
+            while True:
+                inbox.put(self._receive())
+        except SessionError as error:
+            inbox.put(error)

@@ -1,0 +1,227 @@
+"""The client's side of a Play stream, with no I/O. The blocking and asyncio clients are shells around it."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+import numpy as np
+
+from fusewire.agent_api.bot import Briefing
+from fusewire.agent_api.channels import DEFAULT_PORT
+from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.codec import codec_for
+from fusewire.protocol import API_VERSION, WIRE_VERSION, ErrorCode, FloorPlan, Record, Schema, SessionError
+from fusewire.protocol.game import installed_games
+
+_READY = pb.PlayRequest(ready=pb.Ready()).SerializeToString()
+LEAVE = pb.PlayRequest(leave=pb.Leave()).SerializeToString()
+RETRY_SECONDS = 0.2
+LEAVE_SECONDS = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seating:
+    """Where to play. What is left out comes from the FUSEWIRE_* variables that a launched bot is given."""
+
+    server: str | None = None
+    room: str | None = None
+    token: str | None = None
+    seats: int | None = None
+    team: int | None = None
+    name: str = ""
+    ca: str | None = None  # a PEM file to trust, for a server with a certificate of its own making
+    patience: float = 5.0  # seconds to keep trying a server that is not there
+
+    def __repr__(self) -> str:
+        return f"Seating(server={self.address!r}, room={self.room!r})"  # never the token
+
+    @property
+    def address(self) -> str:
+        return self.server or os.environ.get("FUSEWIRE_SERVER") or f"127.0.0.1:{DEFAULT_PORT}"
+
+    def join(self) -> bytes:
+        return pb.PlayRequest(join=self.request()).SerializeToString()
+
+    def request(self) -> pb.Join:
+        return pb.Join(
+            api_version=API_VERSION,
+            room=self.room or os.environ.get("FUSEWIRE_ROOM", ""),
+            token=self.token or os.environ.get("FUSEWIRE_TOKEN", ""),
+            seats=self.seats or int(os.environ.get("FUSEWIRE_SEATS") or 1),
+            team=self.team,
+            name=self.name,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One tick, as each of the stream's seats sees it."""
+
+    tick: int
+    snapshots: list[Any]
+    skipped: int  # frames since the previous one that the server or the client left out
+    data: Sequence[bytes]  # the snapshots as they travelled
+
+
+@dataclass(frozen=True)
+class Result:
+    score: list[int]  # by team
+    placements: list[list[int]]  # groups of seats, best first
+    ticks: int
+    state_hash: str
+    details: Mapping[str, Any]
+
+
+class Conversation:
+    """Everything after the Welcome."""
+
+    def __init__(self, response: pb.PlayResponse) -> None:
+        _raise_goodbye(response)
+        self.welcome = welcome = response.welcome
+        self.schema = _schema(welcome)
+        self.briefings = _briefings(welcome, self.schema)
+        self.resume_token = welcome.resume_token
+        self.realtime = welcome.rules.realtime
+        self.result: Result | None = None
+        self._codec = codec_for(self.schema)
+        self._tick: int | None = None
+        self._ready, self._answered = False, True
+
+    def read(self, responses: Sequence[pb.PlayResponse]) -> Frame | None:
+        """The newest frame among the responses at hand, unless they end the match."""
+        frames = []
+        for response in responses:
+            if response.HasField("frame"):
+                frames.append(response.frame)
+            elif response.HasField("result"):
+                self.result = _result(response.result)
+                return None
+            else:
+                _raise_goodbye(response)
+        if not frames:
+            return None
+        *older, newest = frames
+        data = list(newest.snapshots)
+        snapshots, skipped = [self._codec.decode(each) for each in data], newest.skipped
+        for frame in reversed(older):
+            skipped += 1 + frame.skipped
+            for snapshot, passed_over in zip(snapshots, frame.snapshots, strict=True):
+                self._carry_over(self._codec.decode(passed_over), snapshot)
+        self._tick, self._answered = newest.tick, False
+        return Frame(newest.tick, snapshots, skipped, data)
+
+    def answer(self, commands: Sequence[Record]) -> bytes:
+        if self._tick is None or (self._answered and not self.realtime):
+            raise ValueError("send once for each frame, after it has come")
+        if len(commands) not in (0, len(self.briefings)):
+            raise ValueError(f"send a command for each of the {len(self.briefings)} seats, not {len(commands)}")
+        encoded = [self._codec.encode_command(command) for command in commands]
+        self._answered = True
+        return pb.PlayRequest(commands=pb.Commands(tick=self._tick, commands=encoded)).SerializeToString()
+
+    def owed(self) -> bytes | None:
+        """What must be sent before waiting for a frame: Ready, or a bare acknowledgement of an unanswered one."""
+        if not self._ready:
+            self._ready = True
+            return _READY
+        return None if self._answered else self.answer(())
+
+    def _carry_over(self, older: Any, newer: Any) -> None:
+        """The server does not repeat sounds or radio, so those of a frame that is passed over move on."""
+        for block in self.schema.blocks:
+            if block.fleeting and block.many and getattr(older, block.name, None):
+                setattr(newer, block.name, (getattr(older, block.name) + getattr(newer, block.name))[-block.most :])
+
+
+def connection_error(server: str, error: Any) -> SessionError:
+    """For a stream that broke with no goodbye. `error` is gRPC's, or None if the stream just ended."""
+    if error is None:
+        return SessionError(None, f"{server} ended the stream before the match was over")
+    if error.code() == grpc.StatusCode.UNAVAILABLE:
+        return SessionError(
+            None, f"cannot reach {server}: is `fusewire serve` running there? gRPC says: {error.details()}"
+        )
+    return SessionError(
+        None, f"the stream to {server} failed with {error.code().name}: {_printable(error.details() or '')}"
+    )
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def _raise_goodbye(response: pb.PlayResponse) -> None:
+    if response.HasField("goodbye"):
+        code = next((code for code in ErrorCode if code.number == response.goodbye.code), ErrorCode.INTERNAL)
+        raise SessionError(code, _printable(response.goodbye.detail))
+
+
+def _schema(welcome: pb.Welcome) -> Schema:
+    """An installed game's schema gives its own classes. Any other game is read from the Welcome's."""
+    if welcome.wire_version != WIRE_VERSION:
+        problem = f"the server writes wire version {welcome.wire_version}, and this client reads {WIRE_VERSION}"
+        raise SessionError(ErrorCode.UNSUPPORTED_VERSION, f"{problem}: install the server's release")
+    game = installed_games().get(welcome.game)
+    if game is None:
+        return Schema.from_json(welcome.schema_json)
+    if game.schema.layout_version != welcome.layout_version:
+        problem = (
+            f"the server has {game.key} layout {welcome.layout_version}, and this client {game.schema.layout_version}"
+        )
+        raise SessionError(ErrorCode.UNSUPPORTED_VERSION, f"{problem}: install the server's release")
+    return game.schema
+
+
+def _briefings(welcome: pb.Welcome, schema: Schema) -> list[Briefing]:
+    rules, plan, floor_plan = welcome.rules, welcome.setup.floor_plan, None
+    if welcome.setup.HasField("floor_plan"):
+        heights = np.array(list(plan.heights_cm), np.int16).reshape(plan.rows, plan.columns)
+        heights.flags.writeable = False  # the stream's seats share it
+        floor_plan = FloorPlan(plan.cell_cm, heights)
+    return [
+        Briefing(
+            seat=seat.seat,
+            team=seat.team,
+            seats=rules.seats,
+            seed=seat.seed,
+            schema=schema,
+            tick_rate=rules.tick_rate,
+            step=rules.step,
+            realtime=rules.realtime,
+            motor_model=rules.motor_model,
+            floor_plan=floor_plan,
+            facts=json.loads(welcome.setup.facts_json or "{}"),
+        )
+        for seat in welcome.seats
+    ]
+
+
+def _result(result: pb.Result) -> Result:
+    placements = [list(placement.seats) for placement in result.placements]
+    return Result(
+        list(result.score), placements, result.ticks, result.state_hash, json.loads(result.details_json or "{}")
+    )
+
+
+class Joined:
+    """What both clients show once they are in."""
+
+    _conversation: Conversation
+
+    @property
+    def briefings(self) -> list[Briefing]:
+        """One for each seat, in the order of each frame's snapshots. A spectator has none."""
+        return self._conversation.briefings
+
+    @property
+    def resume_token(self) -> str:
+        """Connect with this as `token` after a dropped connection, to get the same seats back."""
+        return self._conversation.resume_token
+
+    @property
+    def result(self) -> Result | None:
+        """How the match ended, once the frames have run out."""
+        return self._conversation.result

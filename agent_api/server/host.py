@@ -1,0 +1,104 @@
+"""The rooms and streams of one server, and who may enter which. It does no I/O."""
+
+import math
+import reprlib
+
+from fusewire.agent_api.server.access import Access, Role
+from fusewire.agent_api.server.claims import Claim
+from fusewire.agent_api.server.limits import MAX_ROOMS, MAX_STREAMS, MAX_UNJOINED_STREAMS
+from fusewire.agent_api.server.room import Phase, Room
+from fusewire.agent_api.server.session import Session, Transport, contained
+from fusewire.agent_api.server.settings import DEFAULT_ROOM
+from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.protocol import ErrorCode, SessionError
+
+
+class Host:
+    def __init__(self, access: Access) -> None:
+        self.access = access
+        self._rooms: dict[str, Room] = {}
+        self._sessions: set[Session] = set()
+        self._waiting: dict[Session, None] = {}  # those with a deadline to join or get ready, oldest first
+        self._stopping = False
+
+    @property
+    def rooms(self) -> list[Room]:
+        return [room for room in self._rooms.values() if room.phase is not Phase.CLOSED]
+
+    @property
+    def wake_at(self) -> float:
+        times = [room.wake_at for room in self._rooms.values()] + [session.deadline for session in self._waiting]
+        return min(times, default=math.inf)
+
+    def add(self, room: Room) -> None:
+        self._rooms = {each.settings.name.lower(): each for each in self.rooms}
+        name = room.settings.name
+        if name.lower() in self._rooms:
+            raise SessionError(ErrorCode.NOT_ALLOWED, f"a room is already called {name!r}")
+        if len(self._rooms) >= MAX_ROOMS:
+            raise SessionError(ErrorCode.SERVER_FULL, f"the server has its {MAX_ROOMS} rooms")
+        self._rooms[name.lower()] = room
+
+    def room(self, name: str) -> Room:
+        room = self._rooms.get(name.lower())
+        if room is None or room.phase is Phase.CLOSED:
+            raise SessionError(ErrorCode.NO_SUCH_ROOM, f"no room is called {reprlib.repr(name)}")
+        return room
+
+    def connect(self, transport: Transport, now: float) -> Session:
+        session = Session(transport, self._admit, self._forget, now)
+        self._sessions.add(session)
+        self._waiting[session] = None
+        unjoined = [each for each in self._waiting if each.room is None]
+        if self._stopping:
+            session.close(SessionError(ErrorCode.SHUTTING_DOWN, "the server is stopping"))
+        elif len(unjoined) > MAX_UNJOINED_STREAMS or len(self._sessions) > MAX_STREAMS:
+            unjoined[0].close(SessionError(ErrorCode.SERVER_FULL, "the server has too many streams"))
+        return session
+
+    def advance(self, now: float) -> None:
+        for session in list(self._waiting):
+            session.advance(now)
+            if session.deadline == math.inf:
+                self._waiting.pop(session, None)
+        for name, room in list(self._rooms.items()):
+            if now >= room.wake_at:
+                with contained(room):
+                    room.advance(now)
+            if room.phase is Phase.CLOSED:
+                del self._rooms[name]
+
+    def stop(self) -> None:
+        self._stopping = True
+        error = SessionError(ErrorCode.SHUTTING_DOWN, "the server is stopping")
+        for room in self.rooms:
+            with contained(room):
+                room.close(error)
+        for session in list(self._sessions):
+            session.close(error)
+
+    def _forget(self, session: Session) -> None:
+        self._sessions.discard(session)
+        self._waiting.pop(session, None)
+
+    def _admit(self, join: pb.Join, now: float) -> tuple[Room, Claim | None]:
+        """The room and seats that a Join's token gives. No claim means a spectator."""
+        role = self.access.role_of(join.token)
+        if role is None:
+            room, claim = self._find_claim(join)
+        elif role is Role.OPERATOR:
+            raise SessionError(ErrorCode.NOT_ALLOWED, "an operator's token neither plays nor watches")
+        else:
+            room, claim = self.room(join.room or DEFAULT_ROOM), None
+        if join.encoding == pb.ENCODING_JSON and room.settings.realtime:
+            raise SessionError(ErrorCode.NOT_ALLOWED, "JSON would break the bandwidth cap: use a lockstep room")
+        if role is Role.PLAYER:
+            claim = room.claims.take(join.seats or 1, join.team if join.HasField("team") else None, now)
+        return room, claim
+
+    def _find_claim(self, join: pb.Join) -> tuple[Room, Claim]:
+        for room in self.rooms:
+            if join.room.lower() in ("", room.settings.name.lower()) and (claim := room.claims.find(join.token)):
+                return room, claim
+        why = "the token is unknown, expired, or for another room" if join.token else "this server needs a token"
+        raise SessionError(ErrorCode.BAD_TOKEN, why)

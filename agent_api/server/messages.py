@@ -1,0 +1,71 @@
+"""The server's messages that are not frames."""
+
+import json
+import math
+
+from fusewire.agent_api.server.claims import Claim
+from fusewire.agent_api.server.match import Match
+from fusewire.agent_api.server.settings import RoomSettings
+from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.protocol import API_VERSION, SessionError
+
+
+def welcome_for_anyone(settings: RoomSettings, match: Match) -> pb.PlayResponse:
+    """All of the Welcome but the seats and their token."""
+    spec, setup = match.spec, match.game.setup()
+    rules = pb.Rules(
+        seats=match.settings.seats,
+        realtime=settings.realtime,
+        tick_rate=spec.tick_rate,
+        step=match.step,
+        deadline_ms=0 if settings.realtime else math.ceil(settings.deadline * 1000),
+        motor_model=settings.motor,
+    )
+    floor_plan = None
+    if setup.floor_plan and settings.layout:
+        heights = setup.floor_plan.heights
+        rows, columns = heights.shape
+        floor_plan = pb.FloorPlan(
+            cell_cm=setup.floor_plan.cell, columns=columns, rows=rows, heights_cm=heights.ravel().tolist()
+        )
+    welcome = pb.Welcome(
+        api_version=API_VERSION,
+        wire_version=spec.schema.wire_version,
+        game=spec.key,
+        layout_version=spec.schema.layout_version,
+        behaviour_version=spec.behaviour_version,
+        room=settings.name,
+        rules=rules,
+        schema_json=spec.schema.to_json(),
+        setup=pb.Setup(floor_plan=floor_plan, facts_json=json.dumps(setup.facts)),
+    )
+    return pb.PlayResponse(welcome=welcome)
+
+
+def welcome(for_anyone: pb.PlayResponse, match: Match, claim: Claim | None) -> pb.PlayResponse:
+    response = pb.PlayResponse()
+    response.CopyFrom(for_anyone)
+    if claim:
+        response.welcome.resume_token = claim.token
+        for seat in claim.seats:
+            response.welcome.seats.add(
+                seat=seat, team=match.spec.team_of(seat, match.settings.seats), seed=match.seed_for(seat)
+            )
+    return response
+
+
+def result(match: Match) -> pb.PlayResponse:
+    outcome = match.game.outcome()
+    message = pb.Result(
+        score=outcome.score,
+        placements=[pb.Placement(seats=seats) for seats in outcome.placements],
+        ticks=match.game.tick,
+        state_hash=match.state_hash(),
+        details_json=json.dumps(outcome.details),
+    )
+    return pb.PlayResponse(result=message)
+
+
+def goodbye(error: SessionError) -> pb.PlayResponse:
+    assert error.code
+    return pb.PlayResponse(goodbye=pb.Goodbye(code=f"ERROR_CODE_{error.code.name}", detail=error.detail))

@@ -1,0 +1,97 @@
+"""When a match ticks: by the wall clock, or once everyone has answered. The time is always an argument."""
+
+import math
+from collections.abc import Callable
+
+from fusewire.agent_api.server.feed import Feed
+from fusewire.agent_api.server.limits import CATCH_UP_SECONDS
+from fusewire.agent_api.server.match import Match
+from fusewire.protocol.session import MISSED_DEADLINES
+
+# Called with the feeds that are overdue, where the room must stop rather than play on without them.
+Overdue = Callable[[list[Feed]], None]
+
+
+class RealTime:
+    """Waits for nobody. The deadline matters only if there is an `overdue` to tell."""
+
+    def __init__(self, match: Match, deadline: float, overdue: Overdue | None, now: float) -> None:
+        self._match, self._deadline, self._overdue = match, deadline, overdue
+        self._period = 1 / match.spec.tick_rate
+        self.wake_at = now + self._period
+        for feed in match.feeds:
+            feed.heard_at = now
+        match.show(match.feeds)
+
+    def attached(self, feed: Feed, now: float) -> None:
+        """Its first frame comes with the next tick."""
+
+    def changed(self, feed: Feed | None, now: float) -> None:
+        """Neither an answer nor a departure moves the clock."""
+
+    def advance(self, now: float) -> None:
+        match = self._match
+        if now < self.wake_at:
+            return
+        if self._overdue and (
+            silent := [feed for feed in match.feeds if now - feed.heard_at > self._deadline and not feed.spectating]
+        ):
+            self._overdue(silent)
+            return
+        # One tick a call, so that catching up leaves time to read the answers.
+        match.stats.tick_was_late(now - self.wake_at)
+        self.wake_at = (self.wake_at if now - self.wake_at < CATCH_UP_SECONDS else now) + self._period
+        match.advance(1)
+        if match.game.tick % match.step == 0 or match.game.finished:
+            match.show(match.feeds)
+
+
+class Lockstep:
+    """Waits for every seat that keeps up. With none to wait for, it runs no faster than real time."""
+
+    def __init__(self, match: Match, deadline: float, overdue: Overdue | None, now: float) -> None:
+        self._match, self._deadline, self._overdue = match, deadline, overdue
+        self.wake_at = math.inf
+        self._show(now)
+
+    def attached(self, feed: Feed, now: float) -> None:
+        self.changed(feed, now)
+
+    def changed(self, feed: Feed | None, now: float) -> None:
+        """A feed has answered or arrived; or, with None, one has gone."""
+        match = self._match
+        if feed and feed.newest_sent < match.game.tick:
+            feed.skipped = max(feed.skipped - 1, 0)  # it was counted as missing this frame, which it now gets
+            match.show([feed])
+        awaited = self._awaited()
+        if awaited and all(each.answered == match.game.tick for each in awaited):
+            self._step(now)
+        else:
+            self._set_alarm(awaited)
+
+    def advance(self, now: float) -> None:
+        if now < self.wake_at:
+            return
+        late = [feed for feed in self._awaited() if feed.answered < self._match.game.tick]
+        if late and self._overdue:
+            self._overdue(late)
+            return
+        for feed in late:
+            feed.misses += 1
+            self._match.stats.missed_deadlines += 1
+        self._step(now)
+
+    def _awaited(self) -> list[Feed]:
+        return [feed for feed in self._match.feeds if feed.misses < MISSED_DEADLINES and not feed.spectating]
+
+    def _step(self, now: float) -> None:
+        self._match.advance(self._match.step)
+        self._show(now)
+
+    def _show(self, now: float) -> None:
+        self._match.show(self._match.feeds)
+        self._shown_at = now
+        self._set_alarm(self._awaited())
+
+    def _set_alarm(self, awaited: list[Feed]) -> None:
+        self.wake_at = self._shown_at + (self._deadline if awaited else self._match.step / self._match.spec.tick_rate)

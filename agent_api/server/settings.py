@@ -1,0 +1,29 @@
+"""What a room can be asked to be."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from fusewire.protocol.session import MAX_STEP
+
+DEFAULT_ROOM = "main"
+Seconds = Annotated[float, Field(ge=0, le=86_400, allow_inf_nan=False)]
+
+
+class RoomSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,31}$")] = DEFAULT_ROOM
+    game: str = "defusal"
+    map: str | None = None  # a name or a path; by default, the game's own
+    seats: int | None = None  # by default, the game's usual number
+    rounds: Annotated[int | None, Field(ge=1)] = None  # stop early
+    seed: Annotated[int | None, Field(ge=0, lt=2**128, repr=False)] = None  # by default, a secret one for each match
+    realtime: bool = True
+    step: Annotated[int, Field(ge=1, le=MAX_STEP)] = 4  # ticks for each lockstep decision
+    deadline: Seconds = 1.0  # for each lockstep decision; 0 waits for ever
+    layout: bool = True  # send the floor plan
+    motor: bool = True
+    wait: Seconds = 10.0  # for more players, once the first is ready
+    countdown: Seconds = 3.0
+    keep: bool = False  # stay open with nobody in it

@@ -1,0 +1,142 @@
+"""gRPC and the clock, around a Host."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections import deque
+from typing import Any
+
+import grpc
+
+from fusewire.agent_api.channels import KEEPALIVE, NO_PROBING
+from fusewire.agent_api.server.host import Host
+from fusewire.agent_api.server.limits import FAREWELL_SECONDS, TRANSPORT_REQUEST_BYTES
+from fusewire.agent_api.server.session import Session
+from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.protocol import FusewireError, SessionError
+from fusewire.protocol.session import KEEPALIVE_MS, State
+
+_SERVICE = pb.DESCRIPTOR.services_by_name["AgentService"].full_name
+_OPTIONS = [
+    *NO_PROBING,
+    ("grpc.so_reuseport", 0),  # or a second server would share the port in silence
+    ("grpc.max_receive_message_length", TRANSPORT_REQUEST_BYTES),
+    ("grpc.http2.min_ping_interval_without_data_ms", KEEPALIVE_MS // 2),
+]
+
+
+class _Outbox:
+    """A session's transport. Only one write may be outstanding on a stream, so one coroutine drains this."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[bytes] = deque()
+        self._woken = asyncio.Event()
+        self._ended = False
+        self._patience: asyncio.Timeout | None = None
+        self.error: SessionError | None = None
+
+    @property
+    def backlog(self) -> int:
+        return len(self._waiting)
+
+    def send(self, response: pb.PlayResponse) -> None:
+        self._waiting.append(response.SerializeToString())
+        self._woken.set()
+
+    def end(self, error: SessionError | None) -> None:
+        self._ended, self.error = True, error
+        self._woken.set()
+        if self._patience:
+            self._patience.reschedule(asyncio.get_running_loop().time() + FAREWELL_SECONDS)
+
+    async def drain(self, context: Any) -> None:
+        try:
+            async with asyncio.timeout(None) as self._patience:
+                while self._waiting or not self._ended:
+                    if self._waiting:
+                        await context.write(self._waiting.popleft())
+                    else:
+                        self._woken.clear()
+                        await self._woken.wait()
+        finally:
+            self._patience = None
+
+
+class Server:
+    """Serves a Host. Make it inside the event loop that will run it."""
+
+    def __init__(self, host: Host, *, keepalive: bool = True) -> None:
+        self.host = host
+        self.grpc = grpc.aio.server(options=[*_OPTIONS, *(KEEPALIVE if keepalive else ())])
+        # Requests arrive as bytes, so that garbage gets a coded answer like any other fault.
+        play: dict[str, Any] = {"Play": grpc.stream_stream_rpc_method_handler(self._play)}
+        self.grpc.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE, play)])
+        self._loop = asyncio.get_running_loop()
+        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm_at = math.inf
+        self._calls: set[asyncio.Task[Any]] = set()
+
+    def listen(self, host: str, port: int, credentials: grpc.ServerCredentials | None = None) -> str:
+        """Returns HOST:PORT, with the port that was chosen if it was 0."""
+        name = f"[{host}]" if ":" in host else host
+        try:
+            if credentials:
+                return f"{name}:{self.grpc.add_secure_port(f'{name}:{port}', credentials)}"
+            return f"{name}:{self.grpc.add_insecure_port(f'{name}:{port}')}"
+        except RuntimeError:
+            raise FusewireError(f"cannot listen on {name}:{port}: if it is in use, choose another --port") from None
+
+    async def start(self) -> None:
+        await self.grpc.start()
+        self.wake_by(self.host.wake_at)
+
+    async def stop(self) -> None:
+        """Streams end first, or gRPC's core would log their cancellation on the user's terminal."""
+        self.host.stop()
+        if self._alarm:
+            self._alarm.cancel()
+        if self._calls:
+            await asyncio.wait(self._calls, timeout=2 * FAREWELL_SECONDS)
+        await self.grpc.stop(FAREWELL_SECONDS)
+
+    def wake_by(self, when: float) -> None:
+        """An alarm that turns out early does no harm, so it is only ever brought forward."""
+        if when < self._alarm_at:
+            if self._alarm:
+                self._alarm.cancel()
+            # uvloop's timers count whole milliseconds, and would spin through a remainder.
+            delay = math.ceil((when - time.monotonic()) * 1000) / 1000
+            self._alarm, self._alarm_at = self._loop.call_later(max(delay, 0), self._ring), when
+
+    def _ring(self) -> None:
+        self._alarm, self._alarm_at = None, math.inf
+        self.host.advance(time.monotonic())
+        self.wake_by(self.host.wake_at)
+
+    async def _play(self, _: object, context: Any) -> None:
+        call, outbox = asyncio.current_task(), _Outbox()
+        assert call
+        self._calls.add(call)
+        call.add_done_callback(self._calls.discard)
+        session = self.host.connect(outbox, time.monotonic())
+        self.wake_by(session.wake_at)
+        reader = asyncio.create_task(self._read(session, context))
+        try:
+            with contextlib.suppress(TimeoutError, grpc.aio.BaseError):
+                await outbox.drain(context)
+        finally:
+            reader.cancel()
+            session.drop(time.monotonic())
+            self.wake_by(session.wake_at)
+        if outbox.error and outbox.error.code:
+            context.set_code(grpc.StatusCode[outbox.error.code.status])
+            context.set_details(str(outbox.error))
+
+    async def _read(self, session: Session, context: Any) -> None:
+        try:
+            while session.state is not State.CLOSED and (data := await context.read()) is not grpc.aio.EOF:
+                session.receive(data, time.monotonic())
+                self.wake_by(session.wake_at)
+        finally:
+            session.drop(time.monotonic())

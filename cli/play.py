@@ -1,0 +1,98 @@
+"""`fusewire play`"""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from fusewire.cli import options
+
+if TYPE_CHECKING:
+    from fusewire.matches.job import Played
+    from fusewire.protocol import GameSpec, Stage
+
+
+def play(
+    bots: Annotated[
+        list[str] | None,
+        Argument(metavar="[BOT [BOT]]", help=f"Team 0, which attacks first, then team 1: {options.BOT_HELP}"),
+    ] = None,
+    game: options.Game = "defusal",
+    map_name: options.Map = None,
+    seats: options.Seats = None,
+    seed: options.Seed = None,
+    rounds: options.Rounds = None,
+    step: options.Step = 4,
+    layout: options.Layout = True,
+    motor: options.Motor = True,
+    realtime: options.Realtime = False,
+    deadline: Annotated[float, Option(help="Seconds that a bot may take to answer. 0 lifts it, for a debugger.")] = 10,
+    process_per_seat: Annotated[bool, Option("--process-per-seat", help="Not one for each team.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Play a match on this machine, with a process for each team. A missing BOT is the reference bot."""
+    from fusewire.agent_api.server import RoomSettings
+    from fusewire.matches.documents import checked
+    from fusewire.matches.entrants import find_entrant
+    from fusewire.matches.job import play_match
+    from fusewire.protocol import FusewireError
+    from fusewire.protocol.game import find_game
+
+    rules: dict[str, object] = {
+        "game": game,
+        "map": map_name,
+        "seats": seats,
+        "seed": seed,
+        "rounds": rounds,
+        "step": step,
+    }
+    rules |= {"layout": layout, "motor": motor, "realtime": realtime, "deadline": deadline}
+    settings, spec, given = checked(RoomSettings, rules), find_game(game), bots or []
+    teams = spec.teams or seats or spec.default_seats
+    if len(given) > teams:
+        raise FusewireError(f"{spec.key} has {teams} teams, and {len(given)} bots were named: leave some out")
+    entrants = [find_entrant(bot, spec) for bot in [*given, *["reference"] * (teams - len(given))]]
+    if process_per_seat:
+        entrants = [dataclasses.replace(entrant, process_per_seat=True) for entrant in entrants]
+    names = [f"team {team} ({entrant.name})" for team, entrant in enumerate(entrants)]
+    with options.saying_when_compiling():
+        played = play_match(settings, entrants, on_stage=lambda stage: None if as_json else _show_stage(stage, names))
+    if as_json:
+        outcome = played.outcome
+        result = {"score": outcome.score, "ticks": played.ticks, "state_hash": played.state_hash, **outcome.details}
+        extras = {"seed": str(played.seed), "seconds": round(played.seconds, 3), "scoreboard": outcome.scoreboard}
+        print(json.dumps(result | extras))
+    else:
+        _show_result(played, spec, names)
+
+
+def _dashed(score: Sequence[int]) -> str:
+    return "-".join(map(str, score))
+
+
+def _show_stage(stage: "Stage", names: Sequence[str]) -> None:
+    print(f"{stage.title:<9}{_dashed(stage.score):^7} {names[stage.winner]} wins {stage.how}", flush=True)
+
+
+def _show_result(played: "Played", spec: "GameSpec", names: Sequence[str]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    outcome, seats = played.outcome, len(played.outcome.scoreboard)
+    tallies = [Column(name, justify="right") for name in ("seat", *outcome.scoreboard[0])]
+    table = Table("", *tallies, box=box.SIMPLE_HEAD)
+    for seat, line in enumerate(outcome.scoreboard):
+        team = spec.team_of(seat, seats)
+        first = seat == 0 or spec.team_of(seat - 1, seats) != team
+        if first:
+            table.add_section()
+        table.add_row(names[team] if first else "", *map(str, (seat, *line.values())))
+    Console(markup=False, emoji=False, highlight=False).print(table)
+    best = {spec.team_of(seat, seats) for seat in outcome.placements[0]}
+    verdict = f"The winner is {names[best.pop()]}" if len(best) == 1 else "It is a draw"
+    print(f"{verdict}, {_dashed(outcome.score)}.")
+    print(f"{played.ticks:,} ticks in {played.seconds:.1f} s, {played.speed:.1f} times real time.")
+    print(f"State hash {played.state_hash[:16]}, from --seed {played.seed}")

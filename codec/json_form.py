@@ -1,0 +1,28 @@
+"""The JSON form of snapshots and commands: the decoded records, field for field."""
+
+import reprlib
+
+import msgspec
+
+from fusewire.codec.fast import codec_for
+from fusewire.protocol import EncodeError, Record, Schema, View
+from fusewire.protocol.declare import classes_of
+
+
+def to_json(value: View | Record) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def command_bytes_from_json(text: str | bytes, schema: Schema) -> bytes:
+    """A field that is left out does nothing."""
+    try:
+        values = msgspec.json.decode(text, type=dict[str, object])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise EncodeError("command", "json", f"is not a JSON object: {error}") from None
+    command = classes_of(schema).records["command"]
+    for name in values:
+        if name not in command.__struct_fields__:
+            raise EncodeError(
+                "command", "json", f"{reprlib.repr(name)} is not one of {', '.join(command.__struct_fields__)}"
+            )
+    return codec_for(schema).encode_command(command(**values))

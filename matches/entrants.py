@@ -1,0 +1,67 @@
+"""What a BOT argument means: `reference`, `idle`, a Python file, or a bot.toml that names any command."""
+
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from fusewire.matches.documents import read_document
+from fusewire.protocol import FusewireError, GameSpec
+from fusewire.protocol.session import MAX_NAME_LENGTH
+
+MANIFEST = "bot.toml"
+
+
+def _printable(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("use printable characters only")
+    return text
+
+
+Label = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH), AfterValidator(_printable)]
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: Label
+    version: Annotated[Label, BeforeValidator(lambda given: str(given) if type(given) is int else given)] = "0"
+    command: Annotated[
+        list[Annotated[str, Field(pattern=r"^[^\x00]*$")]],
+        Field(min_length=1),
+        BeforeValidator(lambda given: shlex.split(given) if isinstance(given, str) else given),
+    ]
+    process: Annotated[Literal["team", "seat"], BeforeValidator(lambda given: str(given).lower())] = "team"
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    command: tuple[str, ...]
+    folder: Path | None = None  # to run it in
+    process_per_seat: bool = False
+    source: str | None = None  # what `runner` loads, if it is a Python bot
+
+
+def find_entrant(bot: str, spec: GameSpec) -> Entrant:
+    built_in = {"reference": spec.practice_bot, "idle": "fusewire.agent_api:Idle"}
+    if bot.lower() in built_in:
+        return _python(bot.lower(), built_in[bot.lower()])
+    path = Path(bot) / MANIFEST if Path(bot).is_dir() else Path(bot)
+    if path.suffix.lower() not in (".py", ".toml"):
+        raise FusewireError(f"{bot!r} is not a bot: give reference, idle, a Python file or a {MANIFEST}")
+    if not path.is_file():
+        raise FusewireError(f"there is no file {str(path)!r}: check the path")
+    if path.suffix.lower() == ".py":
+        name = "".join(letter if letter.isprintable() else "?" for letter in path.name)
+        return _python(name[:MAX_NAME_LENGTH], str(path.absolute()))
+    manifest = read_document(path, Manifest)
+    return Entrant(manifest.name, tuple(manifest.command), path.absolute().parent, manifest.process == "seat")
+
+
+def _python(name: str, source: str) -> Entrant:
+    # -P keeps the working folder's files from shadowing ours; -u keeps the prints of a bot that is killed.
+    return Entrant(name, (sys.executable, "-P", "-u", "-m", "fusewire.matches.runner", source, name), source=source)

@@ -1,0 +1,25 @@
+"""Playing one entrant on a server that is already running."""
+
+import os
+
+from fusewire.agent_api import Result, Seating
+from fusewire.matches import runner
+from fusewire.matches.entrants import Entrant
+from fusewire.matches.processes import Launcher
+from fusewire.protocol import FusewireError
+
+
+def join_with(entrant: Entrant, seating: Seating) -> Result | None:
+    """A Python bot plays in this process. Any other is launched, and keeps the result to itself."""
+    if entrant.source:
+        return runner.play_as(runner.load_bot(entrant.source), seating)
+    if seating.team is not None:
+        raise FusewireError("--team works for Python bots only: any other chooses its team in its own Join")
+    join = seating.request()
+    told = {"server": seating.address, "room": join.room, "token": join.token, "ca": os.environ.get("FUSEWIRE_CA", "")}
+    with Launcher() as launcher:
+        shares = [1] * join.seats if entrant.process_per_seat else [join.seats]
+        for process in [launcher.launch(entrant, {**told, "seats": str(seats)}) for seats in shares]:
+            if code := process.wait():
+                raise FusewireError(f"{entrant.name} exited with code {code}")
+    return None

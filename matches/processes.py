@@ -1,0 +1,65 @@
+"""Bots as processes, none of which outlives its launcher."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from fusewire.matches import guardian
+from fusewire.matches.entrants import Entrant
+from fusewire.protocol import FusewireError
+
+Process = subprocess.Popen[bytes]
+_STANDARD_ERROR = 2
+
+
+class Launcher:
+    def __enter__(self) -> Self:
+        self._processes: list[Process] = []
+        command = [sys.executable, "-I", "-S", guardian.__file__]
+        quiet = subprocess.DEVNULL
+        self._guardian = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=quiet, bufsize=0, start_new_session=True
+        )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill_all()
+        self._guardian.communicate()
+
+    def launch(self, entrant: Entrant, settings: Mapping[str, str]) -> Process:
+        """`settings` become FUSEWIRE_* variables, which keeps the token off the command line."""
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("FUSEWIRE_")}
+        environment |= {f"FUSEWIRE_{name.upper()}": value for name, value in settings.items()}
+        # So that "python" and "fusewire" in a bot.toml are the ones that are running now.
+        environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+        try:
+            # Its prints go to standard error, which leaves standard output to the result. In a session of its
+            # own it misses Ctrl-C, and can be killed with all its children.
+            process = subprocess.Popen(
+                entrant.command, cwd=entrant.folder, env=environment, stdout=_STANDARD_ERROR, start_new_session=True
+            )
+        except OSError as error:
+            raise FusewireError(f"{entrant.name} cannot start: {entrant.command[0]!r}: {error.strerror}") from None
+        self._processes.append(process)
+        self._tell_guardian(f"+{process.pid}")
+        return process
+
+    def kill(self, process: Process) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a finished group
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        self._processes.remove(process)
+        self._tell_guardian(f"-{process.pid}")
+
+    def kill_all(self) -> None:
+        for process in list(self._processes):
+            self.kill(process)
+
+    def _tell_guardian(self, line: str) -> None:
+        assert self._guardian.stdin
+        self._guardian.stdin.write(f"{line}\n".encode())

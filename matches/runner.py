@@ -1,0 +1,98 @@
+"""The process of a Python bot: load it, play one match, and show its faults as its own."""
+
+import importlib.util
+import inspect
+import signal
+import sys
+import traceback
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from pkgutil import resolve_name
+from types import FrameType
+
+from fusewire import agent_api
+from fusewire.agent_api import Bot, Result, Seating, run_bot
+from fusewire.protocol import FusewireError
+
+# Exit codes, for the process that launched this one. Each has already said more on standard error.
+FAILED_TO_LOAD, RAISED, STOPPED = 71, 72, 73
+SHOW_STACK = signal.SIGUSR1
+_MODULE = "fusewire_user_bot"
+_OURS = (str(Path(agent_api.__file__).parent), __file__, "<frozen ")
+
+
+class BotError(FusewireError):
+    """The bot's own code failed. What went wrong has been printed."""
+
+    def __init__(self, problem: str, exit_code: int) -> None:
+        super().__init__(problem)
+        self.exit_code = exit_code
+
+
+def load_bot(source: str) -> type[Bot]:
+    """The one Bot subclass in a Python file, or the class that an import string names."""
+    if not source.lower().endswith(".py"):
+        found: type[Bot] = resolve_name(source)
+        return found
+    spec = importlib.util.spec_from_file_location(_MODULE, source, loader=SourceFileLoader(_MODULE, source))
+    assert spec
+    assert spec.loader
+    sys.modules[_MODULE] = module = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, str(Path(source).parent))
+    failed = BotError(f"{Path(source).name!r} failed to load: see above", FAILED_TO_LOAD)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        _print_as_theirs(error)
+        raise failed from None
+    bots = {value for value in vars(module).values() if inspect.isclass(value) and issubclass(value, Bot)}
+    own = [bot for bot in bots if bot.__module__ == _MODULE]
+    leaves = [bot for bot in own if not any(bot in other.__mro__[1:] for other in own)]
+    if len(leaves) != 1:
+        names = ", ".join(sorted(bot.__name__ for bot in leaves)) or "none"
+        print(f"A bot's file must define one subclass of Bot, and this has {names}.", file=sys.stderr)
+        raise failed
+    return leaves[0]
+
+
+def play_as(bot: type[Bot], seating: Seating) -> Result:
+    try:
+        return run_bot(bot, seating)
+    except FusewireError:
+        raise
+    except Exception as error:
+        _print_as_theirs(error)
+        raise BotError(f"{bot.__name__} raised {type(error).__name__}: see its traceback above", RAISED) from None
+
+
+def _theirs(frames: traceback.StackSummary) -> traceback.StackSummary:
+    """The frames from the first that is the bot's own."""
+    first = next((n for n, frame in enumerate(frames) if not frame.filename.startswith(_OURS)), len(frames))
+    return traceback.StackSummary.from_list(frames[first:])
+
+
+def _print_as_theirs(error: Exception) -> None:
+    report = traceback.TracebackException.from_exception(error)
+    report.stack = _theirs(report.stack)
+    report.print()
+
+
+def _show_stack(_: int, frame: FrameType | None) -> None:
+    lines = _theirs(traceback.extract_stack(frame)).format()
+    print("The bot was here (most recent call last):\n" + "".join(lines), end="", file=sys.stderr)
+
+
+def main(source: str, name: str) -> int:
+    signal.signal(SHOW_STACK, _show_stack)
+    try:
+        play_as(load_bot(source), Seating(name=name))
+    except BotError as error:
+        return error.exit_code
+    except FusewireError as error:
+        print(error, file=sys.stderr)
+        return STOPPED
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,17 @@
+import os
+
+from hypothesis import HealthCheck, settings
+
+from fusewire.agent_api import Idle
+from fusewire.matches.local import LocalMatch
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Compile once, before any worker starts, so that no test's time limit is spent on it."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        LocalMatch([Idle, Idle]).advance()
