@@ -29,6 +29,7 @@ JOIN_SECONDS = 10.0  # from opening a stream to its Join
 READY_SECONDS = 60.0  # from the Welcome to Ready
 MAX_REQUEST_BYTES = 64 * 1024
 MAX_NAME_LENGTH = 64
+MAX_DEBUG_BYTES = 2048  # for each seat in one message
 HOLD_SECONDS = 30.0  # for which a dropped stream keeps its seats
 MAX_REPEATS = 128  # messages a second that answer a real-time frame again
 

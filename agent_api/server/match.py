@@ -18,7 +18,7 @@ from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
 from fusewire.protocol.game import SPECTATOR
 from fusewire.protocol.rows import NONE, Rows
-from fusewire.protocol.session import IN_FLIGHT_SECONDS
+from fusewire.protocol.session import IN_FLIGHT_SECONDS, MAX_DEBUG_BYTES
 
 
 class Watcher:
@@ -32,6 +32,9 @@ class Watcher:
 
     def showed(self, match: "Match", seats: Sequence[int], snapshots: Sequence[bytes]) -> None:
         """After these were sent. Spectators appear as SPECTATOR."""
+
+    def noted(self, match: "Match", seat: int, tick: int, debug: bytes) -> None:
+        """When a seat sends debug bytes with its answer to a tick."""
 
     def ended(self, match: "Match") -> None:
         """After the last tick, or when the match is abandoned."""
@@ -86,11 +89,20 @@ class Match:
 
     def receive(self, feed: Feed, message: pb.Commands, may_repeat: bool) -> None:
         commands = self._decode(feed, message)
+        if message.debug:
+            _check_debug(feed, message.debug)
         marks = feed.acknowledge(message.tick, may_repeat)
         if marks is not None:
             self._acknowledged[feed.slots] = marks
         if commands is not None:
             self._inputs.submit(feed.slots, commands, message.tick, self.game.tick)
+        if message.debug:
+            self._note(feed, message)
+
+    def _note(self, feed: Feed, message: pb.Commands) -> None:
+        for seat, debug in zip(feed.viewers.tolist(), message.debug, strict=True):
+            for watcher in self.watchers if debug else ():
+                watcher.noted(self, seat, message.tick, debug)
 
     def advance(self, ticks: int) -> None:
         before = self.game.tick
@@ -154,3 +166,12 @@ class Match:
             return self._arrays.decode_commands(data)
         except (DecodeError, EncodeError) as error:
             raise SessionError(ErrorCode.BAD_COMMAND, str(error)) from None
+
+
+def _check_debug(feed: Feed, debug: Sequence[bytes]) -> None:
+    if feed.spectating:
+        raise SessionError(ErrorCode.NOT_ALLOWED, "a spectator may only acknowledge frames")
+    if len(debug) != len(feed.slots):
+        raise SessionError(ErrorCode.BAD_MESSAGE, f"send {len(feed.slots)} in `debug`, one for each seat, or none")
+    if max(map(len, debug)) > MAX_DEBUG_BYTES:
+        raise SessionError(ErrorCode.TOO_LARGE, f"a seat's debug bytes are over {MAX_DEBUG_BYTES}")

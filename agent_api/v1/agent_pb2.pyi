@@ -185,14 +185,16 @@ class Frame(_message.Message):
     def __init__(self, tick: _Optional[int] = ..., snapshots: _Optional[_Iterable[bytes]] = ..., skipped: _Optional[int] = ..., snapshots_json: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Commands(_message.Message):
-    __slots__ = ("tick", "commands", "commands_json")
+    __slots__ = ("tick", "commands", "commands_json", "debug")
     TICK_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_JSON_FIELD_NUMBER: _ClassVar[int]
+    DEBUG_FIELD_NUMBER: _ClassVar[int]
     tick: int
     commands: _containers.RepeatedScalarFieldContainer[bytes]
     commands_json: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, tick: _Optional[int] = ..., commands: _Optional[_Iterable[bytes]] = ..., commands_json: _Optional[_Iterable[str]] = ...) -> None: ...
+    debug: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, tick: _Optional[int] = ..., commands: _Optional[_Iterable[bytes]] = ..., commands_json: _Optional[_Iterable[str]] = ..., debug: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Leave(_message.Message):
     __slots__ = ()
