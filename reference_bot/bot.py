@@ -1,34 +1,71 @@
-"""The reference bot: one decision for each snapshot."""
+"""The reference bot: notice, decide, then fight or move."""
 
-import math
+from random import Random
 
 from fusewire.agent_api import Bot
-from fusewire.agent_api.defusal import Goal, Navigator
+from fusewire.agent_api.defusal import Navigator
 from fusewire.protocol.defusal import Command, Phase, Snapshot
+from fusewire.reference_bot.attacking import Attack
+from fusewire.reference_bot.defending import Defence
+from fusewire.reference_bot.fighting import Fighter
+from fusewire.reference_bot.looking import Gaze
+from fusewire.reference_bot.orders import Order
+from fusewire.reference_bot.radio import Call, Topic
+from fusewire.reference_bot.senses import Senses
+from fusewire.reference_bot.shopping import shop
+
+LONGEST_HOLD_TICKS = 16  # that the game repeats one command
 
 
 class ReferenceBot(Bot):
     def on_start(self) -> None:
+        self.dice = Random(self.briefing.seed)
         self.navigator = Navigator(self.briefing.floor_plan)
+        self.senses = Senses()
+        self.fighter = Fighter(self.senses, self.navigator, self.dice)
+        self.gaze = Gaze(self.dice)
+        self.tactics: Attack | Defence | None = None
+        self._round = self._tick = 0
 
     def act(self, seen: Snapshot) -> Command:
-        me, bomb = seen.me, seen.bomb
+        # Snapshots may be skipped, so expect this command to hold for as long as the last one did.
+        ticks = min(max(seen.tick - self._tick, self.briefing.step), LONGEST_HOLD_TICKS)
+        self._tick = seen.tick
+        self.navigator.observe(seen)
+        if self.tactics is None or seen.match.round != self._round:
+            self._round = seen.match.round
+            self.senses.new_round()
+            side = Attack if seen.me.attacking else Defence
+            self.tactics = side(seen, self.senses, self.navigator, self.dice)
         if seen.match.phase == Phase.BUY:
-            return Command(buy_rifle=True, buy_armour=True, buy_kit=True)
-        if me.can_use:
-            return Command(use=True)
-        if seen.enemies and not me.has_bomb:
-            enemy = seen.enemies[0]
-            east, north = enemy.x - me.x, enemy.y - me.y
-            pitch = math.degrees(math.atan2(enemy.z + 1.2 - me.z - me.eye, math.hypot(east, north)))
-            return Command(
-                yaw=math.degrees(math.atan2(north, east)), pitch=max(pitch - me.recoil_pitch, -90), fire=True
-            )
-        goal: Goal = seen.sites[(seen.match.round if me.attacking else seen.seat) % 2]
-        if bomb.x is not None and not me.has_bomb:
-            goal = bomb
-        elif bomb.site:
-            goal = seen.sites[bomb.site == "B"]
-        east, north = self.navigator.steer(seen, goal)
-        yaw = math.degrees(math.atan2(north, east)) if east or north else me.yaw + 30
-        return Command(move_x=east, move_y=north, jump=self.navigator.jump, yaw=yaw, pitch=0)
+            return shop(seen)
+        if seen.match.phase != Phase.LIVE or not seen.me.alive:
+            return Command()
+
+        self.senses.update(seen)
+        order = self.tactics.order(seen)
+        enemy = self.fighter.target(seen, order.hold_fire) if self.senses.enemies and not order.press_on else None
+        command = self.fighter.fight(seen, enemy, ticks) if enemy else self._carry_out(seen, order)
+        if seen.me.radio_ready and (call := self.tactics.take_call(seen) or self._enemy_call()):
+            command.radio = call.message()
+        return command
+
+    def _carry_out(self, seen: Snapshot, order: Order) -> Command:
+        east, north = self.navigator.steer(seen, order.goal or seen.me)
+        threat = None if order.hold_fire else self.senses.threat
+        command = Command(
+            move_x=east,
+            move_y=north,
+            jump=self.navigator.jump,
+            yaw=self.gaze.yaw(seen, threat or order.watch, east, north),
+            pitch=0.0,
+            walk=order.walk,
+            use=order.use,
+            drop=order.drop,
+        )
+        self.fighter.tend_weapon(seen, command)
+        return command
+
+    def _enemy_call(self) -> Call | None:
+        enemies = self.senses.enemies
+        return Call.about(Topic.MANY_ENEMIES if len(enemies) > 1 else Topic.ENEMY, enemies[0]) if enemies else None

@@ -71,8 +71,16 @@ class Navigator:
         chart, target = self._chart, self._target(goal)
         if target is None:
             return []
-        cells = self._planner.way(chart.cell_at(seen.me.x, seen.me.y), target)
+        cells = self._planner.way(chart.cell_at(seen.me.x, seen.me.y), target).cells
         return [Point(*chart.centre(cell)) for cell in cells.tolist()]
+
+    def distance(self, seen: Snapshot, goal: Goal) -> float:
+        """Metres of walking to a goal. Unseen ground counts double, and a jump as a long detour."""
+        self.observe(seen)
+        target = self._target(goal)
+        if target is None:
+            return math.inf
+        return self._planner.way(self._chart.cell_at(seen.me.x, seen.me.y), target).metres
 
     def steer(self, seen: Snapshot, goal: Goal) -> tuple[float, float]:
         """The `move_x` and `move_y` that lead to a site, or to anything with an `x` and a `y`."""
@@ -119,7 +127,7 @@ class Navigator:
         cell = chart.cell_at(me.x, me.y)
         route = self._route
         if route is None or not route.follow(me.x, me.y, cell) or self._is_stale(seen, route, goal):
-            route = self._route = Route(chart, self._planner.way(cell, goal), me.x, me.y)
+            route = self._route = Route(chart, self._planner.way(cell, goal).cells, me.x, me.y)
             self._goal, self._planned = goal, seen.tick
         x, y = route.x, route.y
         side = route.side_to_climb(cell)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fusewire.agent_api.defusal.chart import Cells, Chart
+from fusewire.agent_api.defusal.chart import Chart
 from fusewire.agent_api.defusal.goals import Point, point_ends, search_radii, site_ends
-from fusewire.agent_api.defusal.search import Ends, Graph, Search
+from fusewire.agent_api.defusal.search import Ends, Graph, Search, Way
 from fusewire.protocol.defusal import Site
 
 KEPT_CELLS = 600_000  # in all kept searches together, at 12 bytes each
@@ -23,7 +23,7 @@ class Planner:
         self._off_level.add(cell)
         self._chart.edition += 1
 
-    def way(self, start: int, goal: Site | Point) -> Cells:
+    def way(self, start: int, goal: Site | Point) -> Way:
         """The cells from `start` to the goal, or to as near it as a body can get."""
         chart = self._chart
         goal_cell = chart.cell_at(goal.x, goal.y)
@@ -36,9 +36,9 @@ class Planner:
                 else:
                     search = self._search(start, point_ends(chart, goal.x, goal.y, radius))
             self._keep((goal_cell, radius), search)
-            if (cells := search.way_from(start)) is not None:
-                return cells
-        return np.array([start])
+            if way := search.way_from(start):
+                return way
+        return Way(np.array([start]), 0.0)
 
     def _search(self, start: int, ends: Ends) -> Search:
         chart, graph = self._chart, self._graph

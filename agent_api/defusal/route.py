@@ -15,7 +15,7 @@ DRIFT = 0.3  # metres off a run at which to check it again
 
 class Route:
     def __init__(self, chart: Chart, cells: Cells, x: float, y: float) -> None:
-        self._chart, self._array = chart, cells
+        self._chart = chart
         self.cells: list[int] = cells.tolist()
         self._places = {cell: index for index, cell in enumerate(self.cells)}
         self._last = len(self.cells) - 1
@@ -30,12 +30,6 @@ class Route:
     def ending(self) -> bool:
         """Whether the waypoint is the last cell."""
         return self.index == self._last
-
-    def metres_left(self, x: float, y: float) -> float:
-        moves = np.abs(np.diff(self._array[self.index :]))
-        diagonals = int(np.count_nonzero((moves != 1) & (moves != STRIDE)))
-        rest = (len(moves) + diagonals * (math.sqrt(2) - 1)) * self._chart.cell_size
-        return math.hypot(self.x - x, self.y - y) + rest
 
     def follow(self, x: float, y: float, cell: int) -> bool:
         """Move the waypoint on as far as a straight run allows. False if the walker has strayed from the route."""

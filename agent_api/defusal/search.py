@@ -46,6 +46,11 @@ class Ends(NamedTuple):
     penalties: NDArray[np.float64]
 
 
+class Way(NamedTuple):
+    cells: Cells
+    metres: float  # with what is added for unseen ground, jumps and bodies
+
+
 class Graph:
     """The steps of one edition of a chart, over the part of it that matters."""
 
@@ -98,10 +103,11 @@ class Search:
         self._finder.distance[rows - graph.south, columns - graph.west] = ends.penalties * graph.metre
         self._finder.rebuild_frontier()
 
-    def way_from(self, cell: int) -> Cells | None:
-        """The cells from this one to the best end, or None if no end can be reached."""
-        start = self.graph.place(cell)
+    def way_from(self, cell: int) -> Way | None:
+        """The way from this cell to the best end, or None if no end can be reached."""
+        graph, distances, start = self.graph, self._finder.distance, self.graph.place(cell)
         places = self._finder.path_from(start)
-        if self._finder.distance[start] == _UNREACHED:
+        if distances[start] == _UNREACHED:
             return None
-        return (places[:, 0].astype(np.intp) + self.graph.south) * STRIDE + places[:, 1] + self.graph.west
+        cells = (places[:, 0].astype(np.intp) + graph.south) * STRIDE + places[:, 1] + graph.west
+        return Way(cells, int(distances[start] - distances[tuple(places[-1])]) / graph.metre)
