@@ -16,8 +16,8 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	PYTHONPATH=.typing $(BIN)/lint-imports
 
-generate: .venv/.play .venv-protoc/.ready
-	$(BIN)/python tools/stubs.py
+generate: .venv/.test .venv-protoc/.ready
+	$(BIN)/python tools/generate.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -48,8 +48,7 @@ def decode(data: bytes, schema: Schema) -> View:
 
 
 def decode_command(data: bytes, schema: Schema) -> Record:
-    read = _read(data, 0, schema.command)
-    _expect_end(data, schema.command.size, "command")
+    (read,) = walk_command(data, schema)
     return _record(read, schema)
 
 
@@ -91,6 +90,11 @@ def walk(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
     _expect_end(data, offset, "header")
     if missing:
         raise DecodeError(missing[0].name, "id", offset, f"this block is missing, and every {reader} gets it")
+
+
+def walk_command(data: bytes, schema: Schema) -> Iterator[Read]:
+    yield _read(data, 0, schema.command)
+    _expect_end(data, schema.command.size, "command")
 
 
 def _read_header(data: bytes) -> Read:

@@ -1,18 +1,21 @@
 """The vocabulary in which a game declares its blocks, and its reduction to a schema."""
 
 import inspect
+import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from fractions import Fraction
 from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 
 from fusewire.protocol.quantise import dequantise
 from fusewire.protocol.schema import ROW_LIMIT, Block, Field, Kind, Layout, Reader, Schema, raw_range
 from fusewire.protocol.versions import WIRE_VERSION
+
+Marker = TypeVar("Marker")
 
 
 @dataclass(frozen=True)
@@ -181,11 +184,19 @@ def _alternatives(hint: Any) -> tuple[Any, ...]:
 
 
 def _choice_type(hint: Any) -> type[StrEnum] | None:
-    return next((option for option in _alternatives(hint) if issubclass(option, StrEnum)), None)
+    return next(
+        (option for option in _alternatives(hint) if inspect.isclass(option) and issubclass(option, StrEnum)), None
+    )
+
+
+def _annotated(name: str, hint: Any, marker: type[Marker]) -> tuple[Any, Marker]:
+    if get_origin(hint) is not Annotated or not isinstance(get_args(hint)[-1], marker):
+        raise ValueError(f"declare {name} as Annotated[its type, {marker.__name__}(...)]")
+    return get_args(hint)[0], get_args(hint)[-1]
 
 
 def _block(name: str, hint: Any, readers: tuple[Reader, ...]) -> tuple[Block, type[Record]]:
-    declared, carried = get_args(hint)
+    declared, carried = _annotated(name, hint, Carried)
     record, *optional = _alternatives(declared)
     many = get_origin(declared) is list
     block = Block(
@@ -212,8 +223,12 @@ def _layout(name: str, record: type[Record]) -> dict[str, Any]:
 
 
 def _field(name: str, hint: Any, offset: int) -> Field:
-    wire: Wire = get_args(hint)[1]
+    declared, wire = _annotated(name, hint, Wire)
     options, choices = _alternatives(hint), _choice_type(hint)
+    if not re.fullmatch(r"[ui][1-9][0-9]?", wire.storage):
+        raise ValueError(f"{name}'s storage must be u or i and then its bits, such as u4 or i16")
+    if not set(options) <= {int, float, bool, NoneType, choices} or (get_origin(declared) is tuple) != (wire.count > 1):
+        raise ValueError(f"{name} must be an int, float, bool or StrEnum, or with a count above 1, a tuple of them")
     bits, signed, step = int(wire.storage[1:]), wire.storage[0] == "i", Fraction(wire.step)
     low, high = raw_range(bits, signed)
     absent = None

@@ -11,8 +11,7 @@ import numpy as np
 from fusewire.protocol.errors import EncodeError
 from fusewire.protocol.schema import Field
 
-_REAL = (float, int, numbers.Real)  # the abstract class is slow to ask, so it goes last
-_WHOLE = (int, numbers.Integral)
+_REAL: tuple[Any, ...] = (float, int, np.bool_, numbers.Real)  # the abstract class is slow to ask, so it goes last
 
 
 def is_legal(field: Field, raw: int) -> bool:
@@ -57,29 +56,35 @@ def quantiser(block: str, field: Field) -> Callable[[Any], int]:
             return absent
         try:
             raw = convert(value)
-        except (ValueError, OverflowError):  # how floor() and fmod() refuse NaN and infinity
+        except (ValueError, OverflowError):  # how int(), floor() and fmod() refuse NaN and infinity
             raw = None
         if raw is None or not low <= raw <= high:
-            raise EncodeError(block, field.name, f"{reprlib.repr(value)} is not {legal_values(field)}")
+            raise EncodeError(block, field.name, f"{_shown(value)} is not {legal_values(field)}")
         return raw
 
     return quantise
+
+
+def _shown(value: object) -> str:
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python will not print an integer of thousands of digits
+        return "this value"
 
 
 def _converter(field: Field) -> Callable[[Any], int | None]:
     numerator, denominator = field.step
     codes = {name: code for code, name in enumerate(field.choices)}
 
-    def flag(value: Any) -> int | None:
-        return int(value) if isinstance(value, (int, np.bool_, np.integer)) else None
-
-    def integer(value: Any) -> int | None:
-        return int(value) if isinstance(value, _WHOLE) else None
+    def whole(value: Any) -> int | None:
+        # 3.0 counts, because JSON and JavaScript cannot tell it from 3.
+        return int(value) if isinstance(value, _REAL) and int(value) == value else None
 
     def choice(value: Any) -> int | None:
         if isinstance(value, str):
             return codes.get(value)
-        return int(value) if isinstance(value, _WHOLE) and int(value) >= len(codes) else None
+        raw = whole(value)
+        return raw if raw is not None and raw >= len(codes) else None
 
     def number(value: Any) -> int | None:
         # To the nearest step, halves upward, in doubles: the same in every language.
@@ -89,4 +94,4 @@ def _converter(field: Field) -> Callable[[Any], int | None]:
         raw = number(math.fmod(value, 360)) if isinstance(value, _REAL) else None
         return None if raw is None else raw % (field.high + 1)
 
-    return {"flag": flag, "integer": integer, "choice": choice, "number": number, "angle": angle}[field.kind]
+    return {"flag": whole, "integer": whole, "choice": choice, "number": number, "angle": angle}[field.kind]

@@ -5,10 +5,14 @@ A schema can arrive from a server, and code is generated from it, so it checks i
 
 import keyword
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import msgspec
+
+from fusewire.protocol.errors import FusewireError
+from fusewire.protocol.versions import WIRE_VERSION
 
 Kind = Literal["integer", "number", "angle", "flag", "choice"]
 Reader = Literal["seat", "spectator"]
@@ -17,6 +21,7 @@ MAX_BLOCK_BYTES = 255  # a block's length is one byte
 PREFIX_BYTES = 2
 ROW_LIMIT = 2**31 - 1  # every value must fit the int32 rows that games and training use
 WORD_BITS = (8, 16, 32)
+STEP_LIMIT = 1_000_000  # so that a raw value times either part of a step is exact in a double
 
 
 def _require(holds: object, problem: str) -> None:
@@ -25,10 +30,10 @@ def _require(holds: object, problem: str) -> None:
 
 
 def _check_names(names: Sequence[str]) -> None:
-    for name in names:
+    for name, uses in Counter(names).items():
         legal = re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name) and not keyword.iskeyword(name)
         _require(legal, f"{name!r} is not a lower-case identifier")
-        _require(names.count(name) == 1, f"{name!r} is used twice")
+        _require(uses == 1, f"{name!r} is used twice")
 
 
 class Field(msgspec.Struct, frozen=True, kw_only=True):
@@ -51,6 +56,7 @@ class Field(msgspec.Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         name = self.name
+        _check_names([name])
         _require(1 <= self.bits <= 32 and 1 <= self.count <= MAX_BLOCK_BYTES, f"{name} has an illegal size")
         floor, ceiling = raw_range(self.bits, self.signed)
         fits = max(floor, -ROW_LIMIT) <= self.low <= self.high <= min(ceiling, ROW_LIMIT)
@@ -58,7 +64,15 @@ class Field(msgspec.Struct, frozen=True, kw_only=True):
         if self.absent is not None:
             spare = floor <= self.absent <= ceiling and not self.low <= self.absent <= self.high
             _require(spare, f"{name} has no spare value to mean None")
-        _require(0 < min(self.step) <= max(self.step) <= ROW_LIMIT, f"{name}'s step must be positive")
+        _require(
+            0 < min(self.step) <= max(self.step) <= STEP_LIMIT,
+            f"{name}'s step must be positive, with parts up to {STEP_LIMIT}",
+        )
+        _require(self.kind in ("number", "angle") or self.step == (1, 1), f"{name} has a step, so it must be a float")
+        _require(self.unit.isprintable(), f"{name}'s unit must be printable")
+        for choice in self.choices:
+            legal = self.kind == "choice" and re.fullmatch(r"[A-Za-z0-9_-]{1,40}", choice)
+            _require(legal, f"{name} cannot have the choice {choice!r}: use letters, digits, _ and -")
         if self.signed or self.count > 1:
             whole = self.bits in WORD_BITS and self.offset % 8 == 0
             _require(whole, f"{name} is signed or repeated, so it must be whole bytes")
@@ -128,6 +142,7 @@ class Block(Layout, frozen=True, kw_only=True):
         _require(1 <= self.id <= 255, f"{self.name}'s id must be from 1 to 255")
         counts = 0 <= self.least <= self.most and self.most >= 1 and (self.many or self.most == 1)
         _require(counts, f"{self.name}'s counts are illegal")
+        _require(0 < len(self.readers) == len(set(self.readers)), f"{self.name} must name each of its readers once")
         size = self.most * self.size
         _require(size <= MAX_BLOCK_BYTES, f"{self.name} can take {size} bytes, over {MAX_BLOCK_BYTES}: split it")
 
@@ -144,12 +159,20 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     command: Layout
 
     def __post_init__(self) -> None:
+        known = self.wire_version == WIRE_VERSION
+        _require(known, f"the wire version is {self.wire_version}, and this reader knows version {WIRE_VERSION}")
         _check_names([self.game])
         _require(1 <= self.game_id <= 65535, "the game id must be from 1 to 65535")
         _require(1 <= self.layout_version <= 255, "the layout version must be from 1 to 255")
         ids = [block.id for block in self.blocks]
         _require(ids == sorted(set(ids)), "block ids must be distinct and rising")
-        _check_names(["header", "command", "tick", "seat", "last_command", *(block.name for block in self.blocks)])
+        names = [block.name for block in self.blocks]
+        _check_names(["header", "command", "tick", "seat", "last_command", *names])
+        for name in names:
+            _require(f"{name}_count" not in names, f"{name}_count is the name that rows give to {name}'s count")
+        for field in self.command.fields:
+            can_idle = field.absent is not None or field.low <= 0 <= field.high
+            _require(can_idle, f"command.{field.name} must allow 0 or None, which a seat that does nothing sends")
 
     def blocks_for(self, reader: Reader) -> tuple[Block, ...]:
         return tuple(block for block in self.blocks if reader in block.readers)
@@ -159,4 +182,7 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
 
     @staticmethod
     def from_json(text: str | bytes) -> "Schema":
-        return msgspec.json.decode(text, type=Schema)
+        try:
+            return msgspec.json.decode(text, type=Schema)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise FusewireError(f"the schema is not legal: {error}") from None

@@ -70,8 +70,8 @@ class Command(Record, kw_only=True):
 
     move_x: Annotated[float, _stick("Run east")] = 0.0
     move_y: Annotated[float, _stick("Run north")] = 0.0
-    yaw: Annotated[float | None, blocks.compass("u16", "Aim here; None keeps the last aim", press=True)] = None
-    pitch: Annotated[float | None, blocks.elevation("i16", "Aim here; None keeps the last aim", press=True)] = None
+    yaw: Annotated[float | None, blocks.compass("u16", "The aim, or None to keep the last", press=True)] = None
+    pitch: Annotated[float | None, blocks.elevation("i16", "The aim, or None to keep the last", press=True)] = None
     fire: Annotated[bool, Wire("u1", "Hold the trigger.")] = False
     use: Annotated[bool, Wire("u1", "Plant or defuse. It holds the player still while it works.")] = False
     walk: Annotated[bool, Wire("u1", "Move slowly and silently.")] = False
