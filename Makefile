@@ -18,6 +18,7 @@ lint: .venv/.lint
 
 generate: .venv/.test .venv-protoc/.ready
 	$(BIN)/python tools/generate.py
+	$(BIN)/python -P -m fusewire.conformance.codec.files
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

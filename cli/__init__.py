@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from fusewire.cli import bot, play, serve
+from fusewire.cli import bot, conform, play, serve
 
 app = typer.Typer(
     help="Bots play 5v5 bomb defusal over gRPC.",
@@ -16,6 +16,7 @@ app = typer.Typer(
 app.command()(play.play)
 app.command()(serve.serve)
 app.command()(bot.bot)
+app.add_typer(conform.app, name="conform")
 
 
 def main() -> None:
