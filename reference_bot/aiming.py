@@ -28,7 +28,7 @@ class Aim:
         self._settled_tick = 0  # when the view will have caught up with the aim
         self._heat, self._firing, self._cooling = 0.0, False, False
 
-    def at(self, seen: Snapshot, enemy: Body, ticks: int) -> tuple[float, float, bool]:
+    def at(self, seen: Snapshot, enemy: Body, ticks: int, armed: bool = True) -> tuple[float, float, bool]:
         """The yaw, pitch and trigger for a command that will hold for `ticks`."""
         me, tick = seen.me, seen.tick
         if enemy.seat != self._seat or tick - self._tick > tuning.TICK_RATE:
@@ -46,7 +46,7 @@ class Aim:
             if swing > TRACKING + math.degrees(math.atan2(1.0, reach)):
                 self._settled_tick = tick + round(2 * math.sqrt(swing * 100 / tuning.TURN_ACCELERATION))
         self._cooling = self._heat > (0 if self._cooling else BURST_HEAT)
-        self._firing = tick + ticks // 2 >= self._settled_tick and not self._cooling
+        self._firing = armed and tick + ticks // 2 >= self._settled_tick and not self._cooling
         return yaw, pitch, self._firing
 
     def _reckon_heat(self, me: Me, elapsed: int, ticks: int) -> None:

@@ -39,7 +39,7 @@ class Attack:
                 self._site = min(seen.sites, key=lambda site: distance(site, call))
         order = self._before_plant(seen)
         # A plant pays, and killing the last defender forfeits it. So those who have never stirred can wait.
-        order.hold_fire = not self._senses.provoked and (seen.match.clock > LAST_CALL or bomb.plant_left is not None)
+        order.hold_fire |= not self._senses.provoked and (seen.match.clock > LAST_CALL or bomb.plant_left is not None)
         return order
 
     def take_call(self, seen: Snapshot) -> Call | None:
@@ -51,7 +51,7 @@ class Attack:
         me, bomb, clock = seen.me, seen.bomb, seen.match.clock
         if me.can_use:
             nearly = me.activity == Activity.PLANTING and (bomb.plant_left or 0.0) < NEARLY_PLANTED
-            return Order(use=True, press_on=nearly or clock < 2 * PLANT_SECONDS)
+            return Order(use=True, hold_fire=nearly or clock < 2 * PLANT_SECONDS)
         if self._should_save(seen):
             return Order()
         if me.has_bomb:

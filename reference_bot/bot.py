@@ -4,7 +4,7 @@ from random import Random
 
 from fusewire.agent_api import Bot
 from fusewire.agent_api.defusal import Navigator
-from fusewire.protocol.defusal import Command, Phase, Snapshot
+from fusewire.protocol.defusal import Body, Command, Phase, Snapshot
 from fusewire.reference_bot.attacking import Attack
 from fusewire.reference_bot.defending import Defence
 from fusewire.reference_bot.fighting import Fighter
@@ -44,26 +44,28 @@ class ReferenceBot(Bot):
 
         self.senses.update(seen)
         order = self.tactics.order(seen)
-        enemy = self.fighter.target(seen, order.hold_fire) if self.senses.enemies and not order.press_on else None
-        command = self.fighter.fight(seen, enemy, ticks) if enemy else self._carry_out(seen, order)
+        enemy = self.fighter.target(seen) if self.senses.enemies and not order.hold_fire else None
+        command = self.fighter.fight(seen, enemy, ticks) if enemy else self._carry_out(seen, order, ticks)
         if seen.me.radio_ready and (call := self.tactics.take_call(seen) or self._enemy_call()):
             command.radio = call.message()
         return command
 
-    def _carry_out(self, seen: Snapshot, order: Order) -> Command:
-        east, north = self.navigator.steer(seen, order.goal or seen.me)
-        threat = None if order.hold_fire else self.senses.threat
-        command = Command(
-            move_x=east,
-            move_y=north,
-            jump=self.navigator.jump,
-            yaw=self.gaze.yaw(seen, threat or order.watch, east, north),
-            pitch=0.0,
-            walk=order.walk,
-            use=order.use,
-            drop=order.drop,
-        )
+    def _carry_out(self, seen: Snapshot, order: Order, ticks: int) -> Command:
+        if order.use:
+            command = Command(use=True)
+        else:
+            east, north = self.navigator.steer(seen, order.goal or seen.me)
+            command = Command(move_x=east, move_y=north, jump=self.navigator.jump)
+        watch = order.watch if order.hold_fire else self.senses.threat or order.watch
+        heading = None if order.use or self.navigator.arrived else self.navigator.heading
+        command.yaw, command.pitch = self.gaze.yaw(seen, watch, heading), 0.0
         self.fighter.tend_weapon(seen, command)
+        # The bomb must get through: hand it to a teammate who is in the way, and shoot an enemy.
+        if seen.me.has_bomb and not order.use and (blocker := self.navigator.blocker):
+            if isinstance(blocker, Body) and blocker.team != seen.me.team:
+                self.fighter.clear_the_way(seen, blocker, ticks, command)
+            else:
+                command.drop = True
         return command
 
     def _enemy_call(self) -> Call | None:

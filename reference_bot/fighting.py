@@ -13,8 +13,7 @@ METRES_A_DEGREE = 0.3  # when choosing a target: the range that is as bad as one
 FRUITLESS_TICKS = 2 * TICK_RATE  # of shooting without a hit, before moving for a clearer shot
 CLOSING_TICKS = TICK_RATE // 2  # spent moving
 LULL_TICKS = TICK_RATE  # without an enemy in sight, before reloading
-IN_THE_WAY = 1.0  # metres
-BARRED_SECONDS = 0.4
+TAP_TICKS = 32  # between shots that must not go on into whoever stands behind
 KNIFE_REACH = RANGE[0] / 100
 _HALF_EMPTY = {weapon: rounds // 2 for weapon, rounds in zip(Weapon, MAGAZINE, strict=True)}
 
@@ -23,17 +22,14 @@ class Fighter:
     def __init__(self, senses: Senses, navigator: Navigator, dice: Random) -> None:
         self._senses, self._navigator, self._aim = senses, navigator, Aim(dice)
         self._seat = -1
-        self._began = self._tick = LONG_AGO
+        self._began = self._tick = self._next_tap = LONG_AGO
 
-    def target(self, seen: Snapshot, hold_fire: bool) -> Body | None:
+    def target(self, seen: Snapshot) -> Body | None:
         me, enemies = seen.me, self._senses.enemies
-        engaged = seen.tick - self._tick < LULL_TICKS
-        for enemy in enemies:
-            if engaged and enemy.seat == self._seat:
-                return enemy
-        if hold_fire:
-            barred = self._navigator.stuck_for > BARRED_SECONDS
-            enemies = [enemy for enemy in enemies if barred and distance(me, enemy) < IN_THE_WAY]
+        if seen.tick - self._tick < LULL_TICKS:
+            for enemy in enemies:
+                if enemy.seat == self._seat:
+                    return enemy
         return min(enemies, key=lambda enemy: _awkwardness(me, enemy), default=None)
 
     def fight(self, seen: Snapshot, enemy: Body, ticks: int) -> Command:
@@ -49,6 +45,13 @@ class Fighter:
             command.move_x, command.move_y = self._navigator.steer(seen, enemy)
             command.jump = self._navigator.jump
         return command
+
+    def clear_the_way(self, seen: Snapshot, blocker: Body, ticks: int, command: Command) -> None:
+        """Shoot one enemy and no more: a held trigger would still be firing 13 ticks after the kill."""
+        command.yaw, command.pitch, on_target = self._aim.at(seen, blocker, ticks, armed=seen.tick >= self._next_tap)
+        command.fire, command.weapon = on_target, _weapon_to_draw(seen.me, hurried=True)
+        if on_target:
+            self._next_tap = seen.tick + TAP_TICKS
 
     def tend_weapon(self, seen: Snapshot, command: Command) -> None:
         """Between fights, go back to the best weapon and fill it."""

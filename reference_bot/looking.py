@@ -1,6 +1,5 @@
 """Where to look when there is nobody to shoot."""
 
-import math
 from random import Random
 
 from fusewire.protocol.defusal import Place, Snapshot
@@ -16,11 +15,11 @@ class Gaze:
         self._dice = dice
         self._lane, self._until = 0.0, 0
 
-    def yaw(self, seen: Snapshot, watch: Place | None, east: float, north: float) -> float:
+    def yaw(self, seen: Snapshot, watch: Place | None, heading: float | None) -> float:
         if watch is not None:
             return bearing(seen.me, watch)
-        if east or north:
-            return math.degrees(math.atan2(north, east))
+        if heading is not None:
+            return heading
         if seen.tick >= self._until:
             # Enemies come from where the ground is open, so look down the long rays most often.
             weights = [0.01 + metres * metres for metres in seen.surroundings.ranges]

@@ -32,7 +32,7 @@ class Retake:
         spare = (bomb.fuse or 0.0) - needed
         if defusing or me.can_use:
             nearly = defusing and (bomb.defuse_left or 0.0) < NEARLY_DEFUSED
-            return Order(use=True, press_on=nearly or spare < SPARE_SECONDS)
+            return Order(use=True, hold_fire=nearly or spare < SPARE_SECONDS)
         if bomb.defuser is not None:
             return self._guard.order(seen, self._bomb or self._site)
         away, enemies = distance(me, self._bomb or self._search.guess), len(match.living(1 - me.team))

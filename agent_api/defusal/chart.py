@@ -60,6 +60,10 @@ class Chart:
         chart.south, chart.north, chart.west, chart.east = 1, rows, 1, columns
         return chart
 
+    @property
+    def known(self) -> tuple[int, int, int, int]:
+        return self.south, self.north, self.west, self.east
+
     def cell_at(self, x: float, y: float) -> int:
         """The cell under a point, or the nearest that a map could have."""
         column, row = int(x / self.cell_size), int(y / self.cell_size)
@@ -76,6 +80,12 @@ class Chart:
         rows, columns = np.divmod(cells, STRIDE)
         self.south, self.north = min(self.south, int(rows.min())), max(self.north, int(rows.max()))
         self.west, self.east = min(self.west, int(columns.min())), max(self.east, int(columns.max()))
+
+    def borders(self, cells: Cells, margin: int) -> bool:
+        """Whether any of these cells is within so many of the known part."""
+        rows, columns = np.divmod(cells, STRIDE)
+        level = (self.south - margin <= rows) & (rows <= self.north + margin)
+        return bool((level & (self.west - margin <= columns) & (columns <= self.east + margin)).any())
 
     def mark_floor(self, cell: int) -> None:
         if self.plan is None and self.ground[cell] != FLOOR:

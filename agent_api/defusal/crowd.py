@@ -11,7 +11,6 @@ NEAR = 1.6  # metres within which another body matters
 TOUCHING = 2 * RADIUS + 0.16  # metres between centres
 BERTH = 2 * RADIUS + 0.08  # metres between centres when passing
 LEVEL = 1.8  # metres of height beyond which bodies do not meet
-RETREAT_CELLS = 40  # looked at for somewhere to give way
 
 Other = Body | Blip
 
@@ -29,6 +28,20 @@ def bodies_near(seen: Snapshot) -> list[Other]:
 
 def gap(one: Me | Other, other: Me | Other) -> float:
     return math.hypot(other.x - one.x, other.y - one.y)
+
+
+def is_taken(x: float, y: float, near: list[Other]) -> bool:
+    return any(math.hypot(other.x - x, other.y - y) < TOUCHING for other in near)
+
+
+def body_ahead(me: Me, near: list[Other], east: float, north: float) -> Other | None:
+    """Of the bodies touching this one, that which is most squarely in the way of a move."""
+    blocker, most = None, 0.0
+    for other in near:
+        ahead = (other.x - me.x) * east + (other.y - me.y) * north
+        if ahead > most and gap(me, other) < TOUCHING:
+            blocker, most = other, ahead
+    return blocker
 
 
 def step_round(chart: Chart, me: Me, near: list[Other], east: float, north: float) -> tuple[float, float]:

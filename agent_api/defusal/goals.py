@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fusewire.agent_api.defusal.chart import FLOOR, MOST_CELLS, SOLID, STRIDE, UNKNOWN, Cells, Chart
 from fusewire.agent_api.defusal.search import Ends
@@ -62,7 +63,7 @@ def _block(south_west: int, north_east: int) -> Cells:
     return (np.arange(south, north + 1)[:, np.newaxis] * STRIDE + np.arange(west, east + 1)).ravel()
 
 
-def _metres_from(chart: Chart, cells: Cells, x: float, y: float) -> np.ndarray:
+def _metres_from(chart: Chart, cells: Cells, x: float, y: float) -> NDArray[np.float64]:
     rows, columns = np.divmod(cells, STRIDE)
     east, north = (columns - 0.5) * chart.cell_size - x, (rows - 0.5) * chart.cell_size - y
     return np.asarray(np.sqrt(east * east + north * north))

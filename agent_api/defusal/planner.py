@@ -9,6 +9,7 @@ from fusewire.protocol.defusal import Site
 
 KEPT_CELLS = 600_000  # in all kept searches together, at 12 bytes each
 MOST_KEPT = 24
+NEAR_CELLS = 16  # beyond the known part, within which a search runs all the way to its goal
 
 
 class Planner:
@@ -18,10 +19,13 @@ class Planner:
         self._searches: dict[tuple[int, float], Search] = {}  # by goal cell and radius, least recently used first
         self._off_level: set[int] = set()
 
-    def rule_out(self, cell: int) -> None:
-        """This cell is within a site's outline, but above or below its box."""
+    def rule_out(self, cell: int) -> bool:
+        """Note a cell that is within a site's outline, but above or below its box. Returns whether that is news."""
+        if cell in self._off_level:
+            return False
         self._off_level.add(cell)
         self._chart.edition += 1
+        return True
 
     def way(self, start: int, goal: Site | Point) -> Way:
         """The cells from `start` to the goal, or to as near it as a body can get."""
@@ -32,26 +36,26 @@ class Planner:
             search = self._searches.pop((goal_cell, radius), None)
             if search is None or search.graph.edition != chart.edition or not search.graph.holds(start):
                 if isinstance(goal, Site) and radius < 0:
-                    search = self._search(start, site_ends(chart, goal, self._off_level))
+                    search = self._search(start, goal_cell, site_ends(chart, goal, self._off_level))
                 else:
-                    search = self._search(start, point_ends(chart, goal.x, goal.y, radius))
+                    search = self._search(start, goal_cell, point_ends(chart, goal.x, goal.y, radius))
             self._keep((goal_cell, radius), search)
             if way := search.way_from(start):
                 return way
         return Way(np.array([start]), 0.0)
 
-    def _search(self, start: int, ends: Ends) -> Search:
+    def _search(self, start: int, goal: int, ends: Ends) -> Search:
         chart, graph = self._chart, self._graph
-        bounds = chart.south, chart.north, chart.west, chart.east
-        chart.cover(np.append(ends.cells, start))
-        if (
-            graph is None
-            or graph.edition != chart.edition
-            or bounds != (chart.south, chart.north, chart.west, chart.east)
-        ):
+        distant = False
+        if chart.plan is None:
+            chart.cover(np.array([start]))
+            distant = len(ends.cells) > 0 and not chart.borders(np.append(ends.cells, goal), NEAR_CELLS)
+            if not distant:
+                chart.cover(np.append(ends.cells, start))
+        if graph is None or graph.edition != chart.edition or graph.known != chart.known:
             self._searches.clear()
             graph = self._graph = Graph(chart)
-        return Search(graph, ends)
+        return Search(graph, graph.ends_toward(goal) if distant else ends)
 
     def _keep(self, key: tuple[int, float], search: Search) -> None:
         self._searches[key] = search

@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fusewire.agent_api.defusal.chart import AREA, EAST, NORTH, SIDES, SOUTH, STRIDE, WEST, Cells, Chart
-from fusewire.agent_api.defusal.search import STEP_COSTS
+from fusewire.agent_api.defusal.search import STEP_COSTS, Way
 
 LONGEST_RUN = 12.0  # metres
 LOOK_ON = 2.5  # metres from a waypoint at which to start looking past it
@@ -14,8 +15,8 @@ DRIFT = 0.3  # metres off a run at which to check it again
 
 
 class Route:
-    def __init__(self, chart: Chart, cells: Cells, x: float, y: float) -> None:
-        self._chart = chart
+    def __init__(self, chart: Chart, way: Way, x: float, y: float) -> None:
+        self._chart, self.partial, cells = chart, way.partial, way.cells
         self.cells: list[int] = cells.tolist()
         self._places = {cell: index for index, cell in enumerate(self.cells)}
         self._last = len(self.cells) - 1
@@ -81,7 +82,7 @@ class Route:
             x - left_x, y - left_y, to_x - left_x, to_y - left_y
         )
 
-    def _costs(self) -> np.ndarray:
+    def _costs(self) -> NDArray[np.uint16]:
         if self._watched is None:
             return np.zeros((0, 4), np.uint16)
         steps, entered = self._watched

@@ -44,18 +44,20 @@ class Ends(NamedTuple):
 
     cells: Cells
     penalties: NDArray[np.float64]
+    partial: bool = False  # the goal lies beyond them, and the penalties are the rest of the way
 
 
 class Way(NamedTuple):
     cells: Cells
     metres: float  # with what is added for unseen ground, jumps and bodies
+    partial: bool = False  # it stops at the edge of the known, short of the goal
 
 
 class Graph:
     """The steps of one edition of a chart, over the part of it that matters."""
 
     def __init__(self, chart: Chart) -> None:
-        self.edition = chart.edition
+        self.edition, self.known = chart.edition, chart.known
         self.metre = FLOOR_COST * _STRAIGHT / chart.cell_size
         self.south, self.west = max(chart.south - _MARGIN, 1), max(chart.west - _MARGIN, 1)
         north, east = min(chart.north + _MARGIN + 1, STRIDE - 1), min(chart.east + _MARGIN + 1, STRIDE - 1)
@@ -90,6 +92,19 @@ class Graph:
     def place(self, cell: int) -> tuple[int, int]:
         return cell // STRIDE - self.south, cell % STRIDE - self.west
 
+    def ends_toward(self, goal: int) -> Ends:
+        """The sides of the graph that face a goal outside it. All beyond is unknown, so it needs no search."""
+        (row, column), (rows, columns) = self.place(goal), self.shape
+        facing = np.zeros(self.shape, np.bool_)
+        facing[0], facing[-1] = row < 0, row >= rows
+        facing[:, 0] |= column < 0
+        facing[:, -1] |= column >= columns
+        at_rows, at_columns = facing.nonzero()
+        up, across = np.abs(at_rows - row), np.abs(at_columns - column)
+        rest = _STRAIGHT * np.maximum(up, across) + (_DIAGONAL - _STRAIGHT) * np.minimum(up, across)
+        cells = (at_rows + self.south) * STRIDE + at_columns + self.west
+        return Ends(cells, rest * UNKNOWN_COST / self.metre, partial=True)
+
     def holds(self, cell: int) -> bool:
         row, column = self.place(cell)
         return 0 <= row < self.shape[0] and 0 <= column < self.shape[1]
@@ -97,7 +112,7 @@ class Graph:
 
 class Search:
     def __init__(self, graph: Graph, ends: Ends) -> None:
-        self.graph = graph
+        self.graph, self._partial = graph, ends.partial
         self._finder = Pathfinder(graph.edges)
         rows, columns = np.divmod(ends.cells, STRIDE)
         self._finder.distance[rows - graph.south, columns - graph.west] = ends.penalties * graph.metre
@@ -110,4 +125,5 @@ class Search:
         if distances[start] == _UNREACHED:
             return None
         cells = (places[:, 0].astype(np.intp) + graph.south) * STRIDE + places[:, 1] + graph.west
-        return Way(cells, int(distances[start] - distances[tuple(places[-1])]) / graph.metre)
+        penalty = 0 if self._partial else distances[tuple(places[-1])]
+        return Way(cells, int(distances[start] - penalty) / graph.metre, self._partial)

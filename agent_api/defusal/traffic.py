@@ -3,7 +3,7 @@
 import math
 
 from fusewire.agent_api.defusal.chart import Chart
-from fusewire.agent_api.defusal.crowd import TOUCHING, Other, gap, retreat
+from fusewire.agent_api.defusal.crowd import TOUCHING, Other, body_ahead, gap, retreat
 from fusewire.protocol.defusal import Body, Snapshot
 
 HEADWAY = 0.45  # metres that count as getting somewhere
@@ -93,14 +93,14 @@ class Traffic:
             return False
         self._next_detour = self.stuck_ticks + DETOUR_TICKS
         chart, me = self._chart, seen.me
-        scale = TOUCHING / (math.hypot(east, north) or 1.0)
-        blockers = [
-            (other.x, other.y, isinstance(other, Body) and other.team != me.team)
-            for other in near
-            if gap(me, other) < TOUCHING and (other.x - me.x) * east + (other.y - me.y) * north > 0
-        ] or [(me.x + east * scale, me.y + north * scale, True)]
-        for x, y, enemy in blockers:
-            chart.crowded[chart.cell_at(x, y)] = ENEMY_DETOUR if enemy else TEAMMATE_DETOUR
+        if blocker := body_ahead(me, near, east, north):
+            enemy = isinstance(blocker, Body) and blocker.team != me.team
+            chart.crowded[chart.cell_at(blocker.x, blocker.y)] = ENEMY_DETOUR if enemy else TEAMMATE_DETOUR
+        elif any(gap(me, other) < CLOSE for other in near):
+            return False  # only jostled
+        else:  # it can only be an enemy out of sight
+            scale = TOUCHING / (math.hypot(east, north) or 1.0)
+            chart.crowded[chart.cell_at(me.x + east * scale, me.y + north * scale)] = ENEMY_DETOUR
         lasting = ENEMY_DETOUR in chart.crowded.values()
         self._alive, self._forget_at = seen.match.alive, 0 if lasting else seen.tick + TEAMMATE_MEMORY_TICKS
         chart.edition += 1

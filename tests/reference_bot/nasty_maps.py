@@ -40,7 +40,7 @@ DRAWN = {
         #TT.......###......AAA.#
         #TT.......DDD..........#
         #.........###......BBB.#
-        #.........###......BBB.#
+        #.........###.D.D..BBB.#
         ########################""",
     "defenders_on_site": """
         ######################
@@ -186,7 +186,7 @@ def nasty_maps(seed):
         "serpentine": serpentine(40, 9, 2),
         "narrow_serpentine": serpentine(30, 11, 1),
         "comb": comb(10, 16),
-        "maze": maze(13, Random(seed)),
+        "maze": maze(21, Random(seed)),
         "yard": yard(160),
         "traps": traps(56),
     }

@@ -1,0 +1,118 @@
+"""One walk to a goal: when to plan again, where to step next, and when it is over."""
+
+import math
+
+from fusewire.agent_api.defusal.chart import EAST, NORTH, SOUTH, WEST, Chart
+from fusewire.agent_api.defusal.climbing import Climber
+from fusewire.agent_api.defusal.crowd import Other, bodies_near, body_ahead, is_taken, step_round
+from fusewire.agent_api.defusal.goals import Point
+from fusewire.agent_api.defusal.planner import Planner
+from fusewire.agent_api.defusal.route import Route
+from fusewire.agent_api.defusal.search import Way
+from fusewire.agent_api.defusal.traffic import Traffic
+from fusewire.protocol.defusal import Me, Site, Snapshot
+
+ARRIVED = 0.2  # metres
+WALL_GAP = 0.24  # metres between a goal and the edge of its cell, so that a body fits there
+BESIDE = 1.3  # metres from a goal that another body stands on
+GOAL_SLACK = 0.25  # of the distance to a goal: how far it may move before the way is planned again
+REPLAN_TICKS = 24  # between searches, unless the way is barred close ahead
+CLOSE_AHEAD_CELLS = 2
+BLOCKED_TICKS = 24  # without headway before a body ahead counts as a blocker
+
+
+class Walker:
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        self._planner, self._traffic, self._climber = Planner(chart), Traffic(chart), Climber(chart)
+        self._route: Route | None = None
+        self._goal: Site | Point = Point(0.0, 0.0)  # that the route leads to
+        self._planned_tick = 0
+        self.rest(0.0)
+
+    def rest(self, yaw: float) -> None:
+        self.jump = self.arrived = self._walking = False
+        self.heading = yaw
+        self.blocker: Other | None = None
+
+    def respawn(self, yaw: float) -> None:
+        self.rest(yaw)
+        self._route = None
+        self._traffic.forget()
+        self._climber.forget()
+
+    def way(self, me: Me, goal: Site | Point) -> Way:
+        return self._planner.way(self.chart.cell_at(me.x, me.y), goal)
+
+    def next_move(self, seen: Snapshot, goal: Site | Point, ticks: int) -> tuple[float, float]:
+        """Metres east and north to go next, `ticks` after the previous move."""
+        me, traffic = seen.me, self._traffic
+        traffic.watch(seen, ticks, self._walking)
+        cell, near = self.chart.cell_at(me.x, me.y), bodies_near(seen)
+        route = self._route
+        if route is None or not route.follow(me.x, me.y, cell) or self._is_stale(seen, route, goal):
+            route = self._route = Route(self.chart, self.way(me, goal), me.x, me.y)
+            self._goal, self._planned_tick = goal, seen.tick
+        x, y = self._last_stop(route, goal) if route.ending else (route.x, route.y)
+        east, north = x - me.x, y - me.y
+        self.arrived = route.ending and self._has_arrived(me, cell, goal, x, y, near)
+        self.jump, self.blocker, self._walking = False, None, not self.arrived
+        if self._walking:
+            blocker = self.blocker = body_ahead(me, near, east, north) if traffic.stuck_ticks >= BLOCKED_TICKS else None
+            ahead = (blocker.y - me.y, blocker.x - me.x) if blocker else (north, east)
+            self.heading = math.degrees(math.atan2(*ahead))
+        if near and (refuge := traffic.give_way(seen, near, self.arrived)):
+            self._walking &= refuge != (me.x, me.y)
+            return refuge[0] - me.x, refuge[1] - me.y
+        if self.arrived:
+            return 0.0, 0.0
+        if traffic.wants_detour(seen, near, east, north):
+            self._route = None
+        if (side := route.side_to_climb(cell)) is not None:
+            self.jump = self._climber.should_jump(seen.tick, me, cell, side, is_taken(x, y, near))
+            return east, north
+        if near:
+            east, north = step_round(self.chart, me, near, east, north)
+        return traffic.wriggle(east, north)
+
+    def _last_stop(self, route: Route, goal: Site | Point) -> tuple[float, float]:
+        """The goal itself if it is in the route's last cell, but no nearer a wall than a body can stand."""
+        chart, cell = self.chart, route.cells[-1]
+        if isinstance(goal, Site) or chart.cell_at(goal.x, goal.y) != cell:
+            return route.x, route.y
+        room = chart.cell_size / 2 - WALL_GAP
+        east, north = goal.x - route.x, goal.y - route.y
+        if abs(east) > room and not chart.can_walk(cell, EAST if east > 0 else WEST):
+            east = math.copysign(room, east)
+        if abs(north) > room and not chart.can_walk(cell, NORTH if north > 0 else SOUTH):
+            north = math.copysign(room, north)
+        return route.x + east, route.y + north
+
+    def _has_arrived(self, me: Me, cell: int, goal: Site | Point, x: float, y: float, near: list[Other]) -> bool:
+        left = math.hypot(x - me.x, y - me.y)
+        if left >= ARRIVED:
+            crowded_out = left < BESIDE and is_taken(x, y, near)
+            return crowded_out and (not isinstance(goal, Site) or goal.contains(me))
+        if isinstance(goal, Site) and self.chart.plan is None and not me.airborne:
+            outlined = goal.min_x < me.x < goal.max_x and goal.min_y < me.y < goal.max_y
+            if outlined and not goal.contains(me) and self._planner.rule_out(cell):
+                self._route = None
+                return False
+        return True
+
+    def _is_stale(self, seen: Snapshot, route: Route, goal: Site | Point) -> bool:
+        if route.broken_at is not None and (
+            route.broken_at < route.index + CLOSE_AHEAD_CELLS or seen.tick - self._planned_tick >= REPLAN_TICKS
+        ):
+            return True
+        if route.partial and route.ending:
+            return True
+        before = self._goal
+        if goal == before:
+            return False
+        if isinstance(goal, Site) or isinstance(before, Site):
+            return True
+        if self.chart.cell_at(*goal) == self.chart.cell_at(*before):
+            return False
+        moved = math.hypot(goal.x - before.x, goal.y - before.y)
+        return route.ending or moved > GOAL_SLACK * math.hypot(goal.x - seen.me.x, goal.y - seen.me.y)
