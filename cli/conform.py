@@ -1,11 +1,15 @@
 """`fusewire conform`"""
 
+import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
+
+from fusewire.cli import options
 
 if TYPE_CHECKING:
     from fusewire.conformance.report import Verdict
@@ -52,6 +56,57 @@ def codec(
         return
     vectors = chosen([each for each in files.vectors_of(schema) if part in (None, each.part)], only or ())
     _finish("codec", check_codec(command or OWN_TESTEE, schema.game, vectors, timeout), junit)
+
+
+@app.command()
+def agent(
+    bot: Annotated[str, Argument(metavar="BOT", help=options.BOT_HELP, show_default=False)],
+    only: Only = None,
+    timeout: Timeout = 20,
+    junit: Junit = None,
+) -> None:
+    """Put a defusal agent through scripted situations, with no floor plan."""
+    from fusewire.conformance.agent.runner import check_agent
+    from fusewire.conformance.agent.situations import SITUATIONS
+    from fusewire.conformance.report import chosen
+    from fusewire.matches.entrants import find_entrant
+    from fusewire.protocol.game import find_game
+
+    entrant = find_entrant(bot, find_game("defusal"))
+    with options.saying_when_compiling():
+        _finish("agent", check_agent(entrant, chosen(SITUATIONS, only or ()), timeout), junit)
+
+
+@app.command()
+def server(
+    server: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="By default, start and check our own.", show_default=False)
+    ] = None,
+    room: Annotated[
+        list[str] | None, Option(metavar="NAME", help="One of each kind; main by default.", show_default=False)
+    ] = None,
+    slow: Annotated[bool, Option("--slow", help="Also wait out the long timers: about four minutes.")] = False,
+    only: Only = None,
+    timeout: Timeout = 20,
+    junit: Junit = None,
+) -> None:
+    """Check a server against the session rules. A token, if one is needed, comes from FUSEWIRE_TOKEN."""
+    from fusewire.agent_api.server.settings import DEFAULT_ROOM
+    from fusewire.conformance.server.own import own_server
+    from fusewire.conformance.server.runner import check_server
+    from fusewire.conformance.server.visit import Target
+    from fusewire.protocol import FusewireError
+
+    if room and server is None:
+        raise FusewireError("--room names a room of another server: give --server too")
+    with ExitStack() as stack:
+        if server is None:
+            stack.enter_context(options.saying_when_compiling())
+            target = stack.enter_context(own_server())
+        else:
+            tokens = (os.environ.get(name, "") for name in ("FUSEWIRE_TOKEN", "FUSEWIRE_SPECTATOR_TOKEN"))
+            target = Target(server, tuple(room or [DEFAULT_ROOM]), *tokens)
+        _finish("server", check_server(target, only or (), timeout, slow=slow), junit)
 
 
 def _finish(suite: str, verdicts: Iterable["Verdict"], junit: Path | None) -> None:

@@ -1,6 +1,8 @@
 """Verdicts, and their two forms: lines for a person and JUnit XML for CI. What a testee said stays text in both."""
 
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -17,12 +19,16 @@ class BrokenRuleError(Exception):
     """Raised by a check, with what the testee did."""
 
 
+class NotRunError(Exception):
+    """Raised by a check that cannot be run on this testee, with why."""
+
+
 def require(holds: object, problem: str) -> None:
     if not holds:
         raise BrokenRuleError(problem)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Verdict:
     name: str  # GROUP/CASE
     rule: str
@@ -33,6 +39,19 @@ class Verdict:
     @property
     def group(self) -> str:
         return self.name.partition("/")[0]
+
+
+@contextmanager
+def judging(name: str, rule: str) -> Iterator[Verdict]:
+    """The verdict on the code inside, which is filled in once that has run."""
+    verdict, began = Verdict(name, rule), time.monotonic()
+    try:
+        yield verdict
+    except BrokenRuleError as error:
+        verdict.problem = str(error)
+    except NotRunError as error:
+        verdict.skipped = str(error)
+    verdict.seconds = time.monotonic() - began
 
 
 class Named(Protocol):
@@ -85,9 +104,9 @@ def as_junit(suite: str, verdicts: Sequence[Verdict]) -> bytes:
         about = {"classname": f"{suite}.{verdict.group}", "name": verdict.name, "time": f"{verdict.seconds:.3f}"}
         case = ElementTree.SubElement(cases, "testcase", about)
         if verdict.problem:
-            ElementTree.SubElement(case, "failure", message=verdict.rule).text = _as_text(verdict.problem)
+            ElementTree.SubElement(case, "failure", message=verdict.rule).text = as_text(verdict.problem)
         elif verdict.skipped:
-            ElementTree.SubElement(case, "skipped", message=_as_text(verdict.skipped))
+            ElementTree.SubElement(case, "skipped", message=as_text(verdict.skipped))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 
@@ -111,11 +130,11 @@ def _describe(group: str, verdicts: Sequence[Verdict]) -> Iterable[str]:
     for verdict in failed[:SHOWN_FAILURES]:
         yield f"  {verdict.name}"
         yield f"    rule: {verdict.rule}"
-        yield "    seen: " + _as_text(verdict.problem).replace("\n", "\n          ")
+        yield "    seen: " + as_text(verdict.problem).replace("\n", "\n          ")
     if len(failed) > SHOWN_FAILURES:
         yield f"  and {len(failed) - SHOWN_FAILURES} more, which --junit lists"
     for why in dict.fromkeys(verdict.skipped for verdict in verdicts if verdict.skipped):
-        yield f"  not run: {_as_text(why)}"
+        yield f"  not run: {as_text(why)}"
 
 
 def _mark(verdicts: Sequence[Verdict]) -> str:
@@ -130,7 +149,7 @@ def _tally(verdicts: Sequence[Verdict]) -> str:
     return ", ".join(f"{count} {what}" for what, count in counts.items() if count)
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """Neither a terminal nor XML 1.0 can take control characters."""
     shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text[:_MAX_TEXT])
     return shown + "..." * (len(text) > _MAX_TEXT)

@@ -1,0 +1,46 @@
+"""Our own server on loopback, with a room of each kind, for when no other is named."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvloop
+
+from fusewire.agent_api.server import Access, Host, Role, Room, RoomSettings, Server
+from fusewire.agent_api.server.claims import new_token
+from fusewire.conformance.server.visit import Target
+
+_COMMON = RoomSettings(seats=4, rounds=1, wait=0, countdown=0, keep=True)
+ROOMS = (
+    _COMMON.model_copy(update={"name": "lockstep", "realtime": False, "deadline": 0, "step": 8}),
+    _COMMON.model_copy(update={"name": "deadline", "realtime": False, "deadline": 0.25, "step": 8}),
+    _COMMON.model_copy(update={"name": "real-time"}),
+)
+
+
+@contextmanager
+def own_server() -> Iterator[Target]:
+    player, spectator = new_token(), new_token()
+    host = Host(Access({player: Role.PLAYER, spectator: Role.SPECTATOR}, guests=False))
+    for settings in ROOMS:
+        host.add(Room(settings, time.monotonic()))
+
+    async def start() -> tuple[Server, str]:
+        server = Server(host)
+        address = server.listen("127.0.0.1", 0)
+        await server.start()
+        return server, address
+
+    loop = uvloop.new_event_loop()
+    server, address = loop.run_until_complete(start())
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield Target(address, tuple(settings.name for settings in ROOMS), player, spectator)
+    finally:
+        asyncio.run_coroutine_threadsafe(server.stop(), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
