@@ -14,6 +14,7 @@ lint: .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	MYPYPATH=tools $(BIN)/mypy --cache-dir .mypy_cache/tools tools/*.py
 	PYTHONPATH=.typing $(BIN)/lint-imports
 
 generate: .venv/.test .venv-protoc/.ready

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fusewire.codec.fast import Codec, codec_for
+from fusewire.codec.fast import Codec, Data, codec_for
 from fusewire.codec.lookup import schema_named_by
 from fusewire.protocol import DecodeError, EncodeError, Record, Schema, View
 from fusewire.protocol.declare import schema_of
@@ -10,12 +10,12 @@ from fusewire.protocol.declare import schema_of
 __all__ = ["Codec", "DecodeError", "EncodeError", "codec_for", "decode", "decode_command", "encode"]
 
 
-def decode(data: bytes, schema: Schema | None = None) -> Any:
+def decode(data: Data, schema: Schema | None = None) -> Any:
     """Read one snapshot, whole and alone. With no schema, that of the installed game which it names."""
     return codec_for(schema or schema_named_by(data)).decode(data)
 
 
-def decode_command(data: bytes, schema: Schema) -> Any:
+def decode_command(data: Data, schema: Schema) -> Any:
     """Read one command. It has no header, so it needs its game's schema."""
     return codec_for(schema).decode_command(data)
 

@@ -61,6 +61,7 @@ class ArrayCodec:
         size = self.schema.command.size
         for number, command in enumerate(commands):
             if len(command) != size:
+                self.decode_commands(commands[:number])  # an earlier fault comes first
                 self._refuse_bytes(commands, number, command=True)
         rows = np.empty(len(commands), self.command_dtype)
         data = np.frombuffer(b"".join(commands), np.uint8)

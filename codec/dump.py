@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from fusewire.codec.reference import Prefix, Read
-from fusewire.protocol import Block, DecodeError, Field
+from fusewire.codec.lookup import schema_named_by
+from fusewire.codec.reference import Prefix, Read, walk, walk_command
+from fusewire.protocol import Block, DecodeError, Field, Schema
 from fusewire.protocol.quantise import dequantise
 from fusewire.protocol.schema import PREFIX_BYTES
 
@@ -13,8 +14,20 @@ _ROW_BYTES = 6
 _MARGIN = len("9999  ")
 
 
-def annotate(data: bytes, parts: Iterable[Read | Prefix]) -> Iterator[str]:
-    """The lines for a walk over `data`. At a fault, it points at the byte and then raises the DecodeError."""
+def dump_snapshot(data: bytes, schema: Schema | None = None) -> Iterator[str]:
+    """At a fault, the last line points at the byte, and then the DecodeError is raised."""
+
+    def parts() -> Iterator[Read | Prefix]:
+        yield from walk(data, schema or schema_named_by(data))
+
+    return _annotate(data, parts())
+
+
+def dump_command(data: bytes, schema: Schema) -> Iterator[str]:
+    return _annotate(data, walk_command(data, schema))
+
+
+def _annotate(data: bytes, parts: Iterable[Read | Prefix]) -> Iterator[str]:
     done = first_record = 0
     try:
         for part in parts:

@@ -1,7 +1,9 @@
 """Writing the header and block prefixes around records, whichever way the records are packed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
+
+import numpy as np
 
 from fusewire.protocol import Block, EncodeError, Field, Schema, View
 from fusewire.protocol.declare import Header
@@ -21,11 +23,16 @@ def count_problem(block: Block, count: int) -> str | None:
     return f"holds {count} records, and must hold {legal}"
 
 
-def repeated(block: str, field: Field, values: Sequence[Any]) -> Sequence[Any]:
+def repeated(block: str, field: Field, values: Any) -> Any:
     """The values of a repeated field, if there is the right number of them."""
-    if not hasattr(values, "__len__") or len(values) != field.count:
+    in_order = isinstance(values, Sequence) or (isinstance(values, np.ndarray) and values.ndim == 1)
+    if not in_order or len(values) != field.count:
         raise EncodeError(block, field.name, f"needs exactly {field.count} values")
     return values
+
+
+def refuse_record(block: str, record: object) -> NoReturn:
+    raise EncodeError(block, "record", f"a {type(record).__name__} is not this block's record")
 
 
 def write_snapshot(schema: Schema, snapshot: View, packers: Mapping[str, Packer]) -> bytes:
@@ -35,6 +42,8 @@ def write_snapshot(schema: Schema, snapshot: View, packers: Mapping[str, Packer]
             raise EncodeError("header", "seat", f"{snapshot.seat} is not legal in a {type(snapshot).__name__}")
         held = getattr(snapshot, block.name)
         records = () if held is None else held if block.many else (held,)
+        if not isinstance(records, (list, tuple)):
+            raise EncodeError(block.name, "length", f"needs a list of records, not a {type(held).__name__}")
         if problem := count_problem(block, len(records)):
             raise EncodeError(block.name, "length", problem)
         if records:

@@ -6,12 +6,14 @@ from typing import Any
 
 import msgspec
 
-from fusewire.codec.envelope import Packer, repeated, write_snapshot
+from fusewire.codec.envelope import Packer, refuse_record, repeated, write_snapshot
 from fusewire.codec.generate import REFUSALS, generate_decoders
-from fusewire.protocol import DecodeError, EncodeError, Field, Record, Schema, View
+from fusewire.protocol import DecodeError, Field, Record, Schema, View
 from fusewire.protocol.declare import HEADER
 from fusewire.protocol.quantise import dequantise, quantiser
 from fusewire.protocol.schema import Layout
+
+Data = bytes | bytearray | memoryview
 
 
 class Codec:
@@ -23,20 +25,25 @@ class Codec:
         self._packers = {layout.name: _packer(layout) for layout in (HEADER, *schema.blocks)}
         self.encode_command: Callable[[Record], bytes] = _packer(schema.command)
 
-    def decode(self, data: bytes) -> Any:
+    def decode(self, data: Data) -> Any:
         try:
-            return self._read_snapshot(data)
+            return self._read_snapshot(data if type(data) is bytes else _plain(data))
         except REFUSALS:
-            raise refusal(data, self.schema) from None
+            raise refusal(_plain(data), self.schema) from None
 
-    def decode_command(self, data: bytes) -> Any:
+    def decode_command(self, data: Data) -> Any:
         try:
-            return self._read_command(data)
+            return self._read_command(data if type(data) is bytes else _plain(data))
         except REFUSALS:
-            raise refusal(data, self.schema, command=True) from None
+            raise refusal(_plain(data), self.schema, command=True) from None
 
     def encode(self, snapshot: View) -> bytes:
         return write_snapshot(self.schema, snapshot, self._packers)
+
+
+def _plain(data: Data) -> bytes:
+    """A view may have gaps, or items that are not unsigned bytes."""
+    return memoryview(data).tobytes()
 
 
 @lru_cache(maxsize=64)
@@ -71,7 +78,7 @@ def _packer(layout: Layout) -> Packer:
 
     def pack(record: Any) -> bytes:
         if getattr(record, "__struct_fields__", None) != names:
-            raise EncodeError(layout.name, "record", f"a {type(record).__name__} is not this block's record")
+            refuse_record(layout.name, record)
         bits = resting
         for value, (quantise, usual, mask, idle, offset) in zip(msgspec.structs.astuple(record), plan, strict=True):
             if value is not usual:

@@ -61,9 +61,15 @@ class _Writer:
     def command(self) -> list[str]:
         layout = self.schema.command
         shape, words, values = self.record(layout)
-        arguments = ", ".join(f"{field.name}={value}" for field, value in zip(layout.fields, values, strict=True))
-        made = self.bind(self.classes.records["command"])
-        return ["def command(data):", *_indent([f"{words} = {shape}.unpack(data)", f"return {made}({arguments})"])]
+        body = [f"{words} = {shape}.unpack(data)", f"return {self.made(layout, values)}"]
+        return ["def command(data):", *_indent(body)]
+
+    def made(self, layout: Layout, values: list[str]) -> str:
+        """A call that makes the record: by position, which is quicker, unless its class wants keywords."""
+        record = self.classes.records[layout.name]
+        if record.__match_args__ != record.__struct_fields__:
+            values = [f"{field.name}={value}" for field, value in zip(layout.fields, values, strict=True)]
+        return f"{self.bind(record)}({', '.join(values)})"
 
     def view(self, reader: Reader) -> list[str]:
         """Known blocks come in a known order, so each is one `if`, with unknown ones skipped between."""
@@ -88,8 +94,7 @@ class _Writer:
 
     def block(self, block: Block) -> list[str]:
         shape, words, values = self.record(block)
-        record = self.classes.records[block.name]
-        made = f"{self.bind(record)}({', '.join(values)})"
+        made = self.made(block, values)
         if block.many:
             lengths = self.bind(frozenset(count * block.size for count in range(max(block.least, 1), block.most + 1)))
             lines = [

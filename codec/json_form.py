@@ -5,11 +5,11 @@ import reprlib
 import msgspec
 
 from fusewire.codec.fast import codec_for
-from fusewire.protocol import EncodeError, Record, Schema, View
+from fusewire.protocol import EncodeError, Schema
 from fusewire.protocol.declare import classes_of
 
 
-def to_json(value: View | Record) -> str:
+def to_json(value: msgspec.Struct) -> str:
     return msgspec.json.encode(value).decode()
 
 
@@ -17,7 +17,7 @@ def command_bytes_from_json(text: str | bytes, schema: Schema) -> bytes:
     """A field that is left out does nothing."""
     try:
         values = msgspec.json.decode(text, type=dict[str, object])
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise EncodeError("command", "json", f"is not a JSON object: {error}") from None
     command = classes_of(schema).records["command"]
     for name in values:

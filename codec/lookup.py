@@ -17,11 +17,11 @@ def _installed() -> dict[bytes, Schema]:
     return {schema.game_id.to_bytes(_END - _START, "little"): schema for schema in schemas}
 
 
-def schema_named_by(data: bytes) -> Schema:
+def schema_named_by(data: bytes | bytearray | memoryview) -> Schema:
     schema = _installed().get(bytes(data[_START:_END]))
     if schema is None:
         from fusewire.codec.reference import read_header
 
-        game_id = read_header(data)[_GAME_ID.name]
+        game_id = read_header(bytes(data))[_GAME_ID.name]
         raise DecodeError(HEADER.name, _GAME_ID.name, _START, f"no installed game has id {game_id}: pass its schema")
     return schema

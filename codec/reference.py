@@ -10,7 +10,7 @@ from typing import Any
 
 import construct
 
-from fusewire.codec.envelope import count_problem, reader_of, repeated, write_snapshot
+from fusewire.codec.envelope import count_problem, reader_of, refuse_record, repeated, write_snapshot
 from fusewire.protocol import WIRE_VERSION, Block, DecodeError, Field, Record, Schema, View
 from fusewire.protocol.declare import HEADER, classes_of
 from fusewire.protocol.quantise import dequantise, is_legal, quantiser
@@ -114,7 +114,7 @@ def _expect(header: Read, name: str, wanted: int, because: str) -> None:
 def _expect_end(data: bytes, end: int, block: str) -> None:
     if len(data) > end:
         field = "block_count" if block == "header" else "length"
-        raise DecodeError(block, field, end, f"{len(data) - end} bytes follow the end")
+        raise DecodeError(block, field, end, f"the bytes should end here, and there are {len(data) - end} more")
 
 
 def _read_prefix(data: bytes, offset: int, previous: int, known: dict[int, Block]) -> Prefix:
@@ -185,6 +185,8 @@ def _record(read: Read, schema: Schema) -> Record:
 
 
 def _build(layout: Layout, record: Any) -> bytes:
+    if getattr(record, "__struct_fields__", None) != tuple(field.name for field in layout.fields):
+        refuse_record(layout.name, record)
     raw = {}
     for field in layout.fields:
         value = getattr(record, field.name)

@@ -4,7 +4,6 @@ The generator's version becomes every user's minimum, so an old one runs from a 
 """
 
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -17,16 +16,10 @@ def generate_stubs() -> dict[Path, str]:
     """The text that each stub should have, by its path."""
     with tempfile.TemporaryDirectory() as out:
         sources = [f"{PACKAGE}/{path.name}" for path in sorted((ROOT / "proto/fusewire/v1").glob("*.proto"))]
-        command = [GENERATOR / "bin/python", "-m", "grpc_tools.protoc", f"-I{PACKAGE}=proto/fusewire/v1"]
+        command = [str(GENERATOR / "bin/python"), "-m", "grpc_tools.protoc", f"-I{PACKAGE}=proto/fusewire/v1"]
         subprocess.run(
             [*command, f"--python_out={out}", f"--pyi_out={out}", f"--grpc_python_out={out}", *sources],
             cwd=ROOT,
             check=True,
         )
         return {ROOT / "agent_api/v1" / path.name: path.read_text() for path in Path(out, PACKAGE).iterdir()}
-
-
-if __name__ == "__main__":
-    for path, text in generate_stubs().items():
-        path.write_text(text)
-        print(path.relative_to(ROOT), file=sys.stderr)

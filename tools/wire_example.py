@@ -49,4 +49,4 @@ def _filled() -> defusal.Snapshot:
 
 
 SNAPSHOT = _filled()
-COMMAND = defusal.Command(move_x=-0.5, move_y=1, yaw=349.8, fire=True, jump=True, weapon=defusal.Weapon.PISTOL)
+COMMAND = defusal.Command(move_x=-0.5, move_y=1.0, yaw=349.8, fire=True, jump=True, weapon=defusal.Weapon.PISTOL)

@@ -7,9 +7,9 @@ from fractions import Fraction
 from wire_example import COMMAND, SNAPSHOT
 
 from fusewire.codec import decode, encode
-from fusewire.codec.dump import annotate
+from fusewire.codec.budget import Budget, budget_for
+from fusewire.codec.dump import dump_command, dump_snapshot
 from fusewire.codec.json_form import to_json
-from fusewire.codec.reference import walk, walk_command
 from fusewire.protocol import API_VERSION, WIRE_VERSION, Block, ErrorCode, Field, session
 from fusewire.protocol.declare import HEADER
 from fusewire.protocol.defusal import SCHEMA
@@ -116,16 +116,38 @@ def rounding() -> str:
 
 def example_snapshot() -> str:
     data = encode(SNAPSHOT)
-    return _example(data, annotate(data, walk(data, SCHEMA)))
+    return _example(data, dump_snapshot(data))
 
 
 def example_command() -> str:
     data = encode(COMMAND)
-    return _example(data, annotate(data, walk_command(data, SCHEMA)))
+    return _example(data, dump_command(data, SCHEMA))
 
 
 def example_json() -> str:
     return f"```json\n{to_json(decode(encode(SNAPSHOT)))}\n```"
+
+
+def worst_blocks() -> str:
+    usual, most = _budgets()
+    larger = {share.block: share.bytes for share in most.blocks}
+    rows = [(share.block, share.bytes, larger[share.block]) for share in usual.blocks]
+    total = ("**Snapshot**", f"**{usual.snapshot_bytes}**", f"**{most.snapshot_bytes}**")
+    return table(["Bytes, with each block's prefix", "5v5", "8v8"], [*rows, total])
+
+
+def worst_costs() -> str:
+    usual, most = _budgets()
+    rows = [
+        (f"`{cost.transport}`", *(f"{n:,}" for n in (cost.downstream, more.downstream, more.margin, cost.upstream)))
+        for cost, more in zip(usual.transports, most.transports, strict=True)
+    ]
+    return table(["Transport", "5v5 down", "8v8 down", "8v8's margin to the cap", "Up"], rows)
+
+
+def _budgets() -> tuple[Budget, Budget]:
+    spec = find_game(SCHEMA.game)
+    return budget_for(spec, 10), budget_for(spec, 16)
 
 
 def _example(data: bytes, lines: Iterable[str]) -> str:

@@ -1,0 +1,77 @@
+"""The reference, fast and array codecs are one codec, for any schema and any bytes."""
+
+from random import Random
+
+import pytest
+from agreement import agreed_command, agreed_snapshot
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import mutated, random_record, random_schema, random_snapshot
+from wire_example import SNAPSHOT
+
+from fusewire.codec import EncodeError, codec_for, encode, reference
+from fusewire.protocol import Schema
+from fusewire.protocol.defusal import SCHEMA, Command
+from fusewire.protocol.game import installed_games
+
+SEEDS = st.integers(0, 2**32)
+
+
+def check_legal_and_mutated_bytes(dice, schema, mutations):
+    snapshot = random_snapshot(dice, schema, unknown_blocks=dice.choice([0, 0, 1, 3]))
+    command = random_record(dice, schema.command)
+    assert agreed_snapshot(snapshot, schema) is not None
+    assert agreed_command(command, schema) is not None
+    for _ in range(mutations):
+        agreed_snapshot(mutated(dice, snapshot), schema)
+        agreed_command(mutated(dice, command), schema)
+
+
+@pytest.mark.parametrize("game", installed_games())
+@settings(max_examples=25)
+@given(seed=SEEDS)
+def test_the_codecs_agree_on_each_game(game, seed):
+    check_legal_and_mutated_bytes(Random(seed), installed_games()[game].schema, mutations=4)
+
+
+@settings(max_examples=100)
+@given(seed=SEEDS)
+def test_the_codecs_agree_on_any_schema_that_arrives_as_json(seed):
+    dice = Random(seed)
+    check_legal_and_mutated_bytes(dice, Schema.from_json(random_schema(dice).to_json()), mutations=10)
+
+
+def test_the_generated_schemas_have_every_shape_of_field():
+    fields = [f for seed in range(100) for block in random_schema(Random(seed)).blocks for f in block.fields]
+    shapes = {(field.bits, field.signed, field.count > 1) for field in fields}
+    assert shapes >= {
+        (bits, signed, many) for bits in (8, 16, 32) for signed in (False, True) for many in (False, True)
+    }
+    assert len({(field.kind, field.absent is None) for field in fields}) == 10
+
+
+def test_the_codecs_agree_on_a_change_to_any_byte():
+    data = encode(SNAPSHOT)
+    read = [agreed_snapshot(data[:at] + bytes([data[at] ^ 0x81]) + data[at + 1 :], SCHEMA) for at in range(len(data))]
+    assert None in read
+    assert SNAPSHOT not in read  # no byte is padding
+
+
+def written(write, command):
+    try:
+        return write(command)
+    except EncodeError as error:
+        return str(error)
+
+
+ANYTHING = st.one_of(
+    st.floats(), st.floats(-1.1, 1.1), st.integers(), st.booleans(), st.none(), st.sampled_from(["rifle", "", b"1", ()])
+)
+
+
+@settings(max_examples=300)
+@given(st.dictionaries(st.sampled_from(Command.__struct_fields__), ANYTHING, max_size=2))
+def test_the_encoders_write_and_refuse_the_same_values(values):
+    command = Command(**values)
+    slow = written(lambda given: reference.encode_command(given, SCHEMA), command)
+    assert written(codec_for(SCHEMA).encode_command, command) == slow
