@@ -3,7 +3,8 @@
 from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.economy import pay
-from fusewire.games.defusal.notices import make_noise, tell_team
+from fusewire.games.defusal.hearing import make_noise
+from fusewire.games.defusal.notices import tell_team
 from fusewire.games.defusal.state import NOBODY, Ground, MatchState, Player
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.terrain import floor_under, line_of_sight
@@ -112,7 +113,7 @@ def hold_use(match: MatchState, ground: Ground, player: Player, held: bool) -> N
         player.busy_ticks = use_ticks(player)
         player.vx = player.vy = player.spare_x = player.spare_y = 0
         match.bomb.defuser = NOBODY if planting else player.seat
-        make_noise(match, player, codes.PLANTING_SOUND if planting else codes.DEFUSING_SOUND)
+        make_noise(player, codes.PLANTING_SOUND if planting else codes.DEFUSING_SOUND)
 
 
 @rule

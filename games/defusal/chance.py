@@ -8,6 +8,7 @@ from fusewire.games.defusal.state import MatchState
 
 ORDER, TREMOR, SPREAD, SPAWN, CARRIER = range(5)
 _WORD = 0xFFFF_FFFF
+_PLACES_A_DRAW = 5  # they use at most 19 of its 32 bits
 
 
 @rule
@@ -32,6 +33,13 @@ def draw(match: MatchState, purpose: int, seat: int) -> int:
 
 
 @rule
-def in_turn(match: MatchState, order: int, place: int) -> int:
-    """The seat at a place in a drawn order: from any seat, either way round, so each pair is even."""
-    return ((order >> 1) + (place if order & 1 else -place)) % match.seats
+def shuffle_seats(match: MatchState) -> None:
+    """Draw this tick's order. Only a full shuffle is fair to three or more who contest one thing."""
+    bits = match.order[0] = 0
+    for seat in range(1, match.seats):
+        if seat % _PLACES_A_DRAW == 1:
+            bits = draw(match, ORDER, seat)
+        bits = (bits & _WORD) * (seat + 1)
+        place = bits >> 32
+        match.order[seat] = match.order[place]
+        match.order[place] = seat

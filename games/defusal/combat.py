@@ -4,8 +4,9 @@ from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import drop_bomb, stop_using
 from fusewire.games.defusal.chance import SPREAD, draw
-from fusewire.games.defusal.economy import pay
-from fusewire.games.defusal.notices import audience, make_noise, note
+from fusewire.games.defusal.economy import lose_belongings, pay
+from fusewire.games.defusal.hearing import HEARD_SECTORS, make_noise
+from fusewire.games.defusal.notices import audience, note
 from fusewire.games.defusal.state import NOBODY, Ground, Happening, MatchState, Player
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.aiming import recoil, spread
@@ -13,7 +14,6 @@ from fusewire.protocol.defusal.geometry import ONE, RIGHT_ANGLE, TURN, clamp, co
 from fusewire.protocol.defusal.terrain import clear_share
 from fusewire.protocol.rows import NONE
 
-HEARD_SECTORS = 24  # the steps of a coarse bearing
 _FINE = 256  # distances along a shot are in 1/256 cm, so that steep shots stay accurate
 _MISS = 1 << 50
 
@@ -32,14 +32,14 @@ def shoot(match: MatchState, ground: Ground, player: Player) -> None:
     )
     nearest = clear_share(ground.heights, ground.cell, x, y, z, dx, dy, dz) * reach * _FINE // ONE
     shot.victim, shot.percent = NOBODY, 0
-    for seat in range(match.seats):
-        other = match.players[seat]
+    for place in range(match.seats):
+        other = match.players[match.order[place]]
         if other.health > 0 and other.team != player.team:
             ahead = divide(((other.x - x) * east + (other.y - y) * north) * _FINE, ONE)
             aside = divide(((other.y - y) * east - (other.x - x) * north) * _FINE, ONE)
             distance, percent = _strike_body(other, z, ahead, aside, level, rise)
             if distance < nearest:
-                nearest, shot.victim, shot.percent = distance, seat, percent
+                nearest, shot.victim, shot.percent = distance, other.seat, percent
     shot.tick, shot.weapon, shot.from_x, shot.from_y, shot.from_z = match.tick, weapon, x, y, z
     shot.to_x = max(x + divide(dx * nearest, reach * _FINE), 0)
     shot.to_y = max(y + divide(dy * nearest, reach * _FINE), 0)
@@ -47,7 +47,7 @@ def shoot(match: MatchState, ground: Ground, player: Player) -> None:
     player.heat += tuning.HEAT_A_SHOT[weapon]
     if player.heat > tuning.MAX_HEAT:
         player.heat -= tuning.SWAY_HEAT
-    make_noise(match, player, codes.SHOT_SOUND[weapon])
+    make_noise(player, codes.SHOT_SOUND[weapon])
 
 
 @rule
@@ -129,6 +129,6 @@ def _kill(match: MatchState, ground: Ground, shooter: Player, victim: Player) ->
         _describe(note(audience(match, index), codes.KILL_EVENT, shooter.seat, NONE), shooter)
     stop_using(match, victim)
     drop_bomb(match, ground, victim)
-    victim.vx = victim.vy = victim.vz = victim.airborne = victim.armour = victim.has_kit = victim.has_rifle = 0
-    victim.ammo[codes.RIFLE] = victim.reserve[codes.RIFLE] = victim.heat = victim.cooldown = 0
+    lose_belongings(victim)
+    victim.vx = victim.vy = victim.vz = victim.airborne = victim.heat = victim.cooldown = 0
     victim.weapon, victim.activity = codes.PISTOL, codes.NOTHING

@@ -35,6 +35,12 @@ def buy(match: MatchState, player: Player, command: Any) -> None:
 
 
 @rule
+def lose_belongings(player: Player) -> None:
+    player.armour = player.has_rifle = player.has_kit = 0
+    player.ammo[codes.RIFLE] = player.reserve[codes.RIFLE] = 0
+
+
+@rule
 def pay_for_round(match: MatchState, winner: int) -> None:
     consolation = min(tuning.LOSS_PAY + tuning.LOSS_PAY_RISE * match.losses[1 - winner], tuning.MAX_LOSS_PAY)
     match.losses[winner] = 0

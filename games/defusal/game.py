@@ -12,6 +12,7 @@ from fusewire.games.defusal.notices import SPECTATORS
 from fusewire.games.defusal.state import LONG_AGO, MARK, MATCH, MatchState
 from fusewire.protocol import FusewireError, MatchSettings, Outcome, Setup, Stage
 from fusewire.protocol.defusal import SCHEMA, Reason
+from fusewire.protocol.defusal.terrain import floor_under
 from fusewire.protocol.defusal.tuning import MAX_ROUNDS
 from fusewire.protocol.game import SPECTATOR, Marks, Seats
 from fusewire.protocol.rows import NONE, Rows, idle_commands, record_dtype, snapshot_dtype
@@ -93,9 +94,16 @@ class Defusal:
         return self._matches.tobytes()
 
     def restore(self, saved: bytes) -> None:
-        if len(saved) != MATCH.itemsize or np.frombuffer(saved, MATCH)[0].seats != self._seats:
-            raise ValueError(f"this is not the saved state of a defusal match with {self._seats} seats")
+        if len(saved) != MATCH.itemsize or not self._fits(np.frombuffer(saved, MATCH)[0]):
+            raise ValueError(f"this is not the saved state of a defusal match with {self._seats} seats on this map")
         self._matches[:] = np.frombuffer(saved, MATCH)
+
+    def _fits(self, state: MatchState) -> bool:
+        plan = self._arena.map.plan
+        return state.seats == self._seats and all(
+            floor_under(plan.heights, plan.cell, player.x, player.y) <= player.z
+            for player in state.players[: self._seats]
+        )
 
     def _rounds(self) -> list[dict[str, Any]]:
         return [

@@ -24,7 +24,6 @@ def take_aim(player: Player, command: Any) -> None:
         player.newest.yaw = command.yaw
     if command.pitch != NONE:
         player.newest.pitch = command.pitch
-    player.newest.fire = command.fire
 
 
 @rule

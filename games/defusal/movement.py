@@ -5,7 +5,7 @@ from typing import Any
 from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import is_using
-from fusewire.games.defusal.notices import make_noise
+from fusewire.games.defusal.hearing import make_noise
 from fusewire.games.defusal.state import NOBODY, Ground, MatchState, Player
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.geometry import clamp, divide, limit, root
@@ -14,6 +14,7 @@ from fusewire.protocol.defusal.tuning import BODY_RADIUS, STEP_HEIGHT, TICK_RATE
 
 _FULL_STICK = 100
 _TOUCHING = 2 * BODY_RADIUS
+_SILENT_SPEED = tuning.WALK_SPEED + 4  # rounding can take a walker who turns or slides just past walking speed
 
 
 @rule
@@ -26,7 +27,7 @@ def move(match: MatchState, ground: Ground, player: Player, command: Any, jump: 
             player.vz, player.airborne = tuning.JUMP_SPEED, 1
     if player.vx or player.vy or player.airborne:
         _travel(match, ground, player)
-        _settle(match, ground, player)
+        _settle(ground, player)
     eye = player.eye + clamp(tuning.EYE_HEIGHT[player.crouched] - player.eye, -tuning.EYE_EASE, tuning.EYE_EASE)
     player.eye = clamp(eye, tuning.EYE_RANGE[0], tuning.EYE_RANGE[1])
 
@@ -56,32 +57,31 @@ def _travel(match: MatchState, ground: Ground, player: Player) -> None:
         dx, dy = _slide(dx, dy, away_x, away_y)
         player.vx, player.vy = _slide(player.vx, player.vy, away_x, away_y)
     x, y, stopped_x, stopped_y = _past_walls(ground, player, dx, dy)
-    if (other != NOBODY or x != player.x + dx or y != player.y + dy) and _body_in_the_way(
-        match, player, x, y
-    ) != NOBODY:
+    diverted = other != NOBODY or x != player.x + dx or y != player.y + dy
+    if diverted and _body_in_the_way(match, player, x, y) != NOBODY:
         x, y, stopped_x, stopped_y = player.x, player.y, True, True
     if stopped_x:
         player.vx = player.spare_x = 0
     if stopped_y:
         player.vy = player.spare_y = 0
-    if not player.airborne and player.vx * player.vx + player.vy * player.vy > tuning.WALK_SPEED**2:
+    if not player.airborne and player.vx * player.vx + player.vy * player.vy > _SILENT_SPEED**2:
         player.stride += root((x - player.x) ** 2 + (y - player.y) ** 2)
     player.x, player.y = x, y
     if player.stride >= tuning.STRIDE:
         player.stride = 0
-        make_noise(match, player, codes.FOOTSTEP_SOUND)
+        make_noise(player, codes.FOOTSTEP_SOUND)
 
 
 @rule
 def _body_in_the_way(match: MatchState, player: Player, x: int, y: int) -> int:
     """Bodies that overlap, after one has fallen into the other, can always move apart."""
-    for seat in range(match.seats):
-        other = match.players[seat]
+    for place in range(match.seats):
+        other = match.players[match.order[place]]
         gap = (other.x - x) ** 2 + (other.y - y) ** 2
         if gap < _TOUCHING**2 and other.health > 0 and gap < (other.x - player.x) ** 2 + (other.y - player.y) ** 2:
             above, below = other.z + tuning.BODY_HEIGHT[other.crouched], other.z - tuning.BODY_HEIGHT[player.crouched]
             if below < player.z < above:
-                return seat
+                return other.seat
     return NOBODY
 
 
@@ -137,7 +137,7 @@ def _along_axis(
 
 
 @rule
-def _settle(match: MatchState, ground: Ground, player: Player) -> None:
+def _settle(ground: Ground, player: Player) -> None:
     floor = floor_under(ground.heights, ground.cell, player.x, player.y)
     if not player.airborne and floor >= player.z - STEP_HEIGHT:
         player.eye -= floor - player.z  # the feet take a step at once, and the eye follows
@@ -150,4 +150,4 @@ def _settle(match: MatchState, ground: Ground, player: Player) -> None:
     player.z += dz
     if player.z <= floor and player.vz <= 0:
         player.z, player.vz, player.spare_z, player.airborne = floor, 0, 0, 0
-        make_noise(match, player, codes.LANDING_SOUND)
+        make_noise(player, codes.LANDING_SOUND)

@@ -1,4 +1,4 @@
-"""Recording what players will notice: events, noises and radio."""
+"""Recording what players will notice: events and radio."""
 
 from fusewire.codec.compiled import rule
 from fusewire.games.defusal.state import EventLog, Happening, MatchState, Player
@@ -38,13 +38,6 @@ def tell_team(match: MatchState, kind: int, actor: Player, others_notice: bool) 
             note(audience(match, index), kind, actor.seat, NONE)
         elif others_notice:
             note(audience(match, index), kind, NONE, NONE)
-
-
-@rule
-def make_noise(match: MatchState, player: Player, kind: int) -> None:
-    noise = player.noises[kind]
-    noise.tick, noise.x, noise.y = match.tick, player.x, player.y
-    player.noisy_tick = match.tick
 
 
 @rule

@@ -35,7 +35,8 @@ def _progress(player: Player) -> int:
 @rule
 def write_match(match: MatchState, out: Any) -> None:
     out.phase, out.attackers, out.team_size = match.phase, match.attackers, match.seats // 2
-    out.round, out.clock, out.score[0], out.score[1] = match.round, match.clock, match.score[0], match.score[1]
+    out.round, out.clock = match.round_number, match.clock
+    out.score[0], out.score[1] = match.score[0], match.score[1]
     out.winner = out.reason = NONE
     if match.rounds_done:
         latest = match.rounds[match.rounds_done - 1]

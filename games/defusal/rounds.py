@@ -4,7 +4,7 @@ from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import set_phase, stop_using
 from fusewire.games.defusal.chance import CARRIER, SPAWN, draw
-from fusewire.games.defusal.economy import pay_for_round
+from fusewire.games.defusal.economy import lose_belongings, pay_for_round
 from fusewire.games.defusal.motor import face
 from fusewire.games.defusal.notices import tell_all
 from fusewire.games.defusal.state import LONG_AGO, NOBODY, Ground, MatchState, Player, Start
@@ -16,23 +16,21 @@ from fusewire.protocol.rows import NONE
 
 @rule
 def start_round(match: MatchState, ground: Ground) -> None:
-    new_half = match.round % tuning.HALF_ROUNDS == 0
-    match.attackers = match.round // tuning.HALF_ROUNDS
-    match.round += 1
+    new_half = match.round_number % tuning.HALF_ROUNDS == 0
+    match.attackers = match.round_number // tuning.HALF_ROUNDS
+    match.round_number += 1
     match.phase, match.clock = codes.BUY, tuning.BUY_TICKS
     size = match.seats // 2
     for seat in range(match.seats):
         player = match.players[seat]
         if new_half:
             player.money, match.losses[player.team] = tuning.START_MONEY, 0
-            player.armour = player.has_rifle = player.has_kit = player.ammo[codes.RIFLE] = player.reserve[
-                codes.RIFLE
-            ] = 0
+            lose_belongings(player)
         starts = ground.landmarks.attack_starts if player.team == match.attackers else ground.landmarks.defend_starts
         _spawn(ground, player, starts[(seat + draw(match, SPAWN, player.team)) % size])
     set_phase(match, codes.CARRIED, match.attackers * size + draw(match, CARRIER, 0) % size)
     match.bomb.site, match.bomb.fuse, match.bomb.dropper, match.bomb.defuser = NONE, NONE, NOBODY, NOBODY
-    tell_all(match, codes.ROUND_START_EVENT, match.round)
+    tell_all(match, codes.ROUND_START_EVENT, match.round_number)
 
 
 @rule
@@ -46,9 +44,7 @@ def _spawn(ground: Ground, player: Player, start: Start) -> None:
     if player.has_rifle:
         fill_ammunition(player, codes.RIFLE)
     face(player, start.yaw)
-    player.noisy_tick = player.shot.tick = LONG_AGO
-    for kind in range(codes.SOUND_KINDS):
-        player.noises[kind].tick = LONG_AGO
+    player.shot.tick = LONG_AGO
 
 
 @rule
@@ -91,7 +87,7 @@ def _end_round(match: MatchState, winner: int, reason: int) -> None:
         player = match.players[seat]
         stop_using(match, player)
         player.vx = player.vy = player.vz = 0
-    if match.score[winner] == tuning.ROUNDS_TO_WIN or match.round == match.last_round:
+    if match.score[winner] == tuning.ROUNDS_TO_WIN or match.round_number == match.last_round:
         match.phase, match.clock = codes.FINISHED, 0
     else:
         match.phase, match.clock = codes.OVER, tuning.PAUSE_TICKS

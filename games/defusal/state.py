@@ -1,6 +1,7 @@
 """The whole state of a match, as one record of integers. The classes give its dtype and its type hints.
 
 Units are those of `tuning`, which are also the wire's: a position is the very number that is sent.
+No field may share a name with a NumPy method, such as `round`: uncompiled, the method would be read instead.
 """
 
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ NOBODY = -1
 LONG_AGO = -(1 << 20)
 # For values that are only copied. Arithmetic on them would wrap when interpreted, and not when compiled.
 Stored = Annotated[int, "<i4"]
+Small = Annotated[int, "<i2"]
 
 
 class Intent:
@@ -26,12 +28,6 @@ class Intent:
     yaw: int
     pitch: int
     fire: int
-
-
-class Noise:
-    tick: int
-    x: int
-    y: int
 
 
 class Trace:
@@ -98,8 +94,7 @@ class Player:
 
     radio_waiting: int
     radio_tick: int
-    noisy_tick: int  # the latest of `noises`
-    noises: Annotated[Sequence[Noise], SOUND_KINDS]  # the latest of each kind, so nothing can overflow
+    noises: int  # a bit for each kind of sound made on this tick
 
 
 class BombState:
@@ -140,6 +135,23 @@ class RadioLog:
     ring: Annotated[Sequence[Message], RADIO_BACKLOG]
 
 
+class Heard:
+    """A sound, as coarse as the wire has it."""
+
+    tick: Stored
+    bearing: Small
+    distance: Small
+
+
+class Source:
+    tick: int  # the latest of `sounds`
+    sounds: Annotated[Sequence[Heard], SOUND_KINDS]  # the latest of each kind, so nothing can overflow
+
+
+class Ears:
+    sources: Annotated[Sequence[Source], MAX_SEATS]  # by seat; the listener's own holds the bomb
+
+
 class RoundResult:
     attackers: int
     winner: int
@@ -154,16 +166,18 @@ class MatchState:
     tick: int
     phase: int
     clock: int
-    round: int
+    round_number: int
     rounds_done: int
     attackers: int
     score: Annotated[list[int], 2]
     losses: Annotated[list[int], 2]  # in a row
+    order: Annotated[list[int], MAX_SEATS]  # the seats, shuffled for this tick
     bomb: BombState
     players: Annotated[Sequence[Player], MAX_SEATS]
     rounds: Annotated[Sequence[RoundResult], MAX_ROUNDS]
     events: Annotated[Sequence[EventLog], MAX_SEATS + 1]  # the last is for spectators
     radio: Annotated[Sequence[RadioLog], 2]
+    ears: Annotated[Sequence[Ears], MAX_SEATS]
 
 
 class Mark:

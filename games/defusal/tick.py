@@ -5,9 +5,10 @@ from typing import Any
 from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, hold_use, pick_up_bomb, work_on_bomb
-from fusewire.games.defusal.chance import ORDER, draw, in_turn
+from fusewire.games.defusal.chance import shuffle_seats
 from fusewire.games.defusal.combat import land_shot, shoot
 from fusewire.games.defusal.economy import buy
+from fusewire.games.defusal.hearing import carry_sounds
 from fusewire.games.defusal.motor import take_aim, turn_view
 from fusewire.games.defusal.movement import move
 from fusewire.games.defusal.notices import send_radio
@@ -22,10 +23,11 @@ from fusewire.protocol.rows import NONE, Rows
 def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> None:
     """`fresh` is true on the tick that the commands enter the game, when their presses act."""
     match.tick += 1
-    for seat in range(match.seats):
-        player = match.players[seat]
-        if fresh and commands[seat].radio != NONE:
-            player.radio_waiting = commands[seat].radio
+    shuffle_seats(match)
+    for place in range(match.seats):
+        player = match.players[match.order[place]]
+        if fresh and commands[player.seat].radio != NONE:
+            player.radio_waiting = commands[player.seat].radio
         send_radio(match, player)
     if match.phase == codes.OVER:
         match.clock -= 1
@@ -33,14 +35,13 @@ def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> N
             start_round(match, ground)
         return
 
-    order = draw(match, ORDER, 0)
     for place in range(match.seats):
-        player = match.players[in_turn(match, order, place)]
+        player = match.players[match.order[place]]
         if player.health > 0:
             _act(match, ground, player, commands[player.seat], fresh)
-    _fight(match, ground, order)
+    _fight(match, ground)
     for place in range(match.seats):
-        player = match.players[in_turn(match, order, place)]
+        player = match.players[match.order[place]]
         if player.health > 0:
             pick_up_bomb(match, ground, player)
             work_on_bomb(match, ground, player)
@@ -52,6 +53,7 @@ def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> N
         match.clock -= 1
         if match.clock == 0:
             match.phase, match.clock = codes.LIVE, ROUND_TICKS
+    carry_sounds(match)
 
 
 @rule
@@ -63,16 +65,17 @@ def _act(match: MatchState, ground: Ground, player: Player, command: Any, fresh:
         if command.weapon != NONE:
             draw_weapon(player, command.weapon)
         if command.reload:
-            start_reload(match, player)
+            start_reload(player)
         if command.drop:
             drop_bomb(match, ground, player)
     hold_use(match, ground, player, command.use != 0)
+    player.newest.fire = command.fire
     turn_view(match, player)
     move(match, ground, player, command, fresh and command.jump != 0)
 
 
 @rule
-def _fight(match: MatchState, ground: Ground, order: int) -> None:
+def _fight(match: MatchState, ground: Ground) -> None:
     """Every shot is aimed before any lands, so two players can kill each other."""
     fired = False
     for seat in range(match.seats):
@@ -82,6 +85,6 @@ def _fight(match: MatchState, ground: Ground, order: int) -> None:
             fired = True
     if fired:
         for place in range(match.seats):
-            player = match.players[in_turn(match, order, place)]
+            player = match.players[match.order[place]]
             if player.shot.tick == match.tick:
                 land_shot(match, ground, player)

@@ -4,8 +4,9 @@ from typing import Any
 
 from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes, records
+from fusewire.games.defusal.hearing import listen
 from fusewire.games.defusal.notices import SPECTATORS
-from fusewire.games.defusal.perception import gaze_of, listen, sees_body, sees_bomb
+from fusewire.games.defusal.perception import gaze_of, sees_body, sees_bomb
 from fusewire.games.defusal.state import NOBODY, EventLog, Ground, Mark, MatchState, Player, Ranges
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, RADIO_BACKLOG
 from fusewire.protocol.game import SPECTATOR
@@ -19,11 +20,9 @@ _MOST_LOST = 254  # what one `lost` event can count
 def write_view(
     match: MatchState, ground: Ground, ranges: Ranges, viewer: int, sent: Mark, acknowledged: Mark, row: Any
 ) -> None:
+    """The row starts as zeros."""
     row.tick, row.last_command = match.tick, NONE
     row.match_count = row.bomb_count = 1
-    row.me_count = row.motor_count = row.spectating_count = row.surroundings_count = 0
-    row.bodies_count = row.radar_count = row.sounds_count = row.radio_count = 0
-    row.players_count = row.scoreboard_count = row.shots_count = 0
     records.write_match(match, row.match)
     records.write_sites(ground, row)
     if viewer == SPECTATOR:

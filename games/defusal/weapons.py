@@ -2,7 +2,7 @@
 
 from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
-from fusewire.games.defusal.notices import make_noise
+from fusewire.games.defusal.hearing import make_noise
 from fusewire.games.defusal.state import MatchState, Player
 from fusewire.protocol.defusal import tuning
 
@@ -17,18 +17,19 @@ def fill_ammunition(player: Player, weapon: int) -> None:
 @rule
 def draw_weapon(player: Player, weapon: int) -> None:
     if weapon != player.weapon and (weapon != codes.RIFLE or player.has_rifle):
-        player.weapon, player.heat = weapon, 0
+        # The cooldown outlasts the activity, which a touch of the bomb would cut short.
+        player.weapon, player.heat, player.cooldown = weapon, 0, tuning.DRAW_TICKS * _TICK
         if player.activity != codes.PLANTING and player.activity != codes.DEFUSING:
             player.activity, player.busy_ticks = codes.DRAWING, tuning.DRAW_TICKS
 
 
 @rule
-def start_reload(match: MatchState, player: Player) -> None:
+def start_reload(player: Player) -> None:
     weapon = player.weapon
     hands_free = player.activity == codes.NOTHING or player.activity == codes.DRAWING
     if hands_free and player.ammo[weapon] < tuning.MAGAZINE[weapon] and player.reserve[weapon]:
         player.activity, player.busy_ticks = codes.RELOADING, tuning.RELOAD_TICKS[weapon]
-        make_noise(match, player, codes.RELOAD_SOUND)
+        make_noise(player, codes.RELOAD_SOUND)
 
 
 @rule
@@ -62,5 +63,5 @@ def handle_weapon(match: MatchState, player: Player) -> bool:
         return True
     player.cooldown, player.heat = 0, max(player.heat - tuning.COOLING, 0)
     if not armed:
-        start_reload(match, player)
+        start_reload(player)
     return False

@@ -50,6 +50,11 @@ def clear_share(heights: Heights, cell: int, x: int, y: int, z: int, dx: int, dy
         if left == whole:
             return ONE
         entered = left
+        if next_x == next_y:
+            # Through the very corner, the cells on both sides count, or sight would be one-way.
+            beside = cell_height(heights, column, row + (1 if dy > 0 else -1))
+            if beside == WALL or dz * entered < (beside - z) * whole:
+                return entered * ONE // whole
         if next_x <= next_y:
             column += 1 if dx > 0 else -1
             next_x += cell * along
