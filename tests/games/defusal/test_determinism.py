@@ -1,0 +1,94 @@
+"""The same seed and commands give the same match, however the rules are run. See docs/determinism.md."""
+
+import json
+import os
+import subprocess
+import sys
+
+import corpus
+import pytest
+from corpus import PREFIX, WHOLE
+from second_python import install_for_second_python
+
+from fusewire.games.defusal import SPEC
+
+# Never change a released version's hashes: raise the version, and add its own.
+STATES = {  # by behaviour version
+    1: {
+        ("movement", PREFIX): "f61ffd9d792478c1",
+        ("movement", WHOLE): "3d52152834f225a4",
+        ("combat", PREFIX): "4e77cac133704733",
+        ("combat", WHOLE): "e7e74f2aaec2fc5a",
+    },
+}
+VIEWS = {  # by behaviour version and layout version
+    (1, 1): {
+        ("movement", PREFIX): "45fc62bc7bd705f5",
+        ("movement", WHOLE): "91608df2a62ae970",
+        ("combat", PREFIX): "f00580d0e10ea657",
+        ("combat", WHOLE): "b188dd73b5e1f52c",
+    },
+}
+
+MOVES = ("running", "jumping", "stepping", "at a wall", "at a body")
+DEEDS = ("damage", "kills", "plants", "defuses")
+# The least that a corpus must have done of each, or its hash would prove little.
+MUST_DO = {
+    ("movement", PREFIX): dict.fromkeys(MOVES, 1),
+    ("movement", WHOLE): dict.fromkeys(MOVES, 5_000),
+    ("combat", PREFIX): dict.fromkeys(DEEDS, 1),
+    ("combat", WHOLE): dict.fromkeys((*DEEDS, "exploded", "defused", "eliminated", "time"), 10) | {"kills": 1_000},
+}
+
+
+def assert_pinned(name, results, ticks=WHOLE):
+    behaviour, layout = SPEC.behaviour_version, SPEC.schema.layout_version
+    for stop in {PREFIX, ticks}:
+        result, key = results[str(stop)], (name, stop)
+        advice = f"{key} gave {result}. If the rules changed, raise the behaviour version and pin that"
+        assert result["states"] == STATES.get(behaviour, {}).get(key), advice
+        assert result["views"] == VIEWS.get((behaviour, layout), {}).get(key), advice
+        assert [deed for deed, least in MUST_DO[key].items() if result["did"].get(deed, 0) < least] == []
+
+
+def run_leg(cache, ticks=WHOLE, python=sys.executable, **settings):
+    """Play both corpora in a new process, compiled afresh. Returns how it says that it ran."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    environment = inherited | settings | {"NUMBA_CACHE_DIR": str(cache)}
+    command = [python, "-W", "error::RuntimeWarning", corpus.__file__, str(ticks)]  # NumPy warns of an overflow
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    for name in corpus.STYLES:
+        assert_pinned(name, report[name], ticks)
+    return report["how"]
+
+
+@pytest.mark.parametrize("name", corpus.STYLES)
+def test_compiled_for_this_cpu(name):
+    assert_pinned(name, corpus.play(name, WHOLE))
+
+
+@pytest.mark.slow
+def test_on_a_second_python(tmp_path):
+    how = run_leg(tmp_path, python=install_for_second_python(tmp_path))
+    assert how["python"] != list(sys.version_info[:2])
+    assert how["cpu"] is not None
+
+
+@pytest.mark.slow
+def test_compiled_for_a_generic_cpu(tmp_path):
+    how = run_leg(tmp_path, NUMBA_CPU_NAME="generic")
+    assert (how["cpu"], how["bounds_checked"]) == ("generic", False)
+
+
+@pytest.mark.slow
+def test_uncompiled(tmp_path):
+    assert run_leg(tmp_path, PREFIX, NUMBA_DISABLE_JIT="1")["cpu"] is None
+
+
+@pytest.mark.slow
+def test_compiled_with_bounds_checks(tmp_path):
+    how = run_leg(tmp_path, NUMBA_BOUNDSCHECK="1")
+    assert how["bounds_checked"]
+    assert how["cpu"] is not None
