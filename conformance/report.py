@@ -79,7 +79,7 @@ def report(suite: str, verdicts: Iterable[Verdict], junit: Path | None, say: Cal
     for group, each in groupby(verdicts, lambda verdict: verdict.group):
         own = list(each)
         everything += own
-        say("\n".join(_describe(group, own)))
+        say("\n".join(map(as_text, _describe(group, own))))
     say(f"{suite}: {_tally(everything)}")
     if junit:
         try:
@@ -101,10 +101,14 @@ def as_junit(suite: str, verdicts: Sequence[Verdict]) -> bytes:
     root = ElementTree.Element("testsuites")
     cases = ElementTree.SubElement(root, "testsuite", counts)
     for verdict in verdicts:
-        about = {"classname": f"{suite}.{verdict.group}", "name": verdict.name, "time": f"{verdict.seconds:.3f}"}
+        about = {
+            "classname": f"{suite}.{verdict.group}",
+            "name": as_text(verdict.name),
+            "time": f"{verdict.seconds:.3f}",
+        }
         case = ElementTree.SubElement(cases, "testcase", about)
         if verdict.problem:
-            ElementTree.SubElement(case, "failure", message=verdict.rule).text = as_text(verdict.problem)
+            ElementTree.SubElement(case, "failure", message=as_text(verdict.rule)).text = as_text(verdict.problem)
         elif verdict.skipped:
             ElementTree.SubElement(case, "skipped", message=as_text(verdict.skipped))
     ElementTree.indent(root)
@@ -130,11 +134,11 @@ def _describe(group: str, verdicts: Sequence[Verdict]) -> Iterable[str]:
     for verdict in failed[:SHOWN_FAILURES]:
         yield f"  {verdict.name}"
         yield f"    rule: {verdict.rule}"
-        yield "    seen: " + as_text(verdict.problem).replace("\n", "\n          ")
+        yield "    seen: " + verdict.problem.replace("\n", "\n          ")
     if len(failed) > SHOWN_FAILURES:
         yield f"  and {len(failed) - SHOWN_FAILURES} more, which --junit lists"
     for why in dict.fromkeys(verdict.skipped for verdict in verdicts if verdict.skipped):
-        yield f"  not run: {as_text(why)}"
+        yield f"  not run: {why}"
 
 
 def _mark(verdicts: Sequence[Verdict]) -> str:

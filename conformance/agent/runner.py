@@ -15,6 +15,8 @@ from fusewire.matches.processes import Process
 from fusewire.protocol import ErrorCode
 
 FIRST = "session/join"  # every other situation needs what this one checks
+PLAY_SECONDS = 30  # of game time. Walking straight does the longest situation in half of that.
+EXIT_SECONDS = 10.0
 _POLL_SECONDS = 0.01
 _LAST_WORDS_SECONDS = 2.0
 
@@ -67,9 +69,15 @@ def _has_passed(scene: Scene, exit_code: int | None, timeout: float) -> bool:
     else:
         require(not scene.hung_up, f"{when}, it left, dropped its connection or closed its sending side")
     if ending == "plays":
-        require(not scene.got_result, f"the match ended {when}, and it had not done so: {_whereabouts(scene)}")
+        seconds = (scene.state.tick - scene.first_tick) / scene.match.spec.tick_rate
+        has_time = seconds < PLAY_SECONDS and not scene.got_result
+        require(has_time, f"after {seconds:.0f} s of game time it had not done so: {_whereabouts(scene)}")
     if exit_code is None:
-        require(time.monotonic() - scene.moved_at < timeout, f"{_awaited(scene)} within {timeout:g} s")
+        has_ended = scene.got_result or goodbye or scene.hung_up
+        awaited, limit = (
+            ("its stream ended, and it did not exit", EXIT_SECONDS) if has_ended else (_awaited(scene), timeout)
+        )
+        require(time.monotonic() - scene.moved_at < limit, f"{awaited} within {limit:g} s")
         return False
     released = {"plays": False, "finishes": scene.got_result, "stops": goodbye, "declines": scene.connected}[ending]
     require(released, f"it {how_it_ended(exit_code)} {when if scene.connected else 'before it connected'}")
@@ -78,9 +86,7 @@ def _has_passed(scene: Scene, exit_code: int | None, timeout: float) -> bool:
 
 
 def _awaited(scene: Scene) -> str:
-    if scene.got_result or scene.goodbye or scene.hung_up:
-        return "its stream ended, and it did not exit"
-    if not scene.room.members:
+    if not any(scene.room.members):
         return "it did not join"
     return f"it did not answer tick {scene.state.tick}" if scene.match.feeds else "it did not send Ready"
 

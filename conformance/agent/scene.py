@@ -65,6 +65,7 @@ class Scene(Watcher):
         self.host.add(self.room)
         situation.arrange(self)
         self._lock_up_opponents()
+        self.first_tick = game.tick
 
     @property
     def player(self) -> Player:

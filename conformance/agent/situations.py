@@ -32,7 +32,7 @@ def _under_way(scene: Scene) -> None:
 def _in_round(scene: Scene, number: int) -> None:
     """Through the real pause between rounds, so that sides and spawns are what they would be."""
     state, played = scene.state, number - 1
-    state.round = state.rounds_done = played
+    state.round_number = state.rounds_done = played
     state.score[:] = [played // 2, played - played // 2]
     state.tick, state.phase, state.clock = played * tuning.ROUND_TICKS, codes.OVER, 1
     _idle(scene, 1)
@@ -61,9 +61,9 @@ def _planted(scene: Scene) -> None:
     bomb.site, bomb.fuse, (bomb.x, bomb.y), bomb.z = 0, tuning.FUSE_TICKS, _SITE_A, 0
 
 
-def _short_of_time(scene: Scene) -> None:
+def _beside_the_sites(scene: Scene) -> None:
     _under_way(scene)
-    scene.player.x, scene.player.y, scene.state.clock = 900, 500, 30 * tuning.TICK_RATE
+    scene.player.x, scene.player.y = 900, 500
 
 
 def _nearly_over(scene: Scene) -> None:
@@ -111,7 +111,6 @@ SITUATIONS = (
         "session/join",
         "An agent joins as its FUSEWIRE_* variables say, gets ready with no floor plan, and answers with commands.",
         goal=_answers,
-        arrange=lambda scene: setattr(scene.state, "clock", _A_FEW_STEPS * scene.match.step),
     ),
     Situation("session/result", "After the Result, an agent exits with code 0.", "finishes", arrange=_nearly_over),
     Situation("session/goodbye", "After a Goodbye, an agent exits by itself.", "stops", after_step=_close_the_room),
@@ -172,14 +171,14 @@ SITUATIONS = (
         "An agent plants with a frame for every tick, and no motor block.",
         goal=_plants,
         settings={"step": 1, "motor": False},
-        arrange=_short_of_time,
+        arrange=_beside_the_sites,
     ),
     Situation(
         "play/real-time",
         "An agent keeps answering a clock that does not wait for it, and plants.",
         goal=_plants,
         settings={"realtime": True},
-        arrange=_short_of_time,
+        arrange=_beside_the_sites,
     ),
     Situation(
         "future/unknown-blocks",

@@ -128,7 +128,7 @@ def _unknown_blocks(least: Draft) -> Iterator[Vector]:
         "empty": draft.data({first: prefixed(first, b"")}),
         "cut": draft.around([*known, extra])[:-1],
         "twice": draft.around([*known, extra, extra]),
-        "out-of-order": draft.around([extra, *known]),
+        "out-of-order": draft.around([extra, *(known or [prefixed(first, b"\x07")])]),
     }
     for how, data in wrong.items():
         yield _refused(f"unknown/{least.reader}-block-{how}", rule, data, one.name)

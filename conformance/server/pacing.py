@@ -66,7 +66,7 @@ def _window_and_skipped(room: Offer, visit: Visit) -> None:
         require(False, f"tick {stream.frame().tick} came with {len(frames)} frames unanswered")
     stream.answer(frames[-1].tick)
     for before, frame in pairwise([*frames, stream.frame()]):
-        left_out = (frame.tick - before.tick) // step - 1
+        left_out = (frame.tick - before.tick - 1) // step  # a match's last step may be short
         require(frame.skipped == left_out, f"tick {frame.tick} follows {before.tick} with skipped {frame.skipped}")
 
 
