@@ -65,6 +65,16 @@ def test_any_attacker_within_a_metre_picks_it_up_and_no_defender_does(seat, dist
     assert scene.me(seat).has_bomb == taken
 
 
+@pytest.mark.parametrize(("ledge", "taken"), [(1.5, True), (1.51, False)])
+def test_it_is_reached_from_at_most_a_metre_and_a_half_above(ledge, taken):
+    scene = Scene(drawn("TTABDD", ".x####", x=ledge), seats=4)
+    scene.state.bomb.carrier = 0
+    scene.place(0, 0.3, 0.5)
+    scene.place(1, 1.1, 0.5)
+    scene.play(2, {0: DROP})
+    assert scene.me(1).has_bomb == taken
+
+
 @pytest.mark.parametrize(("between", "taken"), [(".", True), ("#", False)])
 def test_it_cannot_be_reached_through_a_wall(between, taken):
     scene = Scene(yard(f".{between}.", cell=0.5), seats=4)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import corpus
 import pytest
@@ -51,14 +52,19 @@ def assert_pinned(name, results, ticks=WHOLE):
         assert [deed for deed, least in MUST_DO[key].items() if result["did"].get(deed, 0) < least] == []
 
 
-def run_leg(cache, ticks=WHOLE, python=sys.executable, **settings):
-    """Play both corpora in a new process, compiled afresh. Returns how it says that it ran."""
+def run(command, cache, **settings):
+    """With a cache of its own, since Numba's key leaves some settings out."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     environment = inherited | settings | {"NUMBA_CACHE_DIR": str(cache)}
-    command = [python, "-W", "error::RuntimeWarning", corpus.__file__, str(ticks)]  # NumPy warns of an overflow
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    report = json.loads(done.stdout)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def run_leg(cache, ticks=WHOLE, python=sys.executable, **settings):
+    """Play both corpora in a new process. Returns how it says that it ran."""
+    command = [python, "-W", "error::RuntimeWarning", corpus.__file__, str(ticks)]  # NumPy warns of an overflow
+    report = json.loads(run(command, cache, **settings))
     for name in corpus.STYLES:
         assert_pinned(name, report[name], ticks)
     return report["how"]
@@ -92,3 +98,5 @@ def test_compiled_with_bounds_checks(tmp_path):
     how = run_leg(tmp_path, NUMBA_BOUNDSCHECK="1")
     assert how["bounds_checked"]
     assert how["cpu"] is not None
+    edge_cases = Path(__file__).with_name("test_wild_play.py")
+    run([sys.executable, "-Pm", "pytest", edge_cases], tmp_path, NUMBA_BOUNDSCHECK="1")

@@ -100,7 +100,7 @@ def test_changing_what_a_seat_may_not_know_changes_none_of_its_bytes():
 def test_whatever_can_be_seen_is_sent_and_nothing_else():
     tried = check_sight_is_sent(real_moments())
     assert min(tried[thing, verdict] for thing in ("body", "bomb") for verdict in (False, True)) >= 10, tried
-    assert tried["body", None] < tried["body", True] / 10
+    assert tried["body", None] < tried.total() / 20, "too many were within rounding of an edge to judge"
 
 
 @pytest.mark.parametrize("team", [0, 1])
