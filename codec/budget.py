@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from fusewire.codec.fast import codec_for
+from fusewire.codec.envelope import write_snapshot
+from fusewire.codec.fast import packers_for
 from fusewire.codec.transports import CONVENTION_BYTES, GRPC_TRANSPORTS, answer_bytes, frame_bytes
 from fusewire.protocol import Block, Field, FusewireError, GameSpec, Schema
 from fusewire.protocol.declare import HEADER, classes_of
@@ -140,7 +141,7 @@ def _encode(schema: Schema, counts: Counts) -> bytes:
         record = classes.records[block.name](**{field.name: _highest(field) for field in block.fields})
         records = [record] * counts[block.name]
         held.append(records if block.many else next(iter(records), None))
-    return codec_for(schema).encode(classes.views["seat"](ROW_LIMIT, 0, ROW_LIMIT, *held))
+    return write_snapshot(schema, classes.views["seat"](ROW_LIMIT, 0, ROW_LIMIT, *held), packers_for(schema))
 
 
 def _highest(field: Field) -> Any:

@@ -22,7 +22,7 @@ class Codec:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._read_snapshot, self._read_command = generate_decoders(schema)
-        self._packers = {layout.name: _packer(layout) for layout in (HEADER, *schema.blocks)}
+        self._packers = packers_for(schema)
         self.encode_command: Callable[[Record], bytes] = _packer(schema.command)
 
     def decode(self, data: Data) -> Any:
@@ -49,6 +49,12 @@ def _plain(data: Data) -> bytes:
 @lru_cache(maxsize=64)
 def codec_for(schema: Schema) -> Codec:
     return Codec(schema)
+
+
+@lru_cache(maxsize=64)
+def packers_for(schema: Schema) -> dict[str, Packer]:
+    """All that writing a snapshot needs, which is much quicker to build than a decoder."""
+    return {layout.name: _packer(layout) for layout in (HEADER, *schema.blocks)}
 
 
 def refusal(data: bytes, schema: Schema, *, command: bool = False) -> DecodeError:

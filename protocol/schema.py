@@ -162,6 +162,8 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
         known = self.wire_version == WIRE_VERSION
         _require(known, f"the wire version is {self.wire_version}, and this reader knows version {WIRE_VERSION}")
         _check_names([self.game])
+        named = (self.header.name, self.command.name) == ("header", "command")
+        _require(named, "the header and the command must be called just that")
         _require(1 <= self.game_id <= 65535, "the game id must be from 1 to 65535")
         _require(1 <= self.layout_version <= 255, "the layout version must be from 1 to 255")
         ids = [block.id for block in self.blocks]

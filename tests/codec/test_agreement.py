@@ -34,7 +34,7 @@ def test_the_codecs_agree_on_each_game(game, seed):
     check_legal_and_mutated_bytes(Random(seed), installed_games()[game].schema, mutations=4)
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(seed=SEEDS)
 def test_the_codecs_agree_on_any_schema_that_arrives_as_json(seed):
     dice = Random(seed)

@@ -49,6 +49,8 @@ def test_free_text_never_reaches_generated_code(path):
         ("command.fields.0.name", "__class__", "not a lower-case identifier"),
         ("command.fields.0.name", "lambda", "not a lower-case identifier"),
         ("command.fields.0.name", "move_y", "used twice"),
+        ("command.name", "coimand", "must be called just that"),  # found by the fuzzer
+        ("header.name", "match", "must be called just that"),
         ("blocks.0.name", "tick", "used twice"),
         ("blocks.0.name", "me_count", "the name that rows give"),
         ("command.fields.0.low", CODE, "Expected `int`"),
