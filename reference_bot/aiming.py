@@ -7,9 +7,10 @@ from fusewire.protocol.defusal import Body, Me, Snapshot, Weapon, tuning
 from fusewire.protocol.defusal.aiming import recoil
 from fusewire.reference_bot.bearings import turn
 
-FIRST_ERROR = 1.1  # degrees: the standard deviation of the first aim at a new target
+FIRST_ERROR = 0.8  # degrees: the standard deviation of the first aim at a new target
+RUNNING_ERROR = 1.3  # degrees more, for a target met at a full run, so that holding an angle pays
 STEADY_ERROR = 0.25  # degrees, once the aim has settled
-SETTLING_TICKS = 24  # over which the one gives way to the other
+SETTLING_TICKS = 24  # in which half of the difference goes
 ERROR_TICKS = 16  # that one draw of the error lasts
 BELOW_CROWN = 0.25  # metres: at the chin, so that a low shot still hits
 TRACKING = 2.0  # degrees: a turn this small needs no wait
@@ -24,7 +25,7 @@ class Aim:
     def __init__(self, dice: Random) -> None:
         self._dice = dice
         self._seat, self._found_tick, self._tick = -1, 0, 0
-        self._error, self._error_tick = (0.0, 0.0), 0
+        self._first_error, self._error, self._error_tick = FIRST_ERROR, (0.0, 0.0), 0
         self._settled_tick = 0  # when the view will have caught up with the aim
         self._heat, self._firing, self._cooling = 0.0, False, False
 
@@ -33,6 +34,7 @@ class Aim:
         me, tick = seen.me, seen.tick
         if enemy.seat != self._seat or tick - self._tick > tuning.TICK_RATE:
             self._seat, self._found_tick, self._error_tick = enemy.seat, tick, tick
+            self._first_error = FIRST_ERROR + RUNNING_ERROR * math.hypot(me.vx, me.vy) * 100 / tuning.RUN_SPEED
         self._reckon_heat(me, tick - self._tick, ticks)
         self._tick = tick
         delay = tuning.MOTOR_DELAY if seen.motor else 0
@@ -58,7 +60,8 @@ class Aim:
     def _stray(self, tick: int) -> tuple[float, float]:
         if tick >= self._error_tick:
             self._error, self._error_tick = (self._dice.gauss(0, 1), self._dice.gauss(0, 1)), tick + ERROR_TICKS
-        size = STEADY_ERROR + (FIRST_ERROR - STEADY_ERROR) * SETTLING_TICKS / (SETTLING_TICKS + tick - self._found_tick)
+        unsettled = SETTLING_TICKS / (SETTLING_TICKS + tick - self._found_tick)
+        size = STEADY_ERROR + (self._first_error - STEADY_ERROR) * unsettled
         return self._error[0] * size, self._error[1] * size
 
 

@@ -9,6 +9,7 @@ from fusewire.reference_bot.guarding import Guard
 from fusewire.reference_bot.orders import Order
 from fusewire.reference_bot.radio import Call, Topic
 from fusewire.reference_bot.senses import LONG_AGO, Senses
+from fusewire.reference_bot.shopping import worth_saving
 
 RUN_SPEED = tuning.RUN_SPEED / 100
 PLANT_SECONDS = tuning.PLANT_TICKS / tuning.TICK_RATE
@@ -16,8 +17,8 @@ RETHINK_TICKS = 3 * tuning.TICK_RATE  # between the carrier's looks at the two s
 AFFORDABLE_SHARE = 0.35  # of the clock, that the walk to the farther site may take
 WORTH_SWITCHING = 0.7  # the other site's distance, as a share of this one's
 NEARLY_PLANTED = 0.7  # seconds left that are worth being shot at for
-HOPELESS_ODDS = 3  # enemies against a last attacker, at which its rifle is worth more than the try
-COMMITTED = 12.0  # metres from the site within which it is too late to leave
+HOPELESS_ODDS = 2  # enemies against a last attacker, at which its rifle is worth more than the try
+COMMITTED = 10.0  # metres from the site within which it is too late to leave
 LAST_CALL = 12.0  # seconds on the clock at which even a harmless enemy is shot
 HUNTING_TIME = 45.0  # seconds on the clock at which the escort goes after harmless enemies
 
@@ -26,6 +27,7 @@ class Attack:
     def __init__(self, seen: Snapshot, senses: Senses, navigator: Navigator, dice: Random) -> None:
         self._senses, self._navigator = senses, navigator
         self._guard = Guard(navigator, dice)
+        self._home = Point(seen.me.x, seen.me.y)
         self._fancied = seen.sites[dice.randrange(2)]
         self._site: Site | None = None  # until the carrier has chosen
         self._thought, self._call_due = LONG_AGO, False
@@ -53,7 +55,7 @@ class Attack:
             nearly = me.activity == Activity.PLANTING and (bomb.plant_left or 0.0) < NEARLY_PLANTED
             return Order(use=True, hold_fire=nearly or clock < 2 * PLANT_SECONDS)
         if self._should_save(seen):
-            return Order()
+            return Order(self._home)
         if me.has_bomb:
             return Order(self._choose_site(seen))
         if bomb.phase == BombPhase.DROPPED or self._site is None:
@@ -63,8 +65,9 @@ class Attack:
         return self._guard.order(seen, self._site)
 
     def _should_save(self, seen: Snapshot) -> bool:
+        """Whether to give the round up and keep a rifle, as the last of a team that the enemy has beaten."""
         me, match = seen.me, seen.match
-        if not (me.has_rifle and self._senses.provoked) or seen.teammates or match.round % tuning.HALF_ROUNDS == 0:
+        if seen.teammates or not (self._senses.provoked and worth_saving(seen)):
             return False
         committed = me.has_bomb and min(distance(me, site) for site in seen.sites) < COMMITTED
         return not committed and len(match.living(1 - me.team)) >= HOPELESS_ODDS

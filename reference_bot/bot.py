@@ -3,18 +3,15 @@
 from random import Random
 
 from fusewire.agent_api import Bot
-from fusewire.agent_api.defusal import Navigator
+from fusewire.agent_api.defusal import LONGEST_HOLD_TICKS, Navigator
 from fusewire.protocol.defusal import Body, Command, Phase, Snapshot
 from fusewire.reference_bot.attacking import Attack
 from fusewire.reference_bot.defending import Defence
 from fusewire.reference_bot.fighting import Fighter
 from fusewire.reference_bot.looking import Gaze
 from fusewire.reference_bot.orders import Order
-from fusewire.reference_bot.radio import Call, Topic
 from fusewire.reference_bot.senses import Senses
 from fusewire.reference_bot.shopping import shop
-
-LONGEST_HOLD_TICKS = 16  # that the game repeats one command
 
 
 class ReferenceBot(Bot):
@@ -46,7 +43,7 @@ class ReferenceBot(Bot):
         order = self.tactics.order(seen)
         enemy = self.fighter.target(seen) if self.senses.enemies and not order.hold_fire else None
         command = self.fighter.fight(seen, enemy, ticks) if enemy else self._carry_out(seen, order, ticks)
-        if seen.me.radio_ready and (call := self.tactics.take_call(seen) or self._enemy_call()):
+        if seen.me.radio_ready and (call := self.tactics.take_call(seen) or self.senses.report(seen)):
             command.radio = call.message()
         return command
 
@@ -67,7 +64,3 @@ class ReferenceBot(Bot):
             else:
                 command.drop = True
         return command
-
-    def _enemy_call(self) -> Call | None:
-        enemies = self.senses.enemies
-        return Call.about(Topic.MANY_ENEMIES if len(enemies) > 1 else Topic.ENEMY, enemies[0]) if enemies else None

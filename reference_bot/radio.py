@@ -13,8 +13,7 @@ _COORDINATE = 1 << 12
 class Topic(IntEnum):
     ATTACK = 0  # the site that the bomb is going to
     ENEMY = 1
-    MANY_ENEMIES = 2
-    BOMB = 3
+    BOMB = 2
 
 
 class Call(NamedTuple):

@@ -35,7 +35,7 @@ class Senses:
             self.threat = None
         self.calls = calls_in(seen) if seen.radio else []
         for call in self.calls:
-            if call.topic in (Topic.ENEMY, Topic.MANY_ENEMIES):
+            if call.topic == Topic.ENEMY:
                 self.last_sighting = Point(call.x, call.y)
                 if distance(me, call) < CONCERN_RANGE:
                     self._suspect(seen, CALLED, self.last_sighting)
@@ -53,6 +53,11 @@ class Senses:
             self.provoked = self.provoked or any(map(_shows_life, self.enemies))
         if seen.events:
             self._read_events(seen)
+
+    def report(self, seen: Snapshot) -> Call | None:
+        """An enemy that this seat has just seen or heard for itself."""
+        fresh = seen.tick == self._clue_tick and self._clue in (HEARD, SEEN)
+        return Call.about(Topic.ENEMY, self.threat) if fresh and self.threat else None
 
     def _read_events(self, seen: Snapshot) -> None:
         for event in seen.events:

@@ -11,10 +11,19 @@ def shop(seen: Snapshot) -> Command:
     me, match = seen.me, seen.match
     rifle = not me.has_rifle and me.money >= RIFLE_PRICE
     left = me.money - RIFLE_PRICE * rifle
-    last_chance = match.round % HALF_ROUNDS == 0 or match.score[1 - me.team] == ROUNDS_TO_WIN - 1
-    spending = rifle or me.has_rifle or last_chance
+    spending = rifle or me.has_rifle or _is_last_chance(seen)
     armour = spending and me.armour < WORN_ARMOUR and left >= ARMOUR_PRICE
     left -= ARMOUR_PRICE * armour
     first_of_half = match.round % HALF_ROUNDS == 1  # nothing else is affordable
     kit = (spending or first_of_half) and not (me.attacking or me.has_kit) and left >= KIT_PRICE
     return Command(buy_rifle=rifle, buy_armour=armour, buy_kit=kit)
+
+
+def worth_saving(seen: Snapshot) -> bool:
+    """Whether living through a lost round keeps anything of value."""
+    return seen.me.has_rifle and not _is_last_chance(seen)
+
+
+def _is_last_chance(seen: Snapshot) -> bool:
+    match = seen.match
+    return match.round % HALF_ROUNDS == 0 or match.score[1 - seen.me.team] == ROUNDS_TO_WIN - 1

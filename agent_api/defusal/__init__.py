@@ -2,5 +2,6 @@
 
 from fusewire.agent_api.defusal.goals import Goal, Point
 from fusewire.agent_api.defusal.navigator import Navigator
+from fusewire.agent_api.defusal.stick import LONGEST_HOLD_TICKS
 
-__all__ = ["Goal", "Navigator", "Point"]
+__all__ = ["LONGEST_HOLD_TICKS", "Goal", "Navigator", "Point"]

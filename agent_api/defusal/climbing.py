@@ -19,7 +19,7 @@ class Climber:
         self._step = None
 
     def should_jump(self, tick: int, me: Me, cell: int, side: int, hindered: bool) -> bool:
-        """Call this while the way on is up from `cell`. A `hindered` jump proves nothing: a body may have stopped it."""
+        """Call this while the way on is up from `cell`. A jump that a body `hindered` proves nothing."""
         chart = self._chart
         if me.airborne:
             return False

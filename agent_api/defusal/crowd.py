@@ -10,6 +10,7 @@ RADIUS = BODY_RADIUS / 100
 NEAR = 1.6  # metres within which another body matters
 TOUCHING = 2 * RADIUS + 0.16  # metres between centres
 BERTH = 2 * RADIUS + 0.08  # metres between centres when passing
+BRUSH = 0.05  # metres toward a body that a step aside may go, and still slide past it
 LEVEL = 1.8  # metres of height beyond which bodies do not meet
 
 Other = Body | Blip
@@ -83,10 +84,9 @@ def retreat(chart: Chart, me: Me, pusher: Other, near: list[Other], turn: int) -
         if not (chart.can_walk(here, side) and chart.can_walk(beside, (side + 2) % 4)):
             continue
         x, y = chart.centre(beside)
-        onward = ((1, 0), (0, 1), (-1, 0), (0, -1))[side]
-        ahead = onward[0] * away_x + onward[1] * away_y
-        if ahead < -0.5:
+        if (x - me.x) * away_x + (y - me.y) * away_y < -BRUSH:
             continue
+        ahead = (away_x, away_y, -away_x, -away_y)[side]
         taken = any(math.hypot(other.x - x, other.y - y) < 2 * RADIUS for other in near)
         merit = (2.0 if ahead < 0.7 else 1.0) - 1.5 * taken
         if merit > best_merit:

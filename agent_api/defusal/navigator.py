@@ -5,15 +5,11 @@ import math
 from fusewire.agent_api.defusal.chart import Chart
 from fusewire.agent_api.defusal.crowd import Other
 from fusewire.agent_api.defusal.goals import Goal, Point
+from fusewire.agent_api.defusal.stick import LONGEST_HOLD_TICKS, stick_for
 from fusewire.agent_api.defusal.survey import Survey
 from fusewire.agent_api.defusal.walker import Walker
 from fusewire.protocol import FloorPlan
-from fusewire.protocol.defusal import Blip, Body, Bomb, Phase, Site, Snapshot, tuning
-
-RUN_SPEED = tuning.RUN_SPEED / 100
-BRAKING = tuning.ACCELERATION / 100 * tuning.TICK_RATE  # m/s²
-LONGEST_HOLD_TICKS = 16  # that the game repeats one command
-SHORTEST_HOLD_TICKS = 5  # assumed of a command, since answering each tick's error in full would jitter
+from fusewire.protocol.defusal import Blip, Body, Bomb, Phase, Site, Snapshot
 
 
 class Navigator:
@@ -56,13 +52,7 @@ class Navigator:
             self._walker.rest(me.yaw)
             return 0.0, 0.0
         east, north = self._walker.next_move(seen, target, ticks)
-        if not (east or north):
-            return 0.0, 0.0
-        # Aim from where the body would come to rest, and never past the waypoint within one command.
-        coasting = math.hypot(me.vx, me.vy) / (2 * BRAKING)
-        east, north = east - me.vx * coasting, north - me.vy * coasting
-        scale = max(math.hypot(east, north), RUN_SPEED * max(ticks, SHORTEST_HOLD_TICKS) / tuning.TICK_RATE)
-        return east / scale, north / scale
+        return stick_for(me, east, north, ticks) if east or north else (0.0, 0.0)
 
     def observe(self, seen: Snapshot) -> None:
         """Learn from a snapshot without walking, even while dead. The other methods do this by themselves."""
@@ -79,7 +69,7 @@ class Navigator:
             self._walker.respawn(seen.me.yaw)
 
     def distance(self, seen: Snapshot, goal: Goal) -> float:
-        """Metres of walking to a goal. Unseen ground counts double, and a jump as a long detour."""
+        """Metres of walking to a goal. Unseen ground counts four times, and a jump as a long detour."""
         self.observe(seen)
         target = self._target(goal)
         return math.inf if target is None else self._walker.way(seen.me, target).metres

@@ -24,11 +24,11 @@ from fusewire.agent_api.defusal.chart import (
 
 # What a step costs, by its kind and that of the cell it enters. 0 cannot be taken.
 FLOOR_COST = 2
-UNKNOWN_COST = 4  # unseen ground is seldom a straight run
+UNKNOWN_COST = 8  # unseen ground is seldom a straight run
 STEP_COSTS = np.zeros(16, np.int16)
 STEP_COSTS[OPEN | FLOOR] = FLOOR_COST
 STEP_COSTS[OPEN | UNKNOWN] = UNKNOWN_COST
-STEP_COSTS[OPEN | SUSPECT] = 150  # it might be a stair that was seen from the side
+STEP_COSTS[OPEN | SUSPECT] = 600  # it might be a stair that was seen from the side
 STEP_COSTS[JUMPABLE | FLOOR] = 300
 STEP_COSTS[BLOCKED | FLOOR] = 6_000  # it might be low enough to jump: the last resort
 STEP_COSTS[BLOCKED | SUSPECT] = 6_000

@@ -6,7 +6,8 @@ from fusewire.agent_api.defusal.chart import Chart
 from fusewire.agent_api.defusal.crowd import TOUCHING, Other, body_ahead, gap, retreat
 from fusewire.protocol.defusal import Body, Snapshot
 
-HEADWAY = 0.45  # metres that count as getting somewhere
+HEADWAY = 0.35  # metres that count as getting somewhere
+BREAKING_FREE = 0.8  # the same once wriggling, which by itself moves a body across a door
 GIVE_WAY_TICKS = 10  # without headway before the lower rank gives way
 WRIGGLE_TICKS = 32  # without headway before trying sideways
 DETOUR_TICKS = 56  # without headway before looking for another way
@@ -37,7 +38,8 @@ class Traffic:
 
     def watch(self, seen: Snapshot, ticks: int, walking: bool) -> None:
         me = seen.me
-        if not walking or abs(me.x - self._x) > HEADWAY or abs(me.y - self._y) > HEADWAY:
+        enough = HEADWAY if self.stuck_ticks < WRIGGLE_TICKS else BREAKING_FREE
+        if not walking or abs(me.x - self._x) > enough or abs(me.y - self._y) > enough:
             self._x, self._y, self.stuck_ticks, self._next_detour = me.x, me.y, 0, DETOUR_TICKS
         else:
             self.stuck_ticks += ticks
@@ -62,7 +64,11 @@ class Traffic:
             return None
         if gap(me, pusher) < TOUCHING:
             self._yield_until = max(self._yield_until, tick + YIELD_TICKS)
-        return retreat(self._chart, me, pusher, near, self._turn) if gap(me, pusher) < CLOSE else (me.x, me.y)
+        return (
+            retreat(self._chart, me, pusher, near, self._turn + self.stuck_ticks // WRIGGLE_TICKS)
+            if gap(me, pusher) < CLOSE
+            else (me.x, me.y)
+        )
 
     def _pusher(self, seen: Snapshot, team: list[Other], standing: bool) -> Other | None:
         if not standing and self.stuck_ticks < GIVE_WAY_TICKS:
@@ -82,7 +88,7 @@ class Traffic:
 
     def wriggle(self, east: float, north: float) -> tuple[float, float]:
         """Lean to one side and then the other, to slide off a body that may be out of sight."""
-        if self.stuck_ticks < WRIGGLE_TICKS // 2:
+        if self.stuck_ticks < WRIGGLE_TICKS:
             return east, north
         lean = 1.5 if self.stuck_ticks // WRIGGLE_TICKS % 2 else -1.5
         return east - north * lean, north + east * lean
@@ -93,14 +99,16 @@ class Traffic:
             return False
         self._next_detour = self.stuck_ticks + DETOUR_TICKS
         chart, me = self._chart, seen.me
+        length = math.hypot(east, north) or 1.0
         if blocker := body_ahead(me, near, east, north):
-            enemy = isinstance(blocker, Body) and blocker.team != me.team
-            chart.crowded[chart.cell_at(blocker.x, blocker.y)] = ENEMY_DETOUR if enemy else TEAMMATE_DETOUR
+            x, y, enemy = blocker.x, blocker.y, isinstance(blocker, Body) and blocker.team != me.team
         elif any(gap(me, other) < CLOSE for other in near):
             return False  # only jostled
         else:  # it can only be an enemy out of sight
-            scale = TOUCHING / (math.hypot(east, north) or 1.0)
-            chart.crowded[chart.cell_at(me.x + east * scale, me.y + north * scale)] = ENEMY_DETOUR
+            x, y, enemy = me.x + east * TOUCHING / length, me.y + north * TOUCHING / length, True
+        if chart.cell_at(x, y) == chart.cell_at(me.x, me.y):  # a search pays only for the cells that it enters
+            x, y = x + east * chart.cell_size / length, y + north * chart.cell_size / length
+        chart.crowded[chart.cell_at(x, y)] = ENEMY_DETOUR if enemy else TEAMMATE_DETOUR
         lasting = ENEMY_DETOUR in chart.crowded.values()
         self._alive, self._forget_at = seen.match.alive, 0 if lasting else seen.tick + TEAMMATE_MEMORY_TICKS
         chart.edition += 1
