@@ -18,6 +18,7 @@ from fusewire.agent_api.conversation import (
     Joined,
     Seating,
     connection_error,
+    is_known,
 )
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Record, SessionError
@@ -92,7 +93,8 @@ class AsyncClient(Joined):
         error = None
         try:
             while (response := await call.read()) is not grpc.aio.EOF:
-                self._inbox.put_nowait(response)
+                if is_known(response):
+                    self._inbox.put_nowait(response)
         except grpc.RpcError as failure:
             error = failure
         self._inbox.put_nowait(connection_error(self._seating.address, error))

@@ -12,6 +12,7 @@ from fusewire.protocol.session import KEEPALIVE_MS, KEEPALIVE_TIMEOUT_MS
 
 DEFAULT_PORT = 7355
 PLAY_METHOD = "/fusewire.v1.AgentService/Play"
+ERROR_METADATA = "fusewire-error"
 
 KEEPALIVE = [
     ("grpc.keepalive_time_ms", KEEPALIVE_MS),

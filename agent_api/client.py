@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from queue import SimpleQueue
-from typing import Any, Self
+from typing import Self
 
 import grpc
 
@@ -18,6 +18,7 @@ from fusewire.agent_api.conversation import (
     Joined,
     Seating,
     connection_error,
+    is_known,
 )
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Record, SessionError
@@ -79,7 +80,7 @@ class Client(Joined):
         self._requests.put(join)
         self._reading = threading.Lock()
         play = self._channel.stream_stream(PLAY_METHOD, response_deserializer=pb.PlayResponse.FromString)
-        self._call: Any = play(iter(self._requests.get, None))
+        self._call = play(iter(self._requests.get, None))
 
     def _close(self) -> None:
         self._requests.put(None)
@@ -88,12 +89,11 @@ class Client(Joined):
     def _receive(self) -> pb.PlayResponse:
         try:
             with self._reading:
-                response: pb.PlayResponse = next(self._call)
+                return next(filter(is_known, self._call))
         except StopIteration:
             raise connection_error(self._seating.address, None) from None
         except grpc.RpcError as error:
             raise connection_error(self._seating.address, error) from None
-        return response
 
     def _each(self) -> Iterator[Sequence[pb.PlayResponse]]:
         while True:

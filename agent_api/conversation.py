@@ -136,6 +136,11 @@ class Conversation:
                 setattr(newer, block.name, (getattr(older, block.name) + getattr(newer, block.name))[-block.most :])
 
 
+def is_known(response: pb.PlayResponse) -> bool:
+    """A newer server may send kinds of message that this client has never heard of."""
+    return response.WhichOneof("message") is not None
+
+
 def connection_error(server: str, error: Any) -> SessionError:
     """For a stream that broke with no goodbye. `error` is gRPC's, or None if the stream just ended."""
     if error is None:
@@ -145,18 +150,18 @@ def connection_error(server: str, error: Any) -> SessionError:
             None, f"cannot reach {server}: is `fusewire serve` running there? gRPC says: {error.details()}"
         )
     return SessionError(
-        None, f"the stream to {server} failed with {error.code().name}: {_printable(error.details() or '')}"
+        None, f"the stream to {server} failed with {error.code().name}: {printable(error.details() or '')}"
     )
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
 def _raise_goodbye(response: pb.PlayResponse) -> None:
     if response.HasField("goodbye"):
         code = next((code for code in ErrorCode if code.number == response.goodbye.code), ErrorCode.INTERNAL)
-        raise SessionError(code, _printable(response.goodbye.detail))
+        raise SessionError(code, printable(response.goodbye.detail))
 
 
 def _schema(welcome: pb.Welcome) -> Schema:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from fusewire.cli import bot, conform, play, serve
+from fusewire.cli import bot, budget, conform, inspect, keys, play, replay, rooms, schema, serve
 
 app = typer.Typer(
     help="Bots play 5v5 bomb defusal over gRPC.",
@@ -16,6 +16,12 @@ app = typer.Typer(
 app.command()(play.play)
 app.command()(serve.serve)
 app.command()(bot.bot)
+app.command()(keys.keys)
+app.add_typer(rooms.app, name="rooms")
+app.add_typer(replay.app, name="replay")
+app.command()(budget.budget)
+app.command()(inspect.inspect)
+app.command()(schema.schema)
 app.add_typer(conform.app, name="conform")
 
 

@@ -3,9 +3,10 @@
 import dataclasses
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from fusewire.cli import options
 
@@ -15,12 +16,13 @@ if TYPE_CHECKING:
 
 
 def play(
+    context: Context,
     bots: Annotated[
         list[str] | None,
         Argument(metavar="[BOT [BOT]]", help=f"Team 0, which attacks first, then team 1: {options.BOT_HELP}"),
     ] = None,
     game: options.Game = "defusal",
-    map_name: options.Map = None,
+    map: options.Map = None,
     seats: options.Seats = None,
     seed: options.Seed = None,
     rounds: options.Rounds = None,
@@ -30,25 +32,19 @@ def play(
     realtime: options.Realtime = False,
     deadline: Annotated[float, Option(help="Seconds that a bot may take to answer. 0 lifts it, for a debugger.")] = 10,
     process_per_seat: Annotated[bool, Option("--process-per-seat", help="Not one for each team.")] = False,
+    record: Annotated[Path | None, Option(help="Write a replay to this file.", show_default=False)] = None,
+    overwrite: options.Overwrite = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play a match on this machine, with a process for each team. A missing BOT is the reference bot."""
+    from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
-    from fusewire.matches.documents import checked
     from fusewire.matches.entrants import find_entrant
     from fusewire.matches.job import play_match
     from fusewire.protocol import FusewireError
     from fusewire.protocol.game import find_game
 
-    rules: dict[str, object] = {
-        "game": game,
-        "map": map_name,
-        "seats": seats,
-        "seed": seed,
-        "rounds": rounds,
-        "step": step,
-    }
-    rules |= {"layout": layout, "motor": motor, "realtime": realtime, "deadline": deadline}
+    rules = {name: context.params[name] for name in (*options.ROOM_RULES, "seed")}
     settings, spec, given = checked(RoomSettings, rules), find_game(game), bots or []
     teams = spec.teams or seats or spec.default_seats
     if len(given) > teams:
@@ -58,7 +54,13 @@ def play(
         entrants = [dataclasses.replace(entrant, process_per_seat=True) for entrant in entrants]
     names = [f"team {team} ({entrant.name})" for team, entrant in enumerate(entrants)]
     with options.saying_when_compiling():
-        played = play_match(settings, entrants, on_stage=lambda stage: None if as_json else _show_stage(stage, names))
+        played = play_match(
+            settings,
+            entrants,
+            on_stage=lambda stage: None if as_json else _show_stage(stage, names),
+            record=record,
+            overwrite=overwrite,
+        )
     if as_json:
         outcome = played.outcome
         result = {"score": outcome.score, "ticks": played.ticks, "state_hash": played.state_hash, **outcome.details}
@@ -68,12 +70,8 @@ def play(
         _show_result(played, spec, names)
 
 
-def _dashed(score: Sequence[int]) -> str:
-    return "-".join(map(str, score))
-
-
 def _show_stage(stage: "Stage", names: Sequence[str]) -> None:
-    print(f"{stage.title:<9}{_dashed(stage.score):^7} {names[stage.winner]} wins {stage.how}", flush=True)
+    print(f"{stage.title:<9}{options.dashed(stage.score):^7} {names[stage.winner]} wins {stage.how}", flush=True)
 
 
 def _show_result(played: "Played", spec: "GameSpec", names: Sequence[str]) -> None:
@@ -93,6 +91,6 @@ def _show_result(played: "Played", spec: "GameSpec", names: Sequence[str]) -> No
     Console(markup=False, emoji=False, highlight=False).print(table)
     best = {spec.team_of(seat, seats) for seat in outcome.placements[0]}
     verdict = f"The winner is {names[best.pop()]}" if len(best) == 1 else "It is a draw"
-    print(f"{verdict}, {_dashed(outcome.score)}.")
+    print(f"{verdict}, {options.dashed(outcome.score)}.")
     print(f"{played.ticks:,} ticks in {played.seconds:.1f} s, {played.speed:.1f} times real time.")
     print(f"State hash {played.state_hash[:16]}, from --seed {played.seed}")

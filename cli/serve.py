@@ -1,16 +1,26 @@
 """`fusewire serve`"""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from fusewire.cli import options
 
+_SERVER = ("host", "port", "keys", "tls", "record", "record_limit_mb")
+
 
 def serve(
-    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 7355,
+    context: Context,
+    config: Annotated[Path | None, Option(help="A TOML file of settings and rooms. Flags override it.")] = None,
+    host: Annotated[str, Option(help="Any but loopback needs --keys, and always uses TLS and tokens.")] = "127.0.0.1",
+    port: Annotated[int, Option(help="0 picks a free one.")] = 7355,
+    keys: Annotated[Path | None, Option(help="A folder that `fusewire keys` made.")] = None,
+    tls: Annotated[bool, Option("--tls", help="Use TLS and require tokens, on loopback too.")] = False,
+    record: Annotated[Path | None, Option(help="A folder for every match's replay.")] = None,
+    record_limit_mb: Annotated[int, Option(help="Record no new match once the folder holds this much.")] = 10_000,
     game: options.Game = "defusal",
-    map_name: options.Map = None,
+    map: options.Map = None,
     seats: options.Seats = None,
     seed: options.Seed = None,
     rounds: options.Rounds = None,
@@ -18,22 +28,25 @@ def serve(
     layout: options.Layout = True,
     motor: options.Motor = True,
     realtime: options.Realtime = True,
-    deadline: Annotated[float, Option(help="Seconds that lockstep waits for an answer. 0 waits for ever.")] = 1,
-    wait: Annotated[float, Option(help="Seconds to wait for more players, once the first is ready.")] = 10,
+    deadline: options.Deadline = 1,
+    wait: options.Wait = 10,
+    countdown: options.Countdown = 3,
+    fill: options.Fill = False,
 ) -> None:
-    """Host matches for bots that connect, until Ctrl-C."""
+    """Host rooms for bots that connect, until Ctrl-C. The game's flags set up the room called main."""
+    from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
-    from fusewire.matches.documents import checked
-    from fusewire.matches.serving import run_server
+    from fusewire.matches.serving import ServerSettings, read_server_settings, run_server
 
-    rules: dict[str, object] = {
-        "game": game,
-        "map": map_name,
-        "seats": seats,
-        "seed": seed,
-        "rounds": rounds,
-        "step": step,
-    }
-    rules |= {"layout": layout, "motor": motor, "realtime": realtime, "deadline": deadline, "wait": wait, "keep": True}
+    stored = read_server_settings(config) if config else ServerSettings()
+    rules = options.typed(context, (*options.ROOM_RULES, *options.ROOM_FLOW, "seed"))
+    rooms = [room.model_dump() for room in stored.rooms]
+    main = next((room for room in rooms if room["name"].lower() == "main"), None)
+    if main:
+        main |= rules
+    elif rules or not rooms:
+        rooms.insert(0, {"keep": True, **rules})
+    rooms = [checked(RoomSettings, room).model_dump() for room in rooms]
+    settings = checked(ServerSettings, {**stored.model_dump(), **options.typed(context, _SERVER), "rooms": rooms})
     with options.saying_when_compiling():
-        run_server(checked(RoomSettings, rules), port, lambda address: print(f"listening on {address}", flush=True))
+        run_server(settings, lambda address: print(f"listening on {address}", flush=True))

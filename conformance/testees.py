@@ -1,16 +1,12 @@
 """Testees as processes whose output is ours to read."""
 
-import os
 import subprocess
-import sys
 import threading
 from collections.abc import Mapping
-from pathlib import Path
 from typing import IO
 
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.processes import Launcher, Process
-from fusewire.protocol import FusewireError
 
 _TAIL_BYTES = 800
 _LAST_WORDS_SECONDS = 0.2
@@ -39,24 +35,14 @@ class Tail:
 class PipingLauncher(Launcher):
     def launch_piped(self, entrant: Entrant, settings: Mapping[str, str], *, talks: bool) -> tuple[Process, Tail]:
         """The tail is of standard error and, unless the testee `talks` on its standard streams, of output too."""
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("FUSEWIRE_")}
-        environment |= {f"FUSEWIRE_{name.upper()}": value for name, value in settings.items()}
-        environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-        try:
-            process = subprocess.Popen(
-                entrant.command,
-                cwd=entrant.folder,
-                env=environment,
-                bufsize=0,
-                stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE if talks else subprocess.STDOUT,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise FusewireError(f"cannot start {entrant.command[0]!r}: {error.strerror}") from None
-        self._processes.append(process)
-        self._tell_guardian(f"+{process.pid}")
+        process = self.launch(
+            entrant,
+            settings,
+            bufsize=0,
+            stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if talks else subprocess.STDOUT,
+        )
         printed = process.stderr or process.stdout
         assert printed
         return process, Tail(printed)

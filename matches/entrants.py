@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from fusewire.matches.documents import read_document
+from fusewire.agent_api.documents import read_document
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.session import MAX_NAME_LENGTH
 

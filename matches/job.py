@@ -4,18 +4,21 @@ import asyncio
 import secrets
 import signal
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 
 import uvloop
 
 from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Server, Watcher
 from fusewire.agent_api.server.claims import Claim, new_token
-from fusewire.agent_api.server.room import REFUSED, SILENT, match_settings
+from fusewire.agent_api.server.room import REFUSED, SILENT
+from fusewire.agent_api.server.settings import match_settings
 from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.processes import Launcher, Process
-from fusewire.protocol import FusewireError, GameSpec, Outcome, Stage
+from fusewire.protocol import FusewireError, Outcome, Stage
 from fusewire.protocol.rows import Rows
 
 LOADING_DEADLINES = 3  # a bot gets this many deadlines to load, join and get ready
@@ -57,17 +60,16 @@ def play_match(
     entrants: Sequence[Entrant],
     *,
     on_stage: Callable[[Stage], None] = lambda _: None,
-    watchers: Sequence[Watcher] = (),
+    record: Path | None = None,
+    overwrite: bool = False,
 ) -> Played:
     """Play to the end with an entrant for each team. No command is ever made up for a seat in lockstep."""
     seed = secrets.randbits(128) if settings.seed is None else settings.seed
     strict = settings.model_copy(update={"seed": seed, "countdown": 0, "keep": True})
     with Launcher() as launcher:
-        return uvloop.run(_Job(strict, launcher, on_stage).run(entrants, watchers))
-
-
-def seats_by_team(spec: GameSpec, seats: int) -> list[list[int]]:
-    return [[seat for seat in range(seats) if spec.team_of(seat, seats) == team] for team in range(spec.teams or seats)]
+        job = _Job(strict, launcher, on_stage)
+        with job.recording(record, overwrite) if record else nullcontext(()) as watchers:
+            return uvloop.run(job.run(entrants, watchers))
 
 
 class _Job(Watcher):
@@ -77,7 +79,27 @@ class _Job(Watcher):
         self._stages, self._began = 0, 0.0
         self._over = asyncio.Event()
         self._played: Played | None = None
+        self._failure: FusewireError | None = None
         self._halted: tuple[_Player, str] | None = None
+
+    @contextmanager
+    def recording(self, path: Path, overwrite: bool) -> Iterator[Sequence[Watcher]]:
+        """A replay that cannot be written stops the match, and fails the job even if the match is over."""
+        from fusewire.agent_api.replay.files import check_destination, create_file
+        from fusewire.agent_api.replay.recorder import Recorder
+        from fusewire.agent_api.replay.writer import wait_for_writers
+
+        def failed(why: str) -> None:
+            self._failure = FusewireError(f"cannot write the replay {str(path)!r}: {why}")
+
+        check_destination(path, overwrite=overwrite)
+        recorder = Recorder(self._settings, lambda: create_file(path, overwrite=overwrite), failed)
+        try:
+            yield [recorder]
+        finally:
+            wait_for_writers()
+        if self._failure:
+            raise self._failure
 
     async def run(self, entrants: Sequence[Entrant], watchers: Sequence[Watcher]) -> Played:
         settings = self._settings
@@ -88,7 +110,7 @@ class _Job(Watcher):
         await server.start()
         try:
             # The bots load while this process loads the game.
-            for team, (entrant, seats) in enumerate(zip(entrants, seats_by_team(spec, match.seats), strict=True)):
+            for team, (entrant, seats) in enumerate(zip(entrants, spec.seats_by_team(match.seats), strict=True)):
                 for held in [[seat] for seat in seats] if entrant.process_per_seat else [seats]:
                     token = new_token()
                     told = {"server": address, "room": settings.name, "token": token, "seats": str(len(held))}
@@ -126,6 +148,8 @@ class _Job(Watcher):
         allowed = self._settings.deadline and max(LOADING_DEADLINES * self._settings.deadline, MIN_LOADING_SECONDS)
         loaded_by = time.monotonic() + allowed
         while not await _soon(self._over.is_set, _POLL_SECONDS):
+            if self._failure:
+                raise self._failure
             ready = {member.claim.token for member in room.members if member.claim and member.feed}
             for player in self._players:
                 if player.process.poll() is not None:

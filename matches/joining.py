@@ -1,6 +1,7 @@
 """Playing one entrant on a server that is already running."""
 
 import os
+from pathlib import Path
 
 from fusewire.agent_api import Result, Seating
 from fusewire.matches import runner
@@ -15,8 +16,9 @@ def join_with(entrant: Entrant, seating: Seating) -> Result | None:
         return runner.play_as(runner.load_bot(entrant.source), seating)
     if seating.team is not None:
         raise FusewireError("--team works for Python bots only: any other chooses its team in its own Join")
-    join = seating.request()
-    told = {"server": seating.address, "room": join.room, "token": join.token, "ca": os.environ.get("FUSEWIRE_CA", "")}
+    join, ca = seating.request(), seating.ca or os.environ.get("FUSEWIRE_CA")
+    ca = str(Path(ca).absolute()) if ca else ""  # the bot runs in a folder of its own
+    told = {"server": seating.address, "room": join.room, "token": join.token, "ca": ca}
     with Launcher() as launcher:
         shares = [1] * join.seats if entrant.process_per_seat else [join.seats]
         for process in [launcher.launch(entrant, {**told, "seats": str(seats)}) for seats in shares]:

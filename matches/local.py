@@ -10,7 +10,6 @@ from fusewire.agent_api.running import answer
 from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Watcher
 from fusewire.agent_api.server.claims import new_token
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.matches.job import seats_by_team
 from fusewire.protocol import Outcome, Record, SessionError
 
 _NOW = 0.0  # lockstep with no deadline never looks at the time
@@ -47,7 +46,7 @@ class LocalMatch:
         self.match, self.game = room.match, room.match.game
         self.snapshots: list[bytes] = []  # those that the bots last answered, by seat
         self._teams: list[tuple[LocalStream, list[Bot]]] = []
-        for bot, seats in zip(bots, seats_by_team(room.spec, room.match.settings.seats), strict=True):
+        for bot, seats in zip(bots, room.spec.seats_by_team(room.match.settings.seats), strict=True):
             stream = LocalStream(host, Seating(token=room.claims.reserve(seats, new_token()).token, room=fixed.name))
             self._teams.append((stream, [bot.seated(briefing) for briefing in stream.conversation.briefings]))
         self.bots = [bot for _, team in self._teams for bot in team]

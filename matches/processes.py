@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from fusewire.matches import guardian
 from fusewire.matches.entrants import Entrant
@@ -31,17 +31,20 @@ class Launcher:
         self.kill_all()
         self._guardian.communicate()
 
-    def launch(self, entrant: Entrant, settings: Mapping[str, str]) -> Process:
-        """`settings` become FUSEWIRE_* variables, which keeps the token off the command line."""
+    def launch(self, entrant: Entrant, settings: Mapping[str, str], **streams: Any) -> Process:
+        """`settings` become FUSEWIRE_* variables, which keeps the token off the command line.
+
+        Unless `streams` tell Popen otherwise, its prints go to standard error, which leaves output to the result.
+        """
         environment = {name: value for name, value in os.environ.items() if not name.startswith("FUSEWIRE_")}
         environment |= {f"FUSEWIRE_{name.upper()}": value for name, value in settings.items()}
         # So that "python" and "fusewire" in a bot.toml are the ones that are running now.
         environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+        streams = {"stdout": _STANDARD_ERROR, **streams}
         try:
-            # Its prints go to standard error, which leaves standard output to the result. In a session of its
-            # own it misses Ctrl-C, and can be killed with all its children.
+            # In a session of its own it misses Ctrl-C, and can be killed with all its children.
             process = subprocess.Popen(
-                entrant.command, cwd=entrant.folder, env=environment, stdout=_STANDARD_ERROR, start_new_session=True
+                entrant.command, cwd=entrant.folder, env=environment, start_new_session=True, **streams
             )
         except OSError as error:
             raise FusewireError(f"{entrant.name} cannot start: {entrant.command[0]!r}: {error.strerror}") from None

@@ -1,27 +1,121 @@
 """A server that runs until it is told to stop."""
 
 import asyncio
+import gc
+import logging
+import resource
 import signal
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
 
 import uvloop
+from pydantic import BaseModel, ConfigDict, Field
 
-from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Server
+from fusewire.agent_api.channels import DEFAULT_PORT, is_loopback
+from fusewire.agent_api.documents import read_document
+from fusewire.agent_api.replay.archive import Archive
+from fusewire.agent_api.replay.recorder import Recorder
+from fusewire.agent_api.replay.writer import wait_for_writers
+from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Server, keys
+from fusewire.agent_api.server.admin import RoomService
+from fusewire.agent_api.server.discovery import add_discovery
+from fusewire.agent_api.server.logs import structured_logs
+from fusewire.matches.entrants import find_entrant
+from fusewire.matches.practice import LaunchedPracticeBots
+from fusewire.matches.processes import Launcher
+from fusewire.protocol import FusewireError
+from fusewire.protocol.game import find_game
+
+log = logging.getLogger("fusewire.server")
+LOOPBACK = "127.0.0.1"
+_REPLAY_CLOSING_SECONDS = 10.0
+_OPEN_FILES = 10_240  # a connection for every stream, with room to spare
 
 
-def run_server(settings: RoomSettings, port: int, on_listening: Callable[[str], None]) -> None:
-    uvloop.run(_serve(settings, port, on_listening))
+class ServerSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    host: Annotated[str, Field(pattern=r"^[A-Za-z0-9.:_-]+$")] = LOOPBACK
+    port: Annotated[int, Field(ge=0, le=65535)] = DEFAULT_PORT
+    keys: Path | None = None
+    tls: bool = False  # on loopback too; any other host always has it
+    record: Path | None = None
+    record_limit_mb: Annotated[int, Field(ge=1)] = 10_000
+    rooms: list[RoomSettings] = []
 
 
-async def _serve(settings: RoomSettings, port: int, on_listening: Callable[[str], None]) -> None:
-    server = Server(Host(Access(guests=True)))
-    address = server.listen("127.0.0.1", port)
-    server.host.add(Room(settings, time.monotonic()))
-    stop = asyncio.Event()
-    for each in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(each, stop.set)
-    await server.start()
-    on_listening(address)
-    await stop.wait()
-    await server.stop()
+def read_server_settings(path: Path) -> ServerSettings:
+    """Paths in the file start from its folder. Its rooms stay open unless they say `keep = false`."""
+    settings = read_document(path, ServerSettings)
+    rooms = []
+    for room in settings.rooms:
+        beside = room.map and (path.parent / room.map).is_file()
+        changes = {"keep": room.keep or "keep" not in room.model_fields_set}
+        rooms.append(
+            room.model_copy(update={**changes, "map": str(path.parent / room.map)} if beside and room.map else changes)
+        )
+    folders = {name: path.parent / folder for name in ("keys", "record") if (folder := getattr(settings, name))}
+    return settings.model_copy(update={**folders, "rooms": rooms})
+
+
+def run_server(settings: ServerSettings, on_listening: Callable[[str], None]) -> None:
+    """Until SIGINT or SIGTERM."""
+    secure = settings.tls or not is_loopback(settings.host)
+    if secure and not settings.keys:
+        where = "--tls" if settings.tls else f"{settings.host} is not loopback, so it"
+        raise FusewireError(f"{where} needs TLS keys and tokens: run `fusewire keys FOLDER`, then add --keys FOLDER")
+    if reserved := [room.name for room in settings.rooms if room.reserved]:
+        raise FusewireError(
+            f"room {reserved[0]} is reserved: open it with `fusewire rooms create`, which shows its tokens"
+        )
+    with suppress(ValueError, OSError):
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard % 2**63)), hard))
+    with structured_logs(), Launcher() as launcher, ThreadPoolExecutor(1) as worker:
+        uvloop.run(_Serving(settings, launcher, worker).run(secure, on_listening))
+
+
+class _Serving:
+    def __init__(self, settings: ServerSettings, launcher: Launcher, worker: Executor) -> None:
+        self._settings, self._launcher, self._worker = settings, launcher, worker
+        self._archive = settings.record and Archive(settings.record, settings.record_limit_mb * 1_000_000)
+
+    async def run(self, secure: bool, on_listening: Callable[[str], None]) -> None:
+        settings = self._settings
+        tokens = keys.load_tokens(settings.keys) if settings.keys else {}
+        server = Server(Host(Access(tokens, guests=not secure)))
+        certificate = keys.load_certificate(settings.keys) if secure and settings.keys else None
+        address = server.listen(settings.host, settings.port, certificate)
+        # Practice bots have tokens, and no need of TLS.
+        self._inside = server.listen(LOOPBACK, 0) if secure else address
+        for room in settings.rooms:
+            server.host.add(self._make_room(room))
+        RoomService(server, self._make_room)
+        health = await add_discovery(server)
+        stop = asyncio.Event()
+        for each in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(each, stop.set)
+        gc.freeze()  # or each full collection would walk all of Numba, and make ticks late
+        await server.start()
+        log.info("listening", extra={"facts": {"address": address, "tls": secure}})
+        on_listening(address)
+        await stop.wait()
+        await health.enter_graceful_shutdown()
+        await server.stop()
+        wait_for_writers(_REPLAY_CLOSING_SECONDS)
+        log.info("stopped")
+
+    def _make_room(self, settings: RoomSettings) -> Room:
+        name, archive = settings.name, self._archive
+
+        def failed(why: str) -> None:
+            log.error("replay failed", extra={"facts": {"room": name, "why": why}})
+
+        watchers = [Recorder(settings, lambda: archive.open_file(name), failed)] if archive else []
+        bot = find_entrant("reference", find_game(settings.game))
+        practice = LaunchedPracticeBots(bot, self._inside, name, self._launcher, self._worker)
+        return Room(settings, time.monotonic(), watchers=watchers, practice=practice)

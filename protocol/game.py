@@ -110,7 +110,7 @@ class GameSpec:
     default_seats: int
     create: str  # called with MatchSettings and a seed of up to 128 bits; returns a Game
     practice_bot: str  # a Bot subclass
-    read_map: str | None = None  # called with a map's name or path; returns its checked text
+    read_map: str | None = None  # called with a map's name or path, or None for the default; returns its checked text
     # For a seat count: each role's fullest snapshots, as counts of records by block name.
     fullest: Callable[[int], Mapping[str, Sequence[Mapping[str, int]]]] | None = None
 
@@ -120,6 +120,11 @@ class GameSpec:
 
     def team_of(self, seat: int, seats: int) -> int:
         return seat * self.teams // seats if self.teams else seat
+
+    def seats_by_team(self, seats: int) -> list[list[int]]:
+        return [
+            [seat for seat in range(seats) if self.team_of(seat, seats) == team] for team in range(self.teams or seats)
+        ]
 
     def check_seats(self, seats: int) -> None:
         if seats not in self.seat_range:

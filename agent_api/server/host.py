@@ -4,8 +4,8 @@ import math
 import reprlib
 
 from fusewire.agent_api.server.access import Access, Role
-from fusewire.agent_api.server.claims import Claim
-from fusewire.agent_api.server.limits import MAX_ROOMS, MAX_STREAMS, MAX_UNJOINED_STREAMS
+from fusewire.agent_api.server.claims import Claim, digest
+from fusewire.agent_api.server.limits import MAX_ROOMS, MAX_SEATS_A_TOKEN, MAX_STREAMS, MAX_UNJOINED_STREAMS
 from fusewire.agent_api.server.room import Phase, Room
 from fusewire.agent_api.server.session import Session, Transport, contained
 from fusewire.agent_api.server.settings import DEFAULT_ROOM
@@ -31,13 +31,17 @@ class Host:
         return min(times, default=math.inf)
 
     def add(self, room: Room) -> None:
+        self.check_vacancy(room.settings.name)
+        self._rooms[room.settings.name.lower()] = room
+
+    def check_vacancy(self, name: str) -> None:
         self._rooms = {each.settings.name.lower(): each for each in self.rooms}
-        name = room.settings.name
+        if self._stopping:
+            raise SessionError(ErrorCode.SHUTTING_DOWN, "the server is stopping")
         if name.lower() in self._rooms:
             raise SessionError(ErrorCode.NOT_ALLOWED, f"a room is already called {name!r}")
         if len(self._rooms) >= MAX_ROOMS:
             raise SessionError(ErrorCode.SERVER_FULL, f"the server has its {MAX_ROOMS} rooms")
-        self._rooms[name.lower()] = room
 
     def room(self, name: str) -> Room:
         room = self._rooms.get(name.lower())
@@ -93,8 +97,23 @@ class Host:
         if join.encoding == pb.ENCODING_JSON and room.settings.realtime:
             raise SessionError(ErrorCode.NOT_ALLOWED, "JSON would break the bandwidth cap: use a lockstep room")
         if role is Role.PLAYER:
-            claim = room.claims.take(join.seats or 1, join.team if join.HasField("team") else None, now)
+            claim = self._take_seats(room, join, now)
         return room, claim
+
+    def _take_seats(self, room: Room, join: pb.Join, now: float) -> Claim:
+        wanted, owner = join.seats or 1, digest(join.token) if join.token else None
+        held = (
+            sum(len(claim.seats) for each in self.rooms for claim in each.claims if claim.owner == owner)
+            if owner
+            else 0
+        )
+        if wanted <= room.match.settings.seats and held + wanted > MAX_SEATS_A_TOKEN:
+            raise SessionError(
+                ErrorCode.NOT_ALLOWED, f"this token holds {held} seats, and may hold {MAX_SEATS_A_TOKEN}"
+            )
+        claim = room.claims.take(wanted, join.team if join.HasField("team") else None, now)
+        claim.owner = owner
+        return claim
 
     def _find_claim(self, join: pb.Join) -> tuple[Room, Claim]:
         for room in self.rooms:

@@ -16,7 +16,7 @@ from fusewire.codec import codec_for
 from fusewire.codec.arrays import array_codec_for
 from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
-from fusewire.protocol.game import SPECTATOR
+from fusewire.protocol.game import SPECTATOR, Marks
 from fusewire.protocol.rows import NONE, Rows
 from fusewire.protocol.session import IN_FLIGHT_SECONDS, MAX_DEBUG_BYTES
 
@@ -30,8 +30,8 @@ class Watcher:
     def stepped(self, match: "Match", commands: Rows, ticks: int) -> None:
         """After the game took these rows, which change once this returns."""
 
-    def showed(self, match: "Match", seats: Sequence[int], snapshots: Sequence[bytes]) -> None:
-        """After these were sent. Spectators appear as SPECTATOR."""
+    def showed(self, match: "Match", seats: Sequence[int], snapshots: Sequence[bytes], marks: Marks) -> None:
+        """After these were sent, each made from its row of marks: sent, then acknowledged."""
 
     def noted(self, match: "Match", seat: int, tick: int, debug: bytes) -> None:
         """When a seat sends debug bytes with its answer to a tick."""
@@ -48,6 +48,7 @@ class Match:
         self.watchers = watchers
         self.game: Game = resolve_name(spec.create)(settings, seed)
         self.feeds: list[Feed] = []
+        self.names: dict[int, str] = {}  # by seat, of its latest player
         self._arrays = array_codec_for(spec.schema)
         self._inputs = Inputs(spec.schema, settings.seats)
         self._window = max(round(IN_FLIGHT_SECONDS * spec.tick_rate / step), 1)
@@ -121,14 +122,15 @@ class Match:
             else:
                 feed.skipped += 1
                 self.stats.skipped += len(feed.slots)
-        seats, snapshots = self._send(due) if due else ([], [])
-        for watcher in self.watchers:
-            watcher.showed(self, seats, snapshots)
+        if due:
+            self._send(due)
 
-    def _send(self, feeds: Sequence[Feed]) -> tuple[list[int], list[bytes]]:
+    def _send(self, feeds: Sequence[Feed]) -> None:
         slots = np.concatenate([feed.slots for feed in feeds])
         viewers, sent, rows = self._viewers[slots], self._sent[slots], self._rows[: len(slots)]
-        self.game.view(viewers, sent, self._acknowledged[slots], rows)
+        acknowledged = self._acknowledged[slots]
+        marks = np.concatenate((sent, acknowledged), axis=1) if self.watchers else sent
+        self.game.view(viewers, sent, acknowledged, rows)
         self._sent[slots], rows["last_command"] = sent, self._last_command[slots]
         snapshots, tick, start = self._arrays.encode(rows), self.game.tick, 0
         for feed in feeds:
@@ -147,7 +149,8 @@ class Match:
             feed.link.send(response)
         self.stats.snapshots += len(snapshots)
         self.stats.snapshot_bytes += sum(map(len, snapshots))
-        return viewers.tolist(), snapshots
+        for watcher in self.watchers:
+            watcher.showed(self, viewers.tolist(), snapshots, marks)
 
     def _decode(self, feed: Feed, message: pb.Commands) -> Rows | None:
         binary, texts = message.commands, message.commands_json

@@ -7,12 +7,21 @@ from fusewire.agent_api.server.claims import Claim
 from fusewire.agent_api.server.match import Match
 from fusewire.agent_api.server.settings import RoomSettings
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.protocol import API_VERSION, SessionError
+from fusewire.protocol import API_VERSION, SessionError, Setup
+
+
+def setup_message(setup: Setup, *, layout: bool) -> pb.Setup:
+    message = pb.Setup(facts_json=json.dumps(setup.facts))
+    if setup.floor_plan and layout:
+        plan, heights = message.floor_plan, setup.floor_plan.heights
+        plan.cell_cm, (plan.rows, plan.columns) = setup.floor_plan.cell, heights.shape
+        plan.heights_cm.extend(heights.ravel().tolist())
+    return message
 
 
 def welcome_for_anyone(settings: RoomSettings, match: Match) -> pb.PlayResponse:
     """All of the Welcome but the seats and their token."""
-    spec, setup = match.spec, match.game.setup()
+    spec = match.spec
     rules = pb.Rules(
         seats=match.settings.seats,
         realtime=settings.realtime,
@@ -21,13 +30,6 @@ def welcome_for_anyone(settings: RoomSettings, match: Match) -> pb.PlayResponse:
         deadline_ms=0 if settings.realtime else math.ceil(settings.deadline * 1000),
         motor_model=settings.motor,
     )
-    floor_plan = None
-    if setup.floor_plan and settings.layout:
-        heights = setup.floor_plan.heights
-        rows, columns = heights.shape
-        floor_plan = pb.FloorPlan(
-            cell_cm=setup.floor_plan.cell, columns=columns, rows=rows, heights_cm=heights.ravel().tolist()
-        )
     welcome = pb.Welcome(
         api_version=API_VERSION,
         wire_version=spec.schema.wire_version,
@@ -37,7 +39,7 @@ def welcome_for_anyone(settings: RoomSettings, match: Match) -> pb.PlayResponse:
         room=settings.name,
         rules=rules,
         schema_json=spec.schema.to_json(),
-        setup=pb.Setup(floor_plan=floor_plan, facts_json=json.dumps(setup.facts)),
+        setup=setup_message(match.game.setup(), layout=settings.layout),
     )
     return pb.PlayResponse(welcome=welcome)
 

@@ -23,12 +23,6 @@ class RealTime:
             feed.heard_at = now
         match.show(match.feeds)
 
-    def attached(self, feed: Feed, now: float) -> None:
-        """Its first frame comes with the next tick."""
-
-    def changed(self, feed: Feed | None, now: float) -> None:
-        """Neither an answer nor a departure moves the clock."""
-
     def advance(self, now: float) -> None:
         match = self._match
         if now < self.wake_at:
@@ -54,11 +48,8 @@ class Lockstep:
         self.wake_at = math.inf
         self._show(now)
 
-    def attached(self, feed: Feed, now: float) -> None:
-        self.changed(feed, now)
-
     def changed(self, feed: Feed | None, now: float) -> None:
-        """A feed has answered or arrived; or, with None, one has gone."""
+        """A feed has answered or arrived; or, with None, one may have gone."""
         match = self._match
         if feed and feed.newest_sent < match.game.tick:
             feed.skipped = max(feed.skipped - 1, 0)  # it was counted as missing this frame, which it now gets

@@ -4,13 +4,15 @@ import logging
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from google.protobuf.message import DecodeError as ProtobufError
+from google.protobuf.message import Message
 
 from fusewire.agent_api.server import messages
 from fusewire.agent_api.server.claims import Claim
-from fusewire.agent_api.server.room import REFUSED, Member, Room
+from fusewire.agent_api.server.members import Member
+from fusewire.agent_api.server.room import REFUSED, Room
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import API_VERSION, ErrorCode, SessionError
 from fusewire.protocol.session import (
@@ -24,6 +26,7 @@ from fusewire.protocol.session import (
 )
 
 log = logging.getLogger("fusewire.server")
+Request = TypeVar("Request", bound=Message)
 Admit = Callable[[pb.Join, float], tuple[Room, Claim | None]]
 
 
@@ -110,7 +113,9 @@ class Session:
                 self.room.leave(member, why, now, hold_seats=hold_seats)
 
     def _handle(self, data: bytes, now: float) -> None:
-        request = _parse(data)
+        if len(data) > MAX_REQUEST_BYTES:
+            raise SessionError(ErrorCode.TOO_LARGE, f"the request takes {len(data)} bytes, over {MAX_REQUEST_BYTES}")
+        request = parse(pb.PlayRequest, data)
         kind = request.WhichOneof("message")
         if kind is None:
             raise SessionError(ErrorCode.BAD_MESSAGE, "the request holds none of join, ready, commands and leave")
@@ -143,8 +148,9 @@ class Session:
         self.room, claim = self._admit(join, now)
         if claim:
             claim.name = join.name or claim.name
-        self._member = self.room.join(self, claim, as_json=join.encoding == pb.ENCODING_JSON)
         self.deadline = math.inf if self.room.strict else now + READY_SECONDS
+        member = self.room.join(self, claim, now, as_json=join.encoding == pb.ENCODING_JSON)
+        self._member = None if self.state is State.CLOSED else member  # its arrival may have ended the match
 
     def _count_repeat(self, now: float) -> None:
         """First answers cannot outrun the frames, so only repeats need a limit."""
@@ -155,10 +161,8 @@ class Session:
             raise SessionError(ErrorCode.TOO_FAST, f"over {MAX_REPEATS} repeated answers in a second")
 
 
-def _parse(data: bytes) -> pb.PlayRequest:
-    if len(data) > MAX_REQUEST_BYTES:
-        raise SessionError(ErrorCode.TOO_LARGE, f"the request takes {len(data)} bytes, over {MAX_REQUEST_BYTES}")
+def parse(request_type: type[Request], data: bytes) -> Request:
     try:
-        return pb.PlayRequest.FromString(data)
+        return request_type.FromString(data)
     except ProtobufError:
-        raise SessionError(ErrorCode.BAD_MESSAGE, "the request is not a fusewire.v1.PlayRequest") from None
+        raise SessionError(ErrorCode.BAD_MESSAGE, f"the request is not a {request_type.DESCRIPTOR.full_name}") from None

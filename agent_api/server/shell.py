@@ -11,7 +11,12 @@ import grpc
 
 from fusewire.agent_api.channels import KEEPALIVE, NO_PROBING
 from fusewire.agent_api.server.host import Host
-from fusewire.agent_api.server.limits import FAREWELL_SECONDS, TRANSPORT_REQUEST_BYTES
+from fusewire.agent_api.server.limits import (
+    FAREWELL_SECONDS,
+    IDLE_CONNECTION_SECONDS,
+    MAX_STREAMS_A_CONNECTION,
+    TRANSPORT_REQUEST_BYTES,
+)
 from fusewire.agent_api.server.session import Session
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import FusewireError, SessionError
@@ -21,6 +26,8 @@ _SERVICE = pb.DESCRIPTOR.services_by_name["AgentService"].full_name
 _OPTIONS = [
     *NO_PROBING,
     ("grpc.so_reuseport", 0),  # or a second server would share the port in silence
+    ("grpc.max_concurrent_streams", MAX_STREAMS_A_CONNECTION),
+    ("grpc.max_connection_idle_ms", IDLE_CONNECTION_SECONDS * 1000),
     ("grpc.max_receive_message_length", TRANSPORT_REQUEST_BYTES),
     ("grpc.http2.min_ping_interval_without_data_ms", KEEPALIVE_MS // 2),
 ]
@@ -69,13 +76,17 @@ class Server:
     def __init__(self, host: Host, *, keepalive: bool = True) -> None:
         self.host = host
         self.grpc = grpc.aio.server(options=[*_OPTIONS, *(KEEPALIVE if keepalive else ())])
+        self.services: list[str] = []
         # Requests arrive as bytes, so that garbage gets a coded answer like any other fault.
-        play: dict[str, Any] = {"Play": grpc.stream_stream_rpc_method_handler(self._play)}
-        self.grpc.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE, play)])
+        self.add_service(_SERVICE, {"Play": grpc.stream_stream_rpc_method_handler(self._play)})
         self._loop = asyncio.get_running_loop()
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = math.inf
         self._calls: set[asyncio.Task[Any]] = set()
+
+    def add_service(self, name: str, methods: dict[str, Any]) -> None:
+        self.services.append(name)
+        self.grpc.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, methods)])
 
     def listen(self, host: str, port: int, credentials: grpc.ServerCredentials | None = None) -> str:
         """Returns HOST:PORT, with the port that was chosen if it was 0."""

@@ -51,9 +51,8 @@ def unknown_messages(_: Scene, response: pb.PlayResponse) -> Iterator[pb.PlayRes
     kind = response.WhichOneof("message")
     assert kind
     getattr(response, kind).MergeFromString(unknown_field(b"new"))
+    yield pb.PlayResponse.FromString(unknown_field(b""))
     yield response
-    if kind in ("welcome", "frame"):
-        yield pb.PlayResponse.FromString(unknown_field(b""))
 
 
 def newer(version: str) -> Rewrite:

@@ -239,7 +239,7 @@ class Sound(Record):
     kind: Annotated[SoundKind | int, Wire("u5", "What made it.")]
     teammate: Annotated[bool, Wire("u1", "A teammate made it.")]
     bearing: Annotated[float, compass("u5", "Where it came from", "15")]
-    distance: Annotated[float, metres("u5", "How far away, in a straight line.", "2")]
+    distance: Annotated[float, metres("u5", "How far away on the map, through walls and ignoring height.", "2")]
 
 
 class Event(Record):

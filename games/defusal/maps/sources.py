@@ -11,8 +11,9 @@ DEFAULT_MAP = "kiln"
 _GENERATED = "generated:"
 
 
-def read_map(name_or_path: str) -> str:
+def read_map(name_or_path: str | None = None) -> str:
     """The checked text of a shipped map, of `generated:SEED`, or of a TOML file."""
+    name_or_path = DEFAULT_MAP if name_or_path is None else name_or_path
     try:
         text = _find_text(name_or_path)
         parse_map(text)

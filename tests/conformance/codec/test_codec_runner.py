@@ -120,7 +120,7 @@ def test_hostile_output_stays_text_on_the_terminal_and_in_junit(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "said"),
-    [(["--", "no-such-testee"], "cannot start 'no-such-testee'"), (["--only", "nothing like it"], "no case has")],
+    [(["--", "no-such-testee"], "cannot start: 'no-such-testee'"), (["--only", "nothing like it"], "no case has")],
 )
 def test_a_slip_gets_one_line(arguments, said):
     done = fusewire("conform", "codec", *arguments)

@@ -1,4 +1,4 @@
-"""Reading the TOML files that users write, and saying in one line what is wrong with their values."""
+"""Reading the small files that users write, and saying in one line what is wrong with their values."""
 
 import reprlib
 import tomllib
@@ -14,17 +14,22 @@ Model = TypeVar("Model", bound=BaseModel)
 MAX_BYTES = 1_000_000
 
 
-def read_document(path: Path, model: type[Model]) -> Model:
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise FusewireError(f"{str(path)!r} is over {MAX_BYTES:,} bytes: check that it is the right file")
-        values = tomllib.loads(data.decode("utf-8-sig"))
+        return data.decode("utf-8-sig")
     except OSError as error:
         raise FusewireError(f"cannot read {str(path)!r}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise FusewireError(f"{str(path)!r} is not UTF-8: save it as UTF-8") from None
+
+
+def read_document(path: Path, model: type[Model]) -> Model:
+    try:
+        values = tomllib.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise FusewireError(f"{str(path)!r} is not valid TOML: {error}") from None
     return checked(model, values, f"{str(path)!r}: ")

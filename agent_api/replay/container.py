@@ -1,0 +1,91 @@
+"""A replay file's framing: a signature, then checksummed records that can each be read alone."""
+
+import os
+import struct
+import zlib
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import BinaryIO, TypeVar
+
+import msgspec
+import zstandard
+
+from fusewire.protocol import FusewireError
+
+FORMAT_VERSION = 1
+SIGNATURE = b"FUSEWIRE REPLAY\n"
+MAX_RECORD_BYTES = 256 * 1024 * 1024  # unpacked
+_VERSION = struct.Struct("<H")
+_PREFIX = struct.Struct("<BIIII")  # kind, first tick, last tick, length and CRC-32 of the payload
+_CHECK = struct.Struct("<I")  # CRC-32 of the prefix
+FILE_START = SIGNATURE + _VERSION.pack(FORMAT_VERSION)
+
+Content = TypeVar("Content")
+
+
+class ReplayError(FusewireError):
+    """A replay that cannot be written, read or verified."""
+
+
+class Kind(IntEnum):
+    OPENING = 1
+    CHUNK = 2
+    CLOSING = 3
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Where a record lies. The entries of a file are its index."""
+
+    kind: int
+    first_tick: int
+    last_tick: int
+    length: int
+    checksum: int
+    start: int  # of its prefix
+
+    @property
+    def end(self) -> int:
+        return self.start + _PREFIX.size + _CHECK.size + self.length
+
+
+def pack(kind: Kind, first_tick: int, last_tick: int, content: object) -> bytes:
+    payload = zstandard.compress(msgspec.msgpack.encode(content))
+    prefix = _PREFIX.pack(kind, first_tick, last_tick, len(payload), zlib.crc32(payload))
+    return prefix + _CHECK.pack(zlib.crc32(prefix)) + payload
+
+
+def read_index(file: BinaryIO) -> tuple[list[Entry], str | None]:
+    """Every whole record from the start, and what is wrong if they do not reach the end of the file."""
+    start = file.read(len(FILE_START))
+    if len(start) < len(FILE_START) or not start.startswith(SIGNATURE):
+        raise ReplayError("it is not a Fusewire replay")
+    (version,) = _VERSION.unpack_from(start, len(SIGNATURE))
+    if version != FORMAT_VERSION:
+        raise ReplayError(f"it has format version {version}, and this release reads {FORMAT_VERSION}: upgrade Fusewire")
+    entries, at, size = list[Entry](), len(start), file.seek(0, os.SEEK_END)
+    while at < size:
+        file.seek(at)
+        prefix, check = file.read(_PREFIX.size), file.read(_CHECK.size)
+        if len(check) < _CHECK.size:
+            return entries, f"it is cut off at byte {size}"
+        if _CHECK.pack(zlib.crc32(prefix)) != check:
+            return entries, f"it is damaged at byte {at}"
+        entry = Entry(*_PREFIX.unpack(prefix), start=at)  # type: ignore[misc]
+        if entry.end > size:
+            return entries, f"it is cut off at byte {size}"
+        entries.append(entry)
+        at = entry.end
+    return entries, None
+
+
+def unpack(file: BinaryIO, entry: Entry, content: type[Content]) -> Content:
+    damaged = ReplayError(f"it is damaged at byte {entry.start}, in ticks {entry.first_tick} to {entry.last_tick}")
+    file.seek(entry.end - entry.length)
+    payload = file.read(entry.length)
+    try:
+        if zlib.crc32(payload) != entry.checksum or not 0 < zstandard.frame_content_size(payload) <= MAX_RECORD_BYTES:
+            raise damaged
+        return msgspec.msgpack.decode(zstandard.decompress(payload), type=content)
+    except (zstandard.ZstdError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise damaged from None

@@ -1,0 +1,137 @@
+"""Reading a replay. It uses only what the file holds, so it works whatever the rules have become."""
+
+import hashlib
+import itertools
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from fusewire.agent_api.replay.container import Kind, ReplayError, read_index, unpack
+from fusewire.agent_api.replay.content import Chunk, Closing, Opening
+from fusewire.protocol import DecodeError, Schema
+from fusewire.protocol.game import SPECTATOR, installed_games
+
+_READ_BYTES = 1024 * 1024
+
+
+@dataclass
+class Moment:
+    """One tick of one viewer."""
+
+    tick: int
+    snapshot: bytes | None = None  # None if the seat was sent none at this tick
+    command: bytes | None = None  # what the game applied from this tick on; None at the end, and for a spectator
+    debug: list[bytes] = field(default_factory=list)  # what the seat sent with its answers to this tick
+
+
+class Replay:
+    """An open replay. If `problem` is set, the file is incomplete, and holds what came before the fault."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        with self.naming_errors():
+            self._file = self.path.open("rb")
+        try:
+            with self.naming_errors():
+                self._read_ends()
+        except ReplayError:
+            self._file.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    @property
+    def last_tick(self) -> int:
+        return max((entry.last_tick for entry in self._chunks), default=0)
+
+    def chunks(self, start: int = 0) -> Iterator[Chunk]:
+        """In order. Those that end before `start` are not even read."""
+        for entry in self._chunks:
+            if entry.last_tick >= start:
+                yield unpack(self._file, entry, Chunk)
+
+    def moments(self, seat: int | None, start: int = 0) -> Iterator[Moment]:
+        """A seat's ticks from `start` on or, with None, the spectator's."""
+        if seat is not None and not 0 <= seat < self.opening.seats:
+            raise ReplayError(f"{str(self.path)!r} has no seat {seat}: choose 0 to {self.opening.seats - 1}")
+        held: dict[int, Moment] = {}
+        entries = [entry for entry in self._chunks if entry.last_tick >= start]
+        # A late answer's debug bytes name an earlier tick, so a tick is whole only once no later chunk reaches it.
+        reach = [*itertools.accumulate((entry.first_tick for entry in reversed(entries)), min, initial=math.inf)]
+        with self.naming_errors():
+            for number, chunk in enumerate(self.chunks(start), 1):
+                self._gather(chunk, seat, held)
+                for tick in sorted(tick for tick in held if tick < reach[-1 - number]):
+                    moment = held.pop(tick)
+                    if tick >= start:
+                        yield moment
+
+    def check_whole(self) -> Closing:
+        """Raise unless every byte is as it was written."""
+        if self.problem or not self.closing:
+            raise ReplayError(self.problem)
+        digest, left = hashlib.sha256(), self._closing_start
+        self._file.seek(0)
+        while left and (data := self._file.read(min(left, _READ_BYTES))):
+            digest.update(data)
+            left -= len(data)
+        if digest.digest() != self.closing.digest:
+            for _ in self.chunks():  # names the place, if one chunk is at fault
+                pass
+            raise ReplayError("it is damaged: its records are not those that were written")
+        return self.closing
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise ReplayError(f"cannot read {str(self.path)!r}: {error.strerror}") from None
+        except (ReplayError, DecodeError) as error:
+            raise ReplayError(f"{str(self.path)!r}: {error}") from None
+
+    def _read_ends(self) -> None:
+        entries, self.problem = read_index(self._file)
+        if not entries or entries[0].kind != Kind.OPENING:
+            raise ReplayError(f"{self.problem or 'it is cut off'}, before the end of its opening record")
+        self.opening = unpack(self._file, entries[0], Opening)
+        self.schema = _schema(self.opening)
+        self._chunks = [entry for entry in entries if entry.kind == Kind.CHUNK]
+        self.closing: Closing | None = None
+        if entries[-1].kind == Kind.CLOSING:
+            self.closing, self._closing_start = unpack(self._file, entries[-1], Closing), entries[-1].start
+        elif not self.problem:
+            self.problem = "it is incomplete: it has no closing record"
+
+    def _gather(self, chunk: Chunk, seat: int | None, held: dict[int, Moment]) -> None:
+        def at(tick: int) -> Moment:
+            return held.get(tick) or held.setdefault(tick, Moment(tick))
+
+        if shown := chunk.viewers.get(SPECTATOR if seat is None else seat):
+            for tick, snapshot in zip(shown.ticks, shown.snapshots, strict=True):
+                at(tick).snapshot = snapshot
+        if seat is not None:
+            size = self.schema.command.size
+            for tick, _, commands in chunk.steps:
+                at(tick).command = commands[seat * size : (seat + 1) * size]
+            for tick, sender, debug in chunk.debug:
+                if sender == seat:
+                    at(tick).debug.append(debug)
+
+
+def _schema(opening: Opening) -> Schema:
+    """If it is an installed game's very schema, snapshots decode to that game's own classes."""
+    installed_games()
+    try:
+        return Schema.from_json(opening.schema_json)
+    except msgspec.DecodeError as error:
+        raise ReplayError(f"its schema is not legal: {error}") from None

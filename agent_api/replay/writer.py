@@ -1,0 +1,137 @@
+"""The thread that packs and writes a replay, so that the tick loop never waits for a disk."""
+
+import hashlib
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import BinaryIO, NamedTuple
+
+import msgspec
+import numpy as np
+
+from fusewire.agent_api.replay.container import FILE_START, Kind, pack
+from fusewire.agent_api.replay.content import Chunk, Closing, Opening, Shown
+from fusewire.codec.arrays import ArrayCodec
+from fusewire.protocol.game import Marks
+from fusewire.protocol.rows import Rows
+
+FLUSH_SECONDS = 0.5
+CHUNK_ITEMS = 1024  # bounds what a seek must unpack
+MAX_WAITING_ITEMS = 200_000  # minutes of play; past this the disk is not keeping up
+_THREAD_NAME = "replay writer"
+
+
+class Step(NamedTuple):
+    tick: int
+    ticks: int
+    commands: bytes  # the memory of the rows
+
+
+class Frames(NamedTuple):
+    tick: int
+    viewers: Sequence[int]
+    snapshots: Sequence[bytes]
+    marks: Marks
+
+
+class Hash(NamedTuple):
+    tick: int
+    digest: bytes
+
+
+class Debug(NamedTuple):
+    tick: int
+    seat: int
+    data: bytes
+
+
+Item = Step | Frames | Hash | Debug
+
+
+class Writer:
+    """Once anything fails, `on_error` is called, from any thread, and the rest is dropped."""
+
+    def __init__(
+        self, open_file: Callable[[], BinaryIO], opening: Opening, codec: ArrayCodec, on_error: Callable[[str], None]
+    ) -> None:
+        self._open_file, self._opening, self._codec, self._on_error = open_file, opening, codec, on_error
+        self._waiting: deque[Item] = deque()
+        self._closing: Closing | None = None
+        self._closed = threading.Event()
+        self._digest = hashlib.sha256()
+        self._failed = False
+        threading.Thread(target=self._run, name=_THREAD_NAME, daemon=True).start()
+
+    def add(self, item: Item) -> None:
+        if len(self._waiting) > MAX_WAITING_ITEMS:
+            self._fail("the disk is not keeping up")
+        if not self._failed:
+            self._waiting.append(item)
+
+    def close(self, closing: Closing) -> None:
+        self._closing = closing
+        self._closed.set()
+
+    def _fail(self, why: str) -> None:
+        if not self._failed:
+            self._failed = True
+            self._on_error(why)
+
+    def _run(self) -> None:
+        try:
+            with self._open_file() as file:
+                self._write(file, FILE_START + pack(Kind.OPENING, 0, 0, self._opening))
+                last = False
+                while not last:
+                    last = self._closed.wait(FLUSH_SECONDS)
+                    self._flush(file)
+                if self._closing and not self._failed:
+                    closing = msgspec.structs.replace(self._closing, digest=self._digest.digest())
+                    self._write(file, pack(Kind.CLOSING, closing.ticks, closing.ticks, closing))
+                    os.fsync(file.fileno())  # some disks report that they are full only now
+        except Exception as error:
+            self._fail(error.strerror or str(error) if isinstance(error, OSError) else str(error))
+        self._waiting.clear()
+
+    def _write(self, file: BinaryIO, data: bytes) -> None:
+        file.write(data)
+        file.flush()
+        self._digest.update(data)
+
+    def _flush(self, file: BinaryIO) -> None:
+        left = len(self._waiting)
+        while left:
+            items = [self._waiting.popleft() for _ in range(min(left, CHUNK_ITEMS))]
+            left -= len(items)
+            ticks = [item.tick for item in items]
+            self._write(file, pack(Kind.CHUNK, min(ticks), max(ticks), self._chunk(items)))
+
+    def _chunk(self, items: Sequence[Item]) -> Chunk:
+        steps = [item for item in items if isinstance(item, Step)]
+        rows: Rows = np.frombuffer(bytearray().join(step.commands for step in steps), self._codec.command_dtype)
+        commands, seats = self._codec.encode_commands(rows), self._opening.seats
+        viewers: dict[int, Shown] = {}
+        for item in items:
+            if isinstance(item, Frames):
+                marks, width = item.marks.astype("<i8").tobytes(), item.marks.shape[1] * 8
+                for index, viewer in enumerate(item.viewers):
+                    shown = viewers.get(viewer) or viewers.setdefault(viewer, Shown([], [], []))
+                    shown.ticks.append(item.tick)
+                    shown.snapshots.append(item.snapshots[index])
+                    shown.marks.append(marks[index * width : (index + 1) * width])
+        return Chunk(
+            steps=[
+                (step.tick, step.ticks, b"".join(commands[n * seats : (n + 1) * seats])) for n, step in enumerate(steps)
+            ],
+            viewers=viewers,
+            hashes=[item for item in items if isinstance(item, Hash)],
+            debug=[item for item in items if isinstance(item, Debug)],
+        )
+
+
+def wait_for_writers(seconds: float | None = None) -> None:
+    """Until every replay is on disk. Their matches must have ended."""
+    for thread in threading.enumerate():
+        if thread.name == _THREAD_NAME:
+            thread.join(seconds)

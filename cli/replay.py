@@ -1,0 +1,68 @@
+"""`fusewire replay`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from fusewire.cli import options
+
+app = Typer(help="Look into, verify and export replays.", no_args_is_help=True)
+File = Annotated[Path, Argument(help="A replay that --record wrote.")]
+
+
+@app.command()
+def info(file: File) -> None:
+    """Say what a replay holds."""
+    from fusewire.agent_api.conversation import printable
+    from fusewire.agent_api.replay import Replay
+
+    with Replay(file) as replay:
+        opening, closing = replay.opening, replay.closing
+        names, clock = (closing or opening).names, "real time" if opening.realtime else f"lockstep, step {opening.step}"
+        lines = [
+            f"{opening.game}, behaviour version {opening.behaviour_version}, {clock}",
+            f"Began {opening.began} in room {opening.room}, from seed {opening.seed}",
+            *(f"Seat {seat}, team {team}: {names.get(seat, '(empty)')}" for seat, team in enumerate(opening.teams)),
+            f"Holds ticks 0 to {replay.last_tick:,}",
+        ]
+        if closing:
+            lines.append(f"{'Ended' if closing.finished else 'Stopped early at'} {options.dashed(closing.score)}")
+            lines += [f"Seat {seat} sent more debug bytes than are kept" for seat in closing.debug_cut]
+        if replay.problem:
+            lines.append(f"Not whole: {replay.problem}")
+    print("\n".join(map(printable, lines)))
+
+
+@app.command()
+def verify(file: File) -> None:
+    """Play a replay's commands again, and check every snapshot and state hash that it holds."""
+    from fusewire.agent_api.replay import Replay
+    from fusewire.agent_api.replay.verify import verify
+
+    with Replay(file) as replay, options.saying_when_compiling():
+        closing = verify(replay)
+    print(f"Verified: {options.dashed(closing.score)} after {closing.ticks:,} ticks, state hash {closing.state_hash}")
+
+
+@app.command()
+def export(
+    file: File,
+    seat: Annotated[int | None, Option(help="Whose snapshots and commands. By default, the spectator's view.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A .npz file for arrays; any other for JSON Lines. By default, print.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Write one seat's snapshots and commands as JSON Lines or arrays."""
+    from fusewire.agent_api.replay import Replay
+    from fusewire.agent_api.replay.export import export_to_file, write_json_lines
+
+    with Replay(file) as replay:
+        if out:
+            export_to_file(replay, seat, out, overwrite=overwrite)
+        else:
+            write_json_lines(replay, seat, sys.stdout.buffer)
+        if replay.problem:
+            print(f"warning: {replay.problem}, so the export stops at tick {replay.last_tick}", file=sys.stderr)

@@ -1,0 +1,206 @@
+import dataclasses
+import hashlib
+import random
+
+import msgspec
+import numpy as np
+import pytest
+
+from fusewire.agent_api import Bot
+from fusewire.agent_api.replay import Replay, ReplayError, container, recorder
+from fusewire.agent_api.replay.container import Kind
+from fusewire.agent_api.replay.export import arrays
+from fusewire.agent_api.replay.files import create_file
+from fusewire.agent_api.replay.recorder import Recorder
+from fusewire.agent_api.replay.verify import verify
+from fusewire.agent_api.replay.writer import wait_for_writers
+from fusewire.agent_api.server import RoomSettings
+from fusewire.codec import decode, decode_command, encode
+from fusewire.codec.arrays import array_codec_for
+from fusewire.matches.local import LocalMatch
+from fusewire.protocol.defusal import SCHEMA, Command, Overview
+from hosted import SPECTATOR, TICK, YARD, Hosted
+
+
+class Restless(Bot):
+    def act(self, seen):
+        return Command(yaw=seen.tick, move_y=seen.tick // 64 % 3 - 1, fire=seen.tick % 128 == 0)
+
+
+def recorder_to(path, **settings):
+    return Recorder(RoomSettings(**settings), lambda: create_file(path, overwrite=False), pytest.fail)
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    """A replay's path, and the snapshots that the bots really answered."""
+    path, answered = tmp_path_factory.mktemp("replay") / "match.fwr", []
+    match = LocalMatch(
+        [Restless] * 2, seed=9, seats=4, rounds=1, map_text=YARD, watchers=[recorder_to(path, realtime=False)]
+    )
+    while not match.game.finished:
+        match.advance()
+        answered.append(match.snapshots)
+    wait_for_writers()
+    return path, answered
+
+
+def rewritten(source, target, opening=None, chunk=None, closing=None):
+    """A copy with changes, and with every checksum made good, as a forger would."""
+    with Replay(source) as replay:
+        data = container.FILE_START + container.pack(
+            Kind.OPENING, 0, 0, msgspec.structs.replace(replay.opening, **opening or {})
+        )
+        for each in replay.chunks():
+            if chunk:
+                chunk(each)
+            data += container.pack(Kind.CHUNK, 0, replay.last_tick, each)
+        end = msgspec.structs.replace(replay.closing, digest=hashlib.sha256(data).digest(), **closing or {})
+    target.write_bytes(data + container.pack(Kind.CLOSING, 0, 0, end))
+    return target
+
+
+def refusal(path):
+    with pytest.raises(ReplayError) as refused, Replay(path) as replay:
+        verify(replay)
+    return str(refused.value)
+
+
+def test_it_holds_what_each_seat_was_sent_and_what_it_did(recorded):
+    path, answered = recorded
+    with Replay(path) as replay:
+        for seat in range(4):
+            *moments, last = replay.moments(seat)
+            assert [moment.snapshot for moment in moments] == [frame[seat] for frame in answered]
+            assert [moment.command for moment in moments] == [
+                encode(Restless().act(decode(m.snapshot))) for m in moments
+            ]
+            assert (last.command, decode(last.snapshot).match.phase) == (None, "finished")
+        overviews = [decode(moment.snapshot) for moment in replay.moments(None)]
+        assert [seen.tick for seen in overviews] == [*range(0, last.tick, 4), last.tick]
+        assert all(isinstance(seen, Overview) for seen in overviews)
+        assert verify(replay).ticks == last.tick
+    assert path.stat().st_mode & 0o077 == 0
+
+
+def test_seeking_reads_only_the_chunks_that_it_needs(recorded):
+    with Replay(recorded[0]) as replay:
+        start = replay.last_tick - 10
+        assert list(replay.moments(1, start)) == [moment for moment in replay.moments(1) if moment.tick >= start]
+        assert len(list(replay.chunks(start))) <= 2 < len(list(replay.chunks()))
+
+
+def test_arrays_pair_each_snapshot_with_its_command(recorded):
+    path, answered = recorded
+    with Replay(path) as replay:
+        found = arrays(replay, 2)
+    assert array_codec_for(SCHEMA).encode(found["snapshots"]) == [frame[2] for frame in answered]
+    assert np.array_equal(found["commands"]["yaw"], found["snapshots"]["tick"] % 360 * 100)
+
+
+def test_a_real_time_match_with_skips_drops_a_spectator_and_debug_bytes_verifies(tmp_path, monkeypatch):
+    monkeypatch.setattr(recorder, "DEBUG_ALLOWANCE", 10)
+    hosted = Hosted(rounds=1, watchers=[recorder_to(tmp_path / "live.fwr")])
+    one, other, spectator = hosted.play(name="one"), hosted.play(), hosted.play(token=SPECTATOR)
+    hosted.wait(6, one, spectator)
+    other.answer(move_x=-1, debug=[b"late"])
+    one.answer(crouch=True, debug=[b"0123456789"])
+    one.answer(debug=[b"over"])
+    hosted.wait(TICK)
+    one.drop()
+    hosted.wait(5, other)
+    hosted.wait(120, other, hosted.play(token=one.welcome.resume_token))
+    wait_for_writers()
+    with Replay(tmp_path / "live.fwr") as replay:
+        closing = verify(replay)
+        assert (closing.state_hash, closing.debug_cut, closing.names[0]) == (other.result.state_hash, [0], "one")
+        moments = list(replay.moments(1))
+        assert [moment.tick for moment in moments] == list(range(closing.ticks + 1))
+        assert [moment.tick for moment in moments if moment.snapshot] == [frame.tick for frame in other.frames]
+        assert [(moment.tick, moment.debug) for moment in moments if moment.debug] == [(15, [b"late"])]
+        assert decode_command(moments[384].command, SCHEMA).move_x == -1
+        assert [moment.debug for moment in replay.moments(0) if moment.debug] == [[b"0123456789"]]
+
+
+def test_an_unchanged_rewrite_verifies_so_the_forgeries_below_fail_for_their_own_reason(recorded, tmp_path):
+    with Replay(rewritten(recorded[0], tmp_path / "same.fwr")) as replay:
+        assert verify(replay).finished
+
+
+def test_a_forged_command_is_named_by_the_first_tick_that_differs(recorded, tmp_path):
+    def forge(chunk):
+        chunk.steps[:] = [(t, n, encode(Command(crouch=True)) + c[12:] if t == 400 else c) for t, n, c in chunk.steps]
+
+    assert "first differs at tick 404" in refusal(rewritten(recorded[0], tmp_path / "forged.fwr", chunk=forge))
+
+
+def test_a_forged_snapshot_hash_seed_or_score_does_not_verify(recorded, tmp_path):
+    def richer(chunk):
+        shown = chunk.viewers.get(3)
+        if shown and 200 in shown.ticks:
+            seen = decode(shown.snapshots[index := shown.ticks.index(200)])
+            seen.me.money += 1
+            shown.snapshots[index] = encode(seen)
+
+    def rehashed(chunk):
+        chunk.hashes[:] = [(tick, bytes(32) if tick == 128 else digest) for tick, digest in chunk.hashes]
+
+    source, target = recorded[0], tmp_path / "forged.fwr"
+    assert "tick 200: what seat 3 sees" in refusal(rewritten(source, target, chunk=richer))
+    assert "tick 128: the state's hash" in refusal(rewritten(source, target, chunk=rehashed))
+    assert "first differs at tick 0" in refusal(rewritten(source, target, opening={"seed": "10"}))
+    assert "not the stored one" in refusal(rewritten(source, target, closing={"score": [13, 0]}))
+    assert "not legal" in refusal(rewritten(source, target, opening={"seats": 99}))
+    assert "do not follow on" in refusal(rewritten(source, target, chunk=lambda chunk: chunk.steps.reverse()))
+
+
+def test_another_behaviour_version_is_refused_by_name_and_still_opens_whole(recorded, tmp_path):
+    path = rewritten(recorded[0], tmp_path / "old.fwr", opening={"behaviour_version": 77})
+    assert "behaviour version 77" in refusal(path)
+    with Replay(path) as replay:
+        assert [moment.snapshot for moment in replay.moments(0)][:-1] == [frame[0] for frame in recorded[1]]
+
+
+def test_a_replay_verifies_after_the_game_gains_a_block(recorded, tmp_path):
+    older = msgspec.structs.replace(SCHEMA, blocks=tuple(block for block in SCHEMA.blocks if block.name != "motor"))
+    codec = array_codec_for(older)
+
+    def without_motor(chunk):
+        for shown in chunk.viewers.values():
+            shown.snapshots[:] = codec.encode(codec.decode(shown.snapshots))
+
+    path = rewritten(recorded[0], tmp_path / "old.fwr", opening={"schema_json": older.to_json()}, chunk=without_motor)
+    with Replay(path) as replay:
+        assert verify(replay).finished
+        assert not hasattr(decode(next(replay.moments(0)).snapshot, replay.schema), "motor")
+
+
+def test_a_cut_replay_opens_up_to_the_cut_and_never_verifies(recorded, tmp_path):
+    data, path = recorded[0].read_bytes(), tmp_path / "cut.fwr"
+    with recorded[0].open("rb") as file:
+        entries, _ = container.read_index(file)
+    for entry in entries[1:-1]:
+        for size in (entry.end, entry.end + 5, entry.end + 30):
+            path.write_bytes(data[:size])
+            with Replay(path) as replay:
+                assert replay.problem
+                assert entry.last_tick - 4 <= [moment.tick for moment in replay.moments(0)][-1] <= entry.last_tick
+            assert "cut off" in (message := refusal(path)) or "incomplete" in message
+
+
+def test_no_damage_verifies_and_all_of_it_is_a_replay_error(recorded, tmp_path):
+    data, path, dice = recorded[0].read_bytes(), tmp_path / "damaged.fwr", random.Random(4)
+    with recorded[0].open("rb") as file:
+        _, first, second, *_ = map(dataclasses.replace, container.read_index(file)[0])
+    places = [*range(45), *range(len(data) - 5, len(data)), *(dice.randrange(len(data)) for _ in range(100))]
+    copies = [data[:at] + bytes([data[at] ^ 1 << dice.randrange(8)]) + data[at + 1 :] for at in places]
+    copies += [
+        b"",
+        data[:30],
+        data + b"\0",
+        data[: first.start] + data[first.end :],
+        data[: second.end] + data[first.start :],
+    ]
+    for copy in copies:
+        path.write_bytes(copy)
+        assert refusal(path).startswith(repr(str(path)))
