@@ -1,0 +1,62 @@
+// One Play stream, as in docs/wire/session.md. The playing itself is in player.js.
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import grpc from "@grpc/grpc-js";
+import { loadSync } from "@grpc/proto-loader";
+import { Codec, WIRE_VERSION } from "../../js/fusewire-codec.js";
+import { Player } from "./player.js";
+
+const LAYOUT_VERSION = 1;
+const PROTO = fileURLToPath(new URL("../../proto/fusewire/v1/agent.proto", import.meta.url));
+const { FUSEWIRE_SERVER, FUSEWIRE_ROOM, FUSEWIRE_TOKEN, FUSEWIRE_SEATS, FUSEWIRE_CA } = process.env;
+
+function connect(address) {
+  // Without `defaults`, a field that holds 0 reads as undefined.
+  const definition = loadSync(PROTO, { defaults: true, enums: String, longs: Number });
+  const { AgentService } = grpc.loadPackageDefinition(definition).fusewire.v1;
+  const loopback = /^(localhost|127(\.\d+){3}|\[::1\]):\d+$/.test(address);
+  const credentials =
+    loopback && !FUSEWIRE_CA
+      ? grpc.credentials.createInsecure()
+      : grpc.credentials.createSsl(FUSEWIRE_CA ? readFileSync(FUSEWIRE_CA) : null);
+  return new AgentService(address, credentials, { "grpc.enable_http_proxy": loopback ? 0 : 1 });
+}
+
+async function play(stream) {
+  let codec, player;
+  const seats = Number(FUSEWIRE_SEATS || 1);
+  stream.write({ join: { apiVersion: 1, name: "node bot", room: FUSEWIRE_ROOM, token: FUSEWIRE_TOKEN, seats } });
+  for await (const { welcome, frame, result, goodbye } of stream) {
+    if (welcome) {
+      const { wireVersion, game, layoutVersion } = welcome;
+      if (wireVersion !== WIRE_VERSION || game !== "defusal" || layoutVersion !== LAYOUT_VERSION) {
+        await new Promise((sent) => stream.write({ leave: {} }, sent));
+        throw new Error(`I cannot play ${game} with wire version ${wireVersion} and layout version ${layoutVersion}.`);
+      }
+      codec = new Codec(welcome.schemaJson);
+      player = new Player(welcome);
+      stream.write({ ready: {} });
+    } else if (frame) {
+      const commands = frame.snapshots.map((bytes) => codec.encodeCommand(player.act(codec.decode(bytes))));
+      stream.write({ commands: { tick: frame.tick, commands } });
+    } else if (result) {
+      return result;
+    } else if (goodbye) {
+      throw new Error(`${goodbye.code}: ${goodbye.detail}`);
+    }
+  }
+  throw new Error("The stream ended with no result.");
+}
+
+const client = connect(FUSEWIRE_SERVER || "127.0.0.1:7355");
+const stream = client.play();
+try {
+  console.log(`Final score ${(await play(stream)).score.join("-")}`);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+} finally {
+  stream.on("error", () => {}); // Cancelling is reported as an error.
+  stream.cancel();
+  client.close();
+}
