@@ -21,15 +21,15 @@ generate: .venv/.test .venv-protoc/.ready
 	$(BIN)/python tools/generate.py
 	$(BIN)/python -P -m fusewire.conformance.codec.files
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+$(BIN)/pip:
+	@$(PYTHON) -m venv .venv
 
-.venv/.play: pyproject.toml | $(BIN)/python
+.venv/.play: pyproject.toml | $(BIN)/pip
 	@echo "Installing Fusewire into .venv" >&2
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . >&2
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@ .venv/.play
 

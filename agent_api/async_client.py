@@ -71,9 +71,9 @@ class AsyncClient(Joined):
                 return frame
         raise StopAsyncIteration
 
-    def send(self, commands: Sequence[Record]) -> None:
+    def send(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> None:
         """Answer the latest frame with a command for each seat. It never waits."""
-        self._outbox.put_nowait(self._conversation.answer(commands))
+        self._outbox.put_nowait(self._conversation.answer(commands, debug))
 
     def _open(self) -> None:
         join = self._seating.join()

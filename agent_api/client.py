@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from queue import SimpleQueue
-from typing import Self
+from typing import Any, Self
 
 import grpc
 
@@ -69,9 +69,9 @@ class Client(Joined):
                 return frame
         raise StopIteration
 
-    def send(self, commands: Sequence[Record]) -> None:
-        """Answer the latest frame with a command for each seat."""
-        self._requests.put(self._conversation.answer(commands))
+    def send(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> None:
+        """Answer the latest frame with a command for each seat, and perhaps bytes for the replay."""
+        self._requests.put(self._conversation.answer(commands, debug))
 
     def _open(self) -> None:
         join = self._seating.join()
@@ -80,7 +80,7 @@ class Client(Joined):
         self._requests.put(join)
         self._reading = threading.Lock()
         play = self._channel.stream_stream(PLAY_METHOD, response_deserializer=pb.PlayResponse.FromString)
-        self._call = play(iter(self._requests.get, None))
+        self._call: Any = play(iter(self._requests.get, None))
 
     def _close(self) -> None:
         self._requests.put(None)
@@ -89,11 +89,12 @@ class Client(Joined):
     def _receive(self) -> pb.PlayResponse:
         try:
             with self._reading:
-                return next(filter(is_known, self._call))
+                response: pb.PlayResponse = next(filter(is_known, self._call))
         except StopIteration:
             raise connection_error(self._seating.address, None) from None
         except grpc.RpcError as error:
             raise connection_error(self._seating.address, error) from None
+        return response
 
     def _each(self) -> Iterator[Sequence[pb.PlayResponse]]:
         while True:

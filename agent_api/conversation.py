@@ -113,14 +113,14 @@ class Conversation:
         self._tick, self._answered = newest.tick, False
         return Frame(newest.tick, snapshots, skipped, data)
 
-    def answer(self, commands: Sequence[Record]) -> bytes:
+    def answer(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> bytes:
         if self._tick is None or (self._answered and not self.realtime):
             raise ValueError("send once for each frame, after it has come")
         if len(commands) not in (0, len(self.briefings)):
             raise ValueError(f"send a command for each of the {len(self.briefings)} seats, not {len(commands)}")
         encoded = [self._codec.encode_command(command) for command in commands]
         self._answered = True
-        return pb.PlayRequest(commands=pb.Commands(tick=self._tick, commands=encoded)).SerializeToString()
+        return pb.PlayRequest(commands=pb.Commands(tick=self._tick, commands=encoded, debug=debug)).SerializeToString()
 
     def owed(self) -> bytes | None:
         """What must be sent before waiting for a frame: Ready, or a bare acknowledgement of an unanswered one."""

@@ -24,13 +24,22 @@ def rule(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """An entry point from Python, compiled on first use and cached on disk."""
+    return _compile(function, nogil=False)
+
+
+def long_kernel(function: Function) -> Function:
+    """One that can take seconds, so other threads run meanwhile. For a short one, the handover costs more."""
+    return _compile(function, nogil=True)
+
+
+def _compile(function: Function, *, nogil: bool) -> Function:
     # Numba's cache watches only the kernel's own file. Its name in the cache covers the rest.
     folders = (Path(inspect.getfile(function)).parent, Path(fusewire.protocol.__file__).parent)
     function.__qualname__ += "_" + _fingerprint(folders)
     try:
-        return cast(Function, numba.njit(cache=True)(function))
+        return cast(Function, numba.njit(cache=True, nogil=nogil)(function))
     except RuntimeError:  # no folder is writable, so each process compiles for itself
-        return cast(Function, numba.njit(function))
+        return cast(Function, numba.njit(nogil=nogil)(function))
 
 
 @cache

@@ -17,7 +17,7 @@ from fusewire.agent_api.server.room import REFUSED, SILENT
 from fusewire.agent_api.server.settings import match_settings
 from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.processes import Launcher, Process
+from fusewire.matches.processes import Launcher, Process, ended_at_once_by_ctrl_c
 from fusewire.protocol import FusewireError, Outcome, Stage
 from fusewire.protocol.rows import Rows
 
@@ -79,7 +79,7 @@ class _Job(Watcher):
         self._stages, self._began = 0, 0.0
         self._over = asyncio.Event()
         self._played: Played | None = None
-        self._failure: FusewireError | None = None
+        self._failure: Exception | None = None
         self._halted: tuple[_Player, str] | None = None
 
     @contextmanager
@@ -115,7 +115,8 @@ class _Job(Watcher):
                     token = new_token()
                     told = {"server": address, "room": settings.name, "token": token, "seats": str(len(held))}
                     self._players.append(_Player(entrant, team, held, token, self._launcher.launch(entrant, told)))
-            room = Room(settings, time.monotonic(), watchers=[*watchers, self], halt=self._halt)
+            with ended_at_once_by_ctrl_c():
+                room = Room(settings, time.monotonic(), watchers=[*watchers, self], halt=self._halt)
             for player in self._players:
                 room.claims.reserve(player.seats, player.token)
             server.host.add(room)
@@ -130,7 +131,10 @@ class _Job(Watcher):
     def stepped(self, match: Match, commands: Rows, ticks: int) -> None:
         for stage in match.game.stages(self._stages):
             self._stages += 1
-            self._on_stage(stage)
+            try:
+                self._on_stage(stage)
+            except Exception as error:  # the caller's, such as a closed pipe, and no fault of the room's
+                self._failure = error
 
     def ended(self, match: Match) -> None:
         if match.game.finished:

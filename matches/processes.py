@@ -5,7 +5,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +16,19 @@ from fusewire.protocol import FusewireError
 
 Process = subprocess.Popen[bytes]
 _STANDARD_ERROR = 2
+
+
+@contextlib.contextmanager
+def ended_at_once_by_ctrl_c() -> Iterator[None]:
+    """For while kernels compile, which asyncio's own handler would wait out. The guardian still ends the bots."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 class Launcher:

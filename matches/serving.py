@@ -26,7 +26,7 @@ from fusewire.agent_api.server.discovery import add_discovery
 from fusewire.agent_api.server.logs import structured_logs
 from fusewire.matches.entrants import find_entrant
 from fusewire.matches.practice import LaunchedPracticeBots
-from fusewire.matches.processes import Launcher
+from fusewire.matches.processes import Launcher, ended_at_once_by_ctrl_c
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import find_game
 
@@ -92,8 +92,9 @@ class _Serving:
         address = server.listen(settings.host, settings.port, certificate)
         # Practice bots have tokens, and no need of TLS.
         self._inside = server.listen(LOOPBACK, 0) if secure else address
-        for room in settings.rooms:
-            server.host.add(self._make_room(room))
+        with ended_at_once_by_ctrl_c():
+            for room in settings.rooms:
+                server.host.add(self._make_room(room))
         RoomService(server, self._make_room)
         health = await add_discovery(server)
         stop = asyncio.Event()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -23,10 +24,17 @@ class Arena:
     ranges: Ranges
 
 
+# However many maps a server has in play, a room's next match must not load its own again on the tick loop.
+_in_use: WeakValueDictionary[str, Arena] = WeakValueDictionary()
+
+
 @lru_cache(maxsize=8)
 def arena_for(map_text: str) -> Arena:
-    layout = parse_map(map_text)
-    return Arena(layout, _landmarks(layout), _ranges(layout.plan))
+    arena = _in_use.get(map_text)
+    if arena is None:
+        layout = parse_map(map_text)
+        arena = _in_use[map_text] = Arena(layout, _landmarks(layout), _ranges(layout.plan))
+    return arena
 
 
 def _landmarks(layout: Map) -> kernels.Records:

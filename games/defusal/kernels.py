@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fusewire.games.defusal.public_rules  # noqa: F401
-from fusewire.codec.compiled import kernel
+from fusewire.codec.compiled import kernel, long_kernel
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.rounds import start_round
 from fusewire.games.defusal.state import MARK, Ground, Ranges
@@ -54,7 +54,7 @@ def view(
         write_view(match, ground, ranges, viewer, sent_marks[index, 0], acknowledged_marks[index, 0], rows[index])
 
 
-@kernel
+@long_kernel
 def measure_ranges(heights: Heights, rays: NDArray[np.int64], lengths: NDArray[np.int64], ranges: Ranges) -> None:
     """The surroundings block of every cell. `rays` holds each bearing's `terrain.bearing_steps`."""
     for row in range(heights.shape[0]):

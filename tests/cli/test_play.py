@@ -165,6 +165,13 @@ def test_a_bad_argument_gets_one_line(arguments, cause):
     assert cause in done.stderr
 
 
+def test_a_reader_that_leaves_early_gets_no_traceback():
+    with running("play", "idle", "idle", *SHORT, "--rounds", 9, stderr=subprocess.PIPE) as play:
+        assert play.stdout.readline().startswith("Round 1")
+        play.stdout.close()
+        assert (play.stderr.read(), play.wait()) == ("", 1)
+
+
 def test_a_command_that_cannot_start_is_named(tmp_path):
     (tmp_path / "bot.toml").write_text(f'name = "ghost"\ncommand = ["{sys.executable}-missing"]\n')
     assert "ghost cannot start" in fusewire("play", "idle", tmp_path).stderr

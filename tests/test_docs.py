@@ -1,0 +1,77 @@
+"""The docs' examples run, and their links and limits are true."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from fusewire.agent_api.replay.recorder import DEBUG_ALLOWANCE
+from fusewire.agent_api.server import limits
+from fusewire.agent_api.server.logs import MAX_WAITING_LINES
+from fusewire.games.defusal import SPEC
+from fusewire.matches.entrants import find_entrant
+from fusewire.matches.serving import ServerSettings, read_server_settings
+from support import ROOT, fusewire, served
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def run(source, **options):
+    return subprocess.run(
+        [sys.executable, "-P", "-c", source], stdout=subprocess.PIPE, text=True, check=True, **options
+    ).stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_own_loop_examples_play_a_match(number):
+    with served("--seats", 2, "--lockstep", "--step", 16, "--rounds", 1, "--countdown", 0) as server:
+        assert run(blocks("bots.md", "python")[number], env={**os.environ, "FUSEWIRE_SERVER": server}) == "[0, 1]\n"
+
+
+def test_the_replay_examples_run(tmp_path):
+    fusewire("play", "--seats", 2, "--rounds", 1, "--seed", 1, "--record", "match.fwr", cwd=tmp_path)
+    fusewire("replay", "export", "match.fwr", "--seat", 0, "--out", "seat0.npz", cwd=tmp_path)
+    from_arrays, from_replay = (run(source, cwd=tmp_path) for source in blocks("replays.md", "python"))
+    assert 1 < float(from_arrays.split()[0]) < 84
+    assert from_replay.startswith("[Body(seat=0")
+
+
+def test_the_toml_examples_load(tmp_path):
+    (tmp_path / "bot.toml").write_text(*blocks("bots.md", "toml"))
+    (tmp_path / "server.toml").write_text(*blocks("server.md", "toml"))
+    assert find_entrant(str(tmp_path), SPEC).command == ("node", "bot.js")
+    settings = read_server_settings(tmp_path / "server.toml")
+    assert (settings.keys, [room.keep for room in settings.rooms]) == (tmp_path / "keys", [True, True])
+
+
+def test_the_servers_documented_limits_are_its_own():
+    table = (ROOT / "docs/server.md").read_text().partition("| Limit |")[2].partition("\n\n")[0]
+    documented = [int(re.search(r"\d[\d,]*", row.split("|")[2])[0].replace(",", "")) for row in table.splitlines()[2:]]
+    assert documented == [
+        limits.MAX_ROOMS,
+        limits.MAX_STREAMS,
+        limits.MAX_UNJOINED_STREAMS,
+        limits.MAX_STREAMS_A_CONNECTION,
+        limits.IDLE_CONNECTION_SECONDS,
+        limits.MAX_SPECTATORS,
+        limits.MAX_SEATS_A_TOKEN,
+        DEBUG_ALLOWANCE // 2**20,
+        ServerSettings().record_limit_mb,
+        MAX_WAITING_LINES,
+    ]

@@ -1,0 +1,54 @@
+"""A forgotten subpackage or data file shows only in an installed copy, away from the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from support import ROOT
+
+FOLDERS = sorted(path.name for path in (ROOT / ".typing/fusewire").iterdir() if path.is_symlink())
+
+
+def run(*command, **options):
+    return subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True, **options).stdout
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """A Git repository of the sources as they are now."""
+    copy = tmp_path_factory.mktemp("checkout")
+    for folder in FOLDERS:
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__", "node_modules"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, copy)
+    git = ("git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
+    for command in (("init", "-q"), ("add", "."), ("commit", "-qm", "Sources")):
+        run(*git, *command)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheel(checkout, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, f"git+file://{checkout}")
+    return next(folder.glob("*.whl"))
+
+
+@pytest.mark.slow
+def test_the_wheel_holds_every_file_of_the_packages(checkout, wheel):
+    sources = {f"fusewire/{path}" for path in run("git", "-C", checkout, "ls-files", *FOLDERS).splitlines()}
+    assert sources == {name for name in zipfile.ZipFile(wheel).namelist() if name.startswith("fusewire/")}
+
+
+@pytest.mark.slow
+def test_a_new_environment_plays_from_another_folder_and_says_when_it_compiles(wheel, tmp_path):
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    run(tmp_path / "venv/bin/python", "-m", "pip", "install", "-q", "--no-compile", wheel)
+    play = [tmp_path / "venv/bin/fusewire", "play", "--seats", "2", "--rounds", "1", "--seed", "1", "--json"]
+    first, second = (subprocess.run(play, cwd=tmp_path, capture_output=True, text=True, check=True) for _ in range(2))
+    assert json.loads(first.stdout)["state_hash"] == json.loads(second.stdout)["state_hash"]
+    assert (first.stderr.startswith("Compiling"), second.stderr) == (True, "")
