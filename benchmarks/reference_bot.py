@@ -117,7 +117,7 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")
-    parser.add_argument("--seed", type=int, default=10_000, help="the first seed of matches and maps")
+    parser.add_argument("--seed", type=int, default=30_000, help="the first seed of matches and maps")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.parts if name not in parts]:
         parser.error(f"no part is called {unknown[0]}: choose from {', '.join(parts)}")

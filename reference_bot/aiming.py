@@ -8,7 +8,7 @@ from fusewire.protocol.defusal.aiming import recoil
 from fusewire.reference_bot.bearings import turn
 
 FIRST_ERROR = 0.8  # degrees: the standard deviation of the first aim at a new target
-RUNNING_ERROR = 1.3  # degrees more, for a target met at a full run, so that holding an angle pays
+RUNNING_ERROR = 1.1  # degrees more, for a target met at a full run, so that holding an angle pays
 STEADY_ERROR = 0.25  # degrees, once the aim has settled
 SETTLING_TICKS = 24  # in which half of the difference goes
 ERROR_TICKS = 16  # that one draw of the error lasts

@@ -87,9 +87,11 @@ class Traffic:
         return min(touching, key=lambda other: gap(other, leader))
 
     def wriggle(self, east: float, north: float) -> tuple[float, float]:
-        """Lean to one side and then the other, to slide off a body that may be out of sight."""
+        """Lean to each side in turn, and now and then step back, to slide off a body that may be out of sight."""
         if self.stuck_ticks < WRIGGLE_TICKS:
             return east, north
+        if self.stuck_ticks % BACK_OFF_TICKS >= BACK_OFF_TICKS - WRIGGLE_TICKS // 2:
+            return -east, -north
         lean = 1.5 if self.stuck_ticks // WRIGGLE_TICKS % 2 else -1.5
         return east - north * lean, north + east * lean
 
@@ -102,7 +104,7 @@ class Traffic:
         length = math.hypot(east, north) or 1.0
         if blocker := body_ahead(me, near, east, north):
             x, y, enemy = blocker.x, blocker.y, isinstance(blocker, Body) and blocker.team != me.team
-        elif any(gap(me, other) < CLOSE for other in near):
+        elif self.stuck_ticks < BACK_OFF_TICKS and any(gap(me, other) < CLOSE for other in near):
             return False  # only jostled
         else:  # it can only be an enemy out of sight
             x, y, enemy = me.x + east * TOUCHING / length, me.y + north * TOUCHING / length, True

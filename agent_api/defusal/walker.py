@@ -19,6 +19,8 @@ GOAL_SLACK = 0.25  # of the distance to a goal: how far it may move before the w
 REPLAN_TICKS = 24  # between searches, unless the way is barred close ahead
 CLOSE_AHEAD_CELLS = 2
 BLOCKED_TICKS = 24  # without headway before a body ahead counts as a blocker
+WEDGED_TICKS = 96  # the same for a body on any side
+GLANCE_TICKS = 24  # spent looking each way for it
 
 
 class Walker:
@@ -58,9 +60,7 @@ class Walker:
         self.arrived = route.ending and self._has_arrived(me, cell, goal, x, y, near)
         self.jump, self.blocker, self._walking = False, None, not self.arrived
         if self._walking:
-            blocker = self.blocker = body_ahead(me, near, east, north) if traffic.stuck_ticks >= BLOCKED_TICKS else None
-            ahead = (blocker.y - me.y, blocker.x - me.x) if blocker else (north, east)
-            self.heading = math.degrees(math.atan2(*ahead))
+            self._size_up(me, near, east, north)
         if near and (refuge := traffic.give_way(seen, near, self.arrived)):
             self._walking &= refuge != (me.x, me.y)
             return refuge[0] - me.x, refuge[1] - me.y
@@ -74,6 +74,19 @@ class Walker:
         if near:
             east, north = step_round(self.chart, me, near, east, north)
         return traffic.wriggle(east, north)
+
+    def _size_up(self, me: Me, near: list[Other], east: float, north: float) -> None:
+        """Set `heading` and `blocker`."""
+        stuck, turned = self._traffic.stuck_ticks, 0
+        if stuck >= WEDGED_TICKS:
+            # A body can pin a shoulder against a corner from the side or behind, so look all round for it.
+            self.blocker = body_ahead(me, near, east, north) or body_ahead(me, near, -east, -north)
+            turned = stuck // GLANCE_TICKS % 4 * 90
+        elif stuck >= BLOCKED_TICKS:
+            self.blocker = body_ahead(me, near, east, north)
+        if self.blocker:
+            east, north, turned = self.blocker.x - me.x, self.blocker.y - me.y, 0
+        self.heading = math.degrees(math.atan2(north, east)) + turned
 
     def _last_stop(self, route: Route, goal: Site | Point) -> tuple[float, float]:
         """The goal itself if it is in the route's last cell, but no nearer a wall than a body can stand."""

@@ -91,12 +91,12 @@ def test_attackers_guard_the_bomb_from_posts_in_sight_of_it(scene):
 
 
 def test_a_last_outnumbered_attacker_saves_its_rifle(scene):
-    match = scene([ReferenceBot, Idle], seats=6)
+    match = scene([ReferenceBot, Idle], seats=8)
     match.players[0].money = 2_700
     match.wait(1)
     match.go_live()
     match.bots[0].senses.provoked = True
-    match.players[1].health = match.players[2].health = 0
+    match.players[1].health = match.players[2].health = match.players[3].health = 0
     match.lay_bomb(codes.DROPPED, 8.5, 5.5)
     match.state.clock = 15 * 64
     assert match.ending() == "time"

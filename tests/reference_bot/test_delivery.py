@@ -72,5 +72,9 @@ def test_five_first_bots_plant(scene, nasty, name, layout):
     assert scene([FirstBot, Idle], layout=layout, **where).go_live().plants()
 
 
+def test_a_first_bot_gets_free_when_an_unseen_enemy_pins_it_against_a_corner(scene):
+    assert scene([FirstBot, Idle], map="generated:20008", seed=20008).plants(70)
+
+
 def test_the_first_bot_fits_in_25_lines():
     assert len(FIRST_BOT.read_text().splitlines()) <= 25
