@@ -19,7 +19,6 @@ from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.processes import Launcher, Process, ended_at_once_by_ctrl_c
 from fusewire.protocol import FusewireError, Outcome, Stage
-from fusewire.protocol.rows import Rows
 
 LOADING_DEADLINES = 3  # a bot gets this many deadlines to load, join and get ready
 MIN_LOADING_SECONDS = 10.0
@@ -128,7 +127,7 @@ class _Job(Watcher):
     def started(self, match: Match) -> None:
         self._began = time.monotonic()
 
-    def stepped(self, match: Match, commands: Rows, ticks: int) -> None:
+    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
         for stage in match.game.stages(self._stages):
             self._stages += 1
             try:

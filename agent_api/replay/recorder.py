@@ -14,7 +14,6 @@ from fusewire.agent_api.server.feed import seat_array
 from fusewire.agent_api.server.messages import setup_message
 from fusewire.codec.arrays import array_codec_for
 from fusewire.protocol.game import SPECTATOR, Marks
-from fusewire.protocol.rows import Rows
 
 DEBUG_ALLOWANCE = 16 * 1024 * 1024  # for a seat in one match, so that one bot cannot fill the disk
 _SPECTATOR = seat_array([SPECTATOR])
@@ -28,22 +27,25 @@ class Recorder(Watcher):
 
     def started(self, match: Match) -> None:
         self._codec = array_codec_for(match.spec.schema)
-        self._writer = Writer(self._open_file, self._opening(match), self._codec, self._on_error)
+        self._writer = Writer(self._open_file, self._opening(match), self._on_error)
         self._marks, self._row = match.game.marks(_SPECTATOR), np.zeros(1, self._codec.snapshot_dtype)
         self._debug_bytes = Counter[int]()
         self._next_hash = 0
         self._look(match)
 
-    def stepped(self, match: Match, commands: Rows, ticks: int) -> None:
+    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
         tick = match.game.tick
-        self._writer.add(Step(tick - ticks, ticks, commands.tobytes()))
+        self._writer.add(Step(tick - ticks, ticks, b"".join(commands)))
         if tick % match.step == 0 or match.game.finished:
             self._look(match)
 
-    def showed(self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: Marks) -> None:
+    def showed(
+        self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: tuple[Marks, Marks]
+    ) -> None:
         if SPECTATOR in seats:  # the replay has a spectator's view of its own, with no gaps
             kept = [index for index, seat in enumerate(seats) if seat != SPECTATOR]
-            seats, snapshots, marks = [seats[n] for n in kept], [snapshots[n] for n in kept], marks[kept]
+            seats, snapshots = [seats[n] for n in kept], [snapshots[n] for n in kept]
+            marks = marks[0][kept], marks[1][kept]
         self._writer.add(Frames(match.game.tick, seats, snapshots, marks))
 
     def noted(self, match: Match, seat: int, tick: int, debug: bytes) -> None:
@@ -69,7 +71,7 @@ class Recorder(Watcher):
     def _look(self, match: Match) -> None:
         tick, before = match.game.tick, self._marks.copy()
         match.game.view(_SPECTATOR, self._marks, before, self._row)
-        self._writer.add(Frames(tick, [SPECTATOR], self._codec.encode(self._row), np.hstack((before, before))))
+        self._writer.add(Frames(tick, [SPECTATOR], self._codec.encode(self._row), (before, before)))
         if tick >= self._next_hash:
             self._writer.add(Hash(tick, bytes.fromhex(match.state_hash())))
             self._next_hash = tick + match.spec.tick_rate

@@ -12,9 +12,7 @@ import numpy as np
 
 from fusewire.agent_api.replay.container import FILE_START, Kind, pack
 from fusewire.agent_api.replay.content import Chunk, Closing, Opening, Shown
-from fusewire.codec.arrays import ArrayCodec
 from fusewire.protocol.game import Marks
-from fusewire.protocol.rows import Rows
 
 FLUSH_SECONDS = 0.5
 CHUNK_ITEMS = 1024  # bounds what a seek must unpack
@@ -25,14 +23,14 @@ _THREAD_NAME = "replay writer"
 class Step(NamedTuple):
     tick: int
     ticks: int
-    commands: bytes  # the memory of the rows
+    commands: bytes
 
 
 class Frames(NamedTuple):
     tick: int
     viewers: Sequence[int]
     snapshots: Sequence[bytes]
-    marks: Marks
+    marks: tuple[Marks, Marks]
 
 
 class Hash(NamedTuple):
@@ -52,10 +50,8 @@ Item = Step | Frames | Hash | Debug
 class Writer:
     """Once anything fails, `on_error` is called, from any thread, and the rest is dropped."""
 
-    def __init__(
-        self, open_file: Callable[[], BinaryIO], opening: Opening, codec: ArrayCodec, on_error: Callable[[str], None]
-    ) -> None:
-        self._open_file, self._opening, self._codec, self._on_error = open_file, opening, codec, on_error
+    def __init__(self, open_file: Callable[[], BinaryIO], opening: Opening, on_error: Callable[[str], None]) -> None:
+        self._open_file, self._opening, self._on_error = open_file, opening, on_error
         self._waiting: deque[Item] = deque()
         self._closing: Closing | None = None
         self._closed = threading.Event()
@@ -105,29 +101,26 @@ class Writer:
             items = [self._waiting.popleft() for _ in range(min(left, CHUNK_ITEMS))]
             left -= len(items)
             ticks = [item.tick for item in items]
-            self._write(file, pack(Kind.CHUNK, min(ticks), max(ticks), self._chunk(items)))
+            self._write(file, pack(Kind.CHUNK, min(ticks), max(ticks), _chunk(items)))
 
-    def _chunk(self, items: Sequence[Item]) -> Chunk:
-        steps = [item for item in items if isinstance(item, Step)]
-        rows: Rows = np.frombuffer(bytearray().join(step.commands for step in steps), self._codec.command_dtype)
-        commands, seats = self._codec.encode_commands(rows), self._opening.seats
-        viewers: dict[int, Shown] = {}
-        for item in items:
-            if isinstance(item, Frames):
-                marks, width = item.marks.astype("<i8").tobytes(), item.marks.shape[1] * 8
-                for index, viewer in enumerate(item.viewers):
-                    shown = viewers.get(viewer) or viewers.setdefault(viewer, Shown([], [], []))
-                    shown.ticks.append(item.tick)
-                    shown.snapshots.append(item.snapshots[index])
-                    shown.marks.append(marks[index * width : (index + 1) * width])
-        return Chunk(
-            steps=[
-                (step.tick, step.ticks, b"".join(commands[n * seats : (n + 1) * seats])) for n, step in enumerate(steps)
-            ],
-            viewers=viewers,
-            hashes=[item for item in items if isinstance(item, Hash)],
-            debug=[item for item in items if isinstance(item, Debug)],
-        )
+
+def _chunk(items: Sequence[Item]) -> Chunk:
+    viewers: dict[int, Shown] = {}
+    for item in items:
+        if isinstance(item, Frames):
+            marks = np.concatenate(item.marks, axis=1, dtype="<i8")
+            data, width = marks.tobytes(), marks.shape[1] * marks.itemsize
+            for index, viewer in enumerate(item.viewers):
+                shown = viewers.get(viewer) or viewers.setdefault(viewer, Shown([], [], []))
+                shown.ticks.append(item.tick)
+                shown.snapshots.append(item.snapshots[index])
+                shown.marks.append(data[index * width : (index + 1) * width])
+    return Chunk(
+        steps=[item for item in items if isinstance(item, Step)],
+        viewers=viewers,
+        hashes=[item for item in items if isinstance(item, Hash)],
+        debug=[item for item in items if isinstance(item, Debug)],
+    )
 
 
 def wait_for_writers(seconds: float | None = None) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, SessionError
-from fusewire.protocol.game import Marks, Seats
+from fusewire.protocol.game import SPECTATOR, Marks, Seats
 
 
 class Link(Protocol):
@@ -24,11 +24,12 @@ class Link(Protocol):
         """End the stream after what has been sent, with a goodbye if there is an error."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Feed:
     link: Link
-    viewers: Seats
-    slots: Seats  # where the match keeps these viewers' marks
+    viewers: tuple[int, ...]  # its seats, or SPECTATOR alone
+    sent: Marks
+    acknowledged: Marks
     as_json: bool
     heard_at: float
     in_flight: deque[tuple[int, Marks]] = field(default_factory=deque)
@@ -39,24 +40,31 @@ class Feed:
 
     @property
     def spectating(self) -> bool:
-        return bool(self.viewers[0] < 0)
+        return self.viewers[0] == SPECTATOR
 
     def has_room(self, window: int) -> bool:
         # A client can acknowledge frames that it has not read, so the transport's queue counts too.
         return len(self.in_flight) < window and self.link.backlog < window
 
-    def acknowledge(self, tick: int, may_repeat: bool) -> Marks | None:
-        """The marks that a frame confirms, or None if it was confirmed before."""
+    def send(self, tick: int, snapshots: list[bytes] | list[str], marks: Marks) -> None:
+        response = pb.PlayResponse()
+        frame = response.frame
+        frame.tick, frame.skipped = tick, self.skipped
+        (frame.snapshots_json if self.as_json else frame.snapshots).extend(snapshots)  # type: ignore[arg-type]
+        self.in_flight.append((tick, marks))
+        self.sent, self.newest_sent, self.skipped = marks, tick, 0
+        self.link.send(response)
+
+    def acknowledge(self, tick: int, may_repeat: bool) -> None:
         if may_repeat and tick == self.answered:
-            return None
+            return
         flight = self.in_flight
         while flight and flight[0][0] < tick:
             flight.popleft()
         if not flight or flight[0][0] != tick:
             why = f"tick {self.answered} is already answered" if tick <= self.answered else "no frame had that tick"
             raise SessionError(ErrorCode.BAD_TICK, f"cannot answer tick {tick}: {why}")
-        self.answered, self.misses = tick, 0
-        return flight.popleft()[1]
+        (self.answered, self.acknowledged), self.misses = flight.popleft(), 0
 
 
 def seat_array(seats: object) -> Seats:

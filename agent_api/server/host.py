@@ -12,6 +12,8 @@ from fusewire.agent_api.server.settings import DEFAULT_ROOM
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, SessionError
 
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
+
 
 class Host:
     def __init__(self, access: Access) -> None:
@@ -19,7 +21,7 @@ class Host:
         self._rooms: dict[str, Room] = {}
         self._sessions: set[Session] = set()
         self._waiting: dict[Session, None] = {}  # those with a deadline to join or get ready, oldest first
-        self._stopping = False
+        self._stopping, self._next_beat = False, 0.0
 
     @property
     def rooms(self) -> list[Room]:
@@ -33,9 +35,11 @@ class Host:
     def add(self, room: Room) -> None:
         self.check_vacancy(room.settings.name)
         self._rooms[room.settings.name.lower()] = room
+        # Rooms that ticked together would wait for each other. This step spreads any number of them evenly.
+        room.beat, self._next_beat = self._next_beat, (self._next_beat + _GOLDEN_RATIO) % 1
 
     def check_vacancy(self, name: str) -> None:
-        self._rooms = {each.settings.name.lower(): each for each in self.rooms}
+        self._drop_closed_rooms()
         if self._stopping:
             raise SessionError(ErrorCode.SHUTTING_DOWN, "the server is stopping")
         if name.lower() in self._rooms:
@@ -65,12 +69,12 @@ class Host:
             session.advance(now)
             if session.deadline == math.inf:
                 self._waiting.pop(session, None)
-        for name, room in list(self._rooms.items()):
-            if now >= room.wake_at:
-                with contained(room):
-                    room.advance(now)
-            if room.phase is Phase.CLOSED:
-                del self._rooms[name]
+        # One room a call: the next then gets the true time, and reading goes on between them.
+        room = min(self._rooms.values(), key=lambda room: room.wake_at, default=None)
+        if room and now >= room.wake_at:
+            with contained(room):
+                room.advance(now)
+            self._drop_closed_rooms()
 
     def stop(self) -> None:
         self._stopping = True
@@ -80,6 +84,9 @@ class Host:
                 room.close(error)
         for session in list(self._sessions):
             session.close(error)
+
+    def _drop_closed_rooms(self) -> None:
+        self._rooms = {name: room for name, room in self._rooms.items() if room.phase is not Phase.CLOSED}
 
     def _forget(self, session: Session) -> None:
         self._sessions.discard(session)

@@ -1,46 +1,62 @@
-"""The commands on their way into the game: what is held, what acts once, and what has gone stale."""
+"""The commands on their way into the game: what is held, what acts once, and what has gone stale.
 
-import numpy as np
+They stay as bytes until the tick, when one call turns them all into rows.
+"""
 
-from fusewire.protocol import Schema
-from fusewire.protocol.game import Seats
-from fusewire.protocol.rows import NONE, Rows, as_matrix, idle_commands
+from collections.abc import Sequence
+
+from fusewire.protocol import Field, Schema
+from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import STALE_TICKS
+
+
+def _bits(field: Field) -> list[tuple[int, int]]:
+    """For each of a field's values: its mask in the record's integer, and the bits of its idle value."""
+    mask, shifts = (1 << field.bits) - 1, range(field.offset, field.offset + field.bits * field.count, field.bits)
+    return [(mask << shift, (field.idle & mask) << shift) for shift in shifts]
 
 
 class Inputs:
     def __init__(self, schema: Schema, seats: int) -> None:
-        fields = [field for field in schema.command.fields for _ in range(field.count)]
-        self._presses = np.array([field.press for field in fields])
-        self._latching = np.array([field.press or field.kind == "flag" for field in fields])
-        self._rows = idle_commands(schema, seats)
-        self._next = as_matrix(self._rows)
-        self._idle = self._next[0].copy()
-        self._newest = self._next.copy()
-        self._fresh: set[int] = set()  # seats with a command that has not yet entered the game
-        self._stale_at = np.zeros(seats, np.int64)
-        self._named = np.full(seats, NONE, np.int32)
+        fields, self._size = schema.command.fields, schema.command.size
+        self._latching = [bits for field in fields if field.press or field.kind == "flag" for bits in _bits(field)]
+        self._held = sum(mask for field in fields if not field.press for mask, _ in _bits(field))
+        self._idle = sum(idle for field in fields for _, idle in _bits(field))
+        self._still = self._bytes(self._idle)
+        self._newest = [self._still] * seats
+        self._waiting: dict[int, bytes] = {}  # by seat: what has not yet entered the game
+        self._stale_at = [0] * seats
+        self._named = [NONE] * seats
         self.last_command = self._named.copy()
 
-    def submit(self, seats: Seats, commands: Rows, answered: int, tick: int) -> None:
-        """Two commands between ticks merge, so that neither a press nor a tap of a held button is lost."""
-        self._newest[seats] = merged = as_matrix(commands)
-        if not self._fresh.isdisjoint(numbers := seats.tolist()):
-            merged = np.where(self._latching & (merged == self._idle), self._next[seats], merged)
-        self._next[seats], self._named[seats], self._stale_at[seats] = merged, answered, tick + STALE_TICKS
-        self._fresh.update(numbers)
+    def submit(self, seats: Sequence[int], commands: Sequence[bytes], answered: int, tick: int) -> None:
+        """The commands must be legal."""
+        for seat, command in zip(seats, commands, strict=True):
+            earlier = self._waiting.get(seat)
+            self._waiting[seat] = command if earlier is None else self._merge(earlier, command)
+            self._newest[seat], self._named[seat], self._stale_at[seat] = command, answered, tick + STALE_TICKS
 
-    def release(self, seats: Seats) -> None:
+    def release(self, seats: Sequence[int]) -> None:
         """Stand still from the next tick on, after any command that is already waiting."""
-        self._stale_at[seats] = 0
+        for seat in seats:
+            self._stale_at[seat] = 0
 
-    def take(self, tick: int) -> Rows:
-        """The rows for the step that starts at this tick. They are good until the next call of any method."""
-        if len(self._fresh) < len(self._next):
-            resting = self._presses | (self._stale_at <= tick)[:, np.newaxis]
-            waiting = np.zeros((len(self._next), 1), np.bool_)
-            waiting[list(self._fresh)] = True
-            np.copyto(self._next, np.where(resting, self._idle, self._newest), where=~waiting)
-        self._fresh.clear()
-        self.last_command[:] = self._named
-        return self._rows
+    def take(self, tick: int) -> list[bytes]:
+        """Every seat's command for the step that starts at this tick."""
+        waiting, self._waiting = self._waiting, {}
+        self.last_command = self._named.copy()
+        return [waiting.get(seat) or self._repeat(seat, tick) for seat in range(len(self._newest))]
+
+    def _repeat(self, seat: int, tick: int) -> bytes:
+        if tick >= self._stale_at[seat]:
+            return self._still
+        return self._bytes(int.from_bytes(self._newest[seat], "little") & self._held | self._idle & ~self._held)
+
+    def _merge(self, earlier: bytes, later: bytes) -> bytes:
+        """The later wins, except where it would lose a press, or a tap of a held button."""
+        old, new = int.from_bytes(earlier, "little"), int.from_bytes(later, "little")
+        kept = sum(mask for mask, idle in self._latching if new & mask == idle)
+        return self._bytes(old & kept | new & ~kept)
+
+    def _bytes(self, record: int) -> bytes:
+        return record.to_bytes(self._size, "little")

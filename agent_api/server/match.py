@@ -17,7 +17,7 @@ from fusewire.codec.arrays import array_codec_for
 from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
 from fusewire.protocol.game import SPECTATOR, Marks
-from fusewire.protocol.rows import NONE, Rows
+from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import IN_FLIGHT_SECONDS, MAX_DEBUG_BYTES
 
 
@@ -27,11 +27,13 @@ class Watcher:
     def started(self, match: "Match") -> None:
         """Before the first frame."""
 
-    def stepped(self, match: "Match", commands: Rows, ticks: int) -> None:
-        """After the game took these rows, which change once this returns."""
+    def stepped(self, match: "Match", commands: Sequence[bytes], ticks: int) -> None:
+        """After the game took these, one for each seat."""
 
-    def showed(self, match: "Match", seats: Sequence[int], snapshots: Sequence[bytes], marks: Marks) -> None:
-        """After these were sent, each made from its row of marks: sent, then acknowledged."""
+    def showed(
+        self, match: "Match", seats: Sequence[int], snapshots: Sequence[bytes], marks: tuple[Marks, Marks]
+    ) -> None:
+        """After these were sent, each made from its row of the sent and the acknowledged marks."""
 
     def noted(self, match: "Match", seat: int, tick: int, debug: bytes) -> None:
         """When a seat sends debug bytes with its answer to a tick."""
@@ -49,20 +51,17 @@ class Match:
         self.game: Game = resolve_name(spec.create)(settings, seed)
         self.feeds: list[Feed] = []
         self.names: dict[int, str] = {}  # by seat, of its latest player
-        self._arrays = array_codec_for(spec.schema)
+        self._codec, self._arrays = codec_for(spec.schema), array_codec_for(spec.schema)
         self._inputs = Inputs(spec.schema, settings.seats)
         self._window = max(round(IN_FLIGHT_SECONDS * spec.tick_rate / step), 1)
-        # A slot for each seat, then some for spectators.
-        self._viewers = seat_array([*range(settings.seats), *[SPECTATOR] * MAX_SPECTATORS])
-        self._sent = self.game.marks(self._viewers)
-        self._acknowledged = self._sent.copy()
-        self._rows = np.zeros(len(self._viewers), self._arrays.snapshot_dtype)
-        self._last_command = np.full(len(self._viewers), NONE, np.int32)
+        self._rows = np.zeros(settings.seats + MAX_SPECTATORS, self._arrays.snapshot_dtype)
+        self._departed: dict[tuple[int, ...], tuple[Marks, Marks]] = {}  # by seats, for a stream that resumes them
         self._warm_up()
 
     def _warm_up(self) -> None:
         """Compile now whatever a tick would, so that no deadline is spent on it."""
-        self.game.view(self._viewers[:1], self._sent[:1].copy(), self._acknowledged[:1], self._rows[:1])
+        first = seat_array([0])
+        self.game.view(first, self.game.marks(first), self.game.marks(first), self._rows[:1])
         self._arrays.encode(self._rows[:1])
         self._arrays.decode_commands([])
 
@@ -75,41 +74,33 @@ class Match:
 
     def attach(self, link: Link, seats: Sequence[int], *, resuming: bool, as_json: bool, now: float) -> Feed:
         """With no seats, a spectator. One that is resuming is still owed its events."""
-        used = {int(feed.slots[0]) for feed in self.feeds}
-        slots = seat_array(seats or [min(set(range(self.settings.seats, len(self._viewers))) - used)])
-        feed = Feed(link, self._viewers[slots], slots, as_json, now)
-        if not resuming:
-            self._sent[slots] = self._acknowledged[slots] = self.game.marks(feed.viewers)
-        self.feeds.append(feed)
+        viewers = tuple(seats) or (SPECTATOR,)
+        marks = self._departed[viewers] if resuming else (self.game.marks(seat_array(viewers)),) * 2
+        self.feeds.append(feed := Feed(link, viewers, *marks, as_json, now))
         return feed
 
     def detach(self, feed: Feed) -> None:
         self.feeds.remove(feed)
         if not feed.spectating:
-            self._inputs.release(feed.slots)
+            self._departed[feed.viewers] = feed.sent, feed.acknowledged
+            self._inputs.release(feed.viewers)
 
     def receive(self, feed: Feed, message: pb.Commands, may_repeat: bool) -> None:
-        commands = self._decode(feed, message)
-        if message.debug:
-            _check_debug(feed, message.debug)
-        marks = feed.acknowledge(message.tick, may_repeat)
-        if marks is not None:
-            self._acknowledged[feed.slots] = marks
-        if commands is not None:
-            self._inputs.submit(feed.slots, commands, message.tick, self.game.tick)
-        if message.debug:
-            self._note(feed, message)
-
-    def _note(self, feed: Feed, message: pb.Commands) -> None:
-        for seat, debug in zip(feed.viewers.tolist(), message.debug, strict=True):
-            for watcher in self.watchers if debug else ():
-                watcher.noted(self, seat, message.tick, debug)
+        commands, debug = self._legal_commands(feed, message), message.debug
+        if debug:
+            _check_debug(feed, debug)
+        feed.acknowledge(message.tick, may_repeat)
+        if commands:
+            self._inputs.submit(feed.viewers, commands, message.tick, self.game.tick)
+        for watcher in self.watchers if debug else ():
+            for seat, note in zip(feed.viewers, debug, strict=True):
+                if note:
+                    watcher.noted(self, seat, message.tick, note)
 
     def advance(self, ticks: int) -> None:
         before = self.game.tick
         commands = self._inputs.take(before)
-        self.game.step(commands, ticks)
-        self._last_command[: len(commands)] = self._inputs.last_command
+        self.game.step(self._arrays.decode_commands(commands), ticks)
         for watcher in self.watchers:
             watcher.stepped(self, commands, self.game.tick - before)
 
@@ -121,60 +112,57 @@ class Match:
                 due.append(feed)
             else:
                 feed.skipped += 1
-                self.stats.skipped += len(feed.slots)
+                self.stats.skipped += len(feed.viewers)
         if due:
             self._send(due)
 
     def _send(self, feeds: Sequence[Feed]) -> None:
-        slots = np.concatenate([feed.slots for feed in feeds])
-        viewers, sent, rows = self._viewers[slots], self._sent[slots], self._rows[: len(slots)]
-        acknowledged = self._acknowledged[slots]
-        marks = np.concatenate((sent, acknowledged), axis=1) if self.watchers else sent
-        self.game.view(viewers, sent, acknowledged, rows)
-        self._sent[slots], rows["last_command"] = sent, self._last_command[slots]
+        viewers, named = [viewer for feed in feeds for viewer in feed.viewers], self._inputs.last_command
+        sent = np.concatenate([feed.sent for feed in feeds])
+        acknowledged = np.concatenate([feed.acknowledged for feed in feeds])
+        marks, rows = (sent.copy(), acknowledged), self._rows[: len(viewers)]
+        self.game.view(seat_array(viewers), sent, acknowledged, rows)
+        rows["last_command"] = [NONE if viewer == SPECTATOR else named[viewer] for viewer in viewers]
         snapshots, tick, start = self._arrays.encode(rows), self.game.tick, 0
         for feed in feeds:
-            end = start + len(feed.slots)
-            response = pb.PlayResponse()
-            frame = response.frame
-            frame.tick, frame.skipped = tick, feed.skipped
-            if feed.as_json:
-                frame.snapshots_json.extend(
-                    to_json(codec_for(self.spec.schema).decode(data)) for data in snapshots[start:end]
-                )
-            else:
-                frame.snapshots.extend(snapshots[start:end])
-            feed.in_flight.append((tick, sent[start:end]))
-            feed.newest_sent, feed.skipped, start = tick, 0, end
-            feed.link.send(response)
+            end = start + len(feed.viewers)
+            feed.send(
+                tick, self._as_json(snapshots[start:end]) if feed.as_json else snapshots[start:end], sent[start:end]
+            )
+            start = end
         self.stats.snapshots += len(snapshots)
         self.stats.snapshot_bytes += sum(map(len, snapshots))
         for watcher in self.watchers:
-            watcher.showed(self, viewers.tolist(), snapshots, marks)
+            watcher.showed(self, viewers, snapshots, marks)
 
-    def _decode(self, feed: Feed, message: pb.Commands) -> Rows | None:
+    def _as_json(self, snapshots: list[bytes]) -> list[str]:
+        return [to_json(self._codec.decode(data)) for data in snapshots]
+
+    def _legal_commands(self, feed: Feed, message: pb.Commands) -> list[bytes]:
         binary, texts = message.commands, message.commands_json
         if not binary and not texts:
-            return None
+            return []
         if feed.spectating:
             raise SessionError(ErrorCode.NOT_ALLOWED, "a spectator may only acknowledge frames")
         given, other = (texts, binary) if feed.as_json else (binary, texts)
-        if other or len(given) != len(feed.slots):
+        if other or len(given) != len(feed.viewers):
             field = "commands_json" if feed.as_json else "commands"
             raise SessionError(
-                ErrorCode.BAD_COMMAND, f"send {len(feed.slots)} in `{field}`, one for each seat, or none"
+                ErrorCode.BAD_COMMAND, f"send {len(feed.viewers)} in `{field}`, one for each seat, or none"
             )
         try:
-            data = [command_bytes_from_json(text, self.spec.schema) for text in texts] or list(binary)
-            return self._arrays.decode_commands(data)
+            commands = [command_bytes_from_json(text, self.spec.schema) for text in texts] if texts else binary[:]
+            for command in commands:
+                self._codec.decode_command(command)
         except (DecodeError, EncodeError) as error:
             raise SessionError(ErrorCode.BAD_COMMAND, str(error)) from None
+        return commands
 
 
 def _check_debug(feed: Feed, debug: Sequence[bytes]) -> None:
     if feed.spectating:
         raise SessionError(ErrorCode.NOT_ALLOWED, "a spectator may only acknowledge frames")
-    if len(debug) != len(feed.slots):
-        raise SessionError(ErrorCode.BAD_MESSAGE, f"send {len(feed.slots)} in `debug`, one for each seat, or none")
+    if len(debug) != len(feed.viewers):
+        raise SessionError(ErrorCode.BAD_MESSAGE, f"send {len(feed.viewers)} in `debug`, one for each seat, or none")
     if max(map(len, debug)) > MAX_DEBUG_BYTES:
         raise SessionError(ErrorCode.TOO_LARGE, f"a seat's debug bytes are over {MAX_DEBUG_BYTES}")

@@ -15,10 +15,10 @@ Overdue = Callable[[list[Feed]], None]
 class RealTime:
     """Waits for nobody. The deadline matters only if there is an `overdue` to tell."""
 
-    def __init__(self, match: Match, deadline: float, overdue: Overdue | None, now: float) -> None:
-        self._match, self._deadline, self._overdue = match, deadline, overdue
+    def __init__(self, match: Match, deadline: float, overdue: Overdue | None, now: float, beat: float) -> None:
+        self._match, self._deadline, self._overdue, self._beat = match, deadline, overdue, beat
         self._period = 1 / match.spec.tick_rate
-        self.wake_at = now + self._period
+        self.wake_at = self._next_beat(now)
         for feed in match.feeds:
             feed.heard_at = now
         match.show(match.feeds)
@@ -34,10 +34,13 @@ class RealTime:
             return
         # One tick a call, so that catching up leaves time to read the answers.
         match.stats.tick_was_late(now - self.wake_at)
-        self.wake_at = (self.wake_at if now - self.wake_at < CATCH_UP_SECONDS else now) + self._period
+        self.wake_at = self.wake_at + self._period if now - self.wake_at < CATCH_UP_SECONDS else self._next_beat(now)
         match.advance(1)
         if match.game.tick % match.step == 0 or match.game.finished:
             match.show(match.feeds)
+
+    def _next_beat(self, now: float) -> float:
+        return (math.floor(now / self._period - self._beat) + 1 + self._beat) * self._period
 
 
 class Lockstep:

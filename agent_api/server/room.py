@@ -36,6 +36,7 @@ SILENT, REFUSED = "gave no answer for", "was refused:"  # how two of its reasons
 
 class Room:
     phase: Phase
+    beat = 0.0  # how far through each tick's period this room ticks, from 0 to 1
     _pace: RealTime | Lockstep | None  # while a match is being played
     _phase_ends: float
     _empty_until: float
@@ -156,8 +157,8 @@ class Room:
             self.members.fill(now)
         for watcher in self._watchers:
             watcher.started(self.match)
-        pace = RealTime if self.settings.realtime else Lockstep
-        self._pace = pace(self.match, self.settings.deadline or math.inf, self._overdue if self._halt else None, now)
+        terms = self.match, self.settings.deadline or math.inf, self._overdue if self._halt else None, now
+        self._pace = RealTime(*terms, self.beat) if self.settings.realtime else Lockstep(*terms)
 
     def _finish(self, now: float) -> None:
         self._log("match finished", score=self.match.game.outcome().score)

@@ -14,8 +14,6 @@ from fusewire.codec import decode
 from fusewire.games.defusal.game import Defusal
 from fusewire.games.defusal.state import Player
 from fusewire.protocol import SessionError
-from fusewire.protocol.game import Marks
-from fusewire.protocol.rows import Rows
 
 HALL = Path(__file__).with_name("hall.toml")
 _CELLS = ((150, 1050), (350, 1050), (550, 1050))  # the hall's sealed ones, in centimetres
@@ -72,14 +70,14 @@ class Scene(Watcher):
         """The agent's last seat, which is the one that carries the bomb."""
         return self.state.players[self.situation.seats[-1]]
 
-    def stepped(self, match: Match, commands: Rows, ticks: int) -> None:
+    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
         if not self._directing:  # a script may itself step the match
             self._directing, self.steps, self.moved_at = True, self.steps + 1, time.monotonic()
             self.situation.after_step(self)
             self._lock_up_opponents()
             self._directing = False
 
-    def showed(self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: Marks) -> None:
+    def showed(self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: object) -> None:
         if snapshots and not self.has_commanded:
             self.has_commanded = decode(snapshots[0]).last_command is not None
 
