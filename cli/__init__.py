@@ -1,5 +1,6 @@
 """The `fusewire` command. Each subcommand imports what it needs when it runs, so that all start quickly."""
 
+import io
 import os
 import sys
 
@@ -28,6 +29,10 @@ app.add_typer(conform.app, name="conform")
 def main() -> None:
     # Before gRPC loads, or it would log what we report ourselves.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # a bot's name must not end a match on a terminal that lacks its letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     from fusewire.protocol import FusewireError
 
     try:

@@ -1,9 +1,10 @@
 """What a room can be asked to be."""
 
+import re
 from pkgutil import resolve_name
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fusewire.codec.budget import check_cap
 from fusewire.protocol import FusewireError, GameSpec, MatchSettings
@@ -14,10 +15,16 @@ DEFAULT_ROOM = "main"
 Seconds = Annotated[float, Field(ge=0, le=86_400, allow_inf_nan=False)]
 
 
+def _room_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}", name):  # it goes into the names of files
+        raise ValueError("use 1 to 32 ASCII letters, digits, - and _, starting with a letter or digit")
+    return name
+
+
 class RoomSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,31}$")] = DEFAULT_ROOM
+    name: Annotated[str, AfterValidator(_room_name)] = DEFAULT_ROOM
     game: str = "defusal"
     map: str | None = None  # a name or a path; by default, the game's own
     map_text: Annotated[str | None, Field(repr=False)] = None  # a map's own text, in place of `map`

@@ -172,6 +172,12 @@ def test_a_reader_that_leaves_early_gets_no_traceback():
         assert (play.stderr.read(), play.wait()) == ("", 1)
 
 
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path):
+    bot = write_bot(tmp_path, "pass", "zoë.py")
+    done = fusewire("play", bot, "idle", *SHORT, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, "zo\\xeb.py" in done.stdout) == (0, True)
+
+
 def test_a_command_that_cannot_start_is_named(tmp_path):
     (tmp_path / "bot.toml").write_text(f'name = "ghost"\ncommand = ["{sys.executable}-missing"]\n')
     assert "ghost cannot start" in fusewire("play", "idle", tmp_path).stderr

@@ -1,6 +1,7 @@
 import dataclasses
 import hashlib
 import random
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -204,3 +205,17 @@ def test_no_damage_verifies_and_all_of_it_is_a_replay_error(recorded, tmp_path):
     for copy in copies:
         path.write_bytes(copy)
         assert refusal(path).startswith(repr(str(path)))
+
+
+def test_a_stored_replay_of_format_1_opens_whole():
+    """The file is never made again: it stands for those that users have kept."""
+    with Replay(Path(__file__).with_name("format_1.fwr")) as replay:
+        closing = replay.check_whole()
+        moments = {seat: list(replay.moments(seat)) for seat in (0, 1, None)}
+        last = {seat: decode(own[-1].snapshot, replay.schema) for seat, own in moments.items()}
+        assert all(
+            decode(moment.snapshot, replay.schema).tick == moment.tick for own in moments.values() for moment in own
+        )
+        assert decode_command(moments[0][0].command, replay.schema).fire
+    assert (closing.score, closing.ticks, replay.opening.seed) == ([1, 0], 321, "7")
+    assert (last[0].me.health, last[1].me.health, last[None].scoreboard[0].kills) == (100, 0, 1)
