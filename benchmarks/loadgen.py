@@ -67,6 +67,7 @@ async def stream(address, *requests):
         with contextlib.suppress(grpc.RpcError, asyncio.InvalidStateError):
             for request in requests:
                 await call.write(request)
+        with contextlib.suppress(grpc.RpcError, asyncio.InvalidStateError):
             yield call
 
 

@@ -1,5 +1,6 @@
 """The `fusewire` command. Each subcommand imports what it needs when it runs, so that all start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -39,3 +40,5 @@ def main() -> None:
         app()
     except FusewireError as error:
         sys.exit(f"error: {error}")
+    finally:
+        gc.freeze()  # or the interpreter would walk all of Numba on its way out

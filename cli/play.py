@@ -1,6 +1,7 @@
 """`fusewire play`"""
 
 import dataclasses
+import gc
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from fusewire.cli import options
 if TYPE_CHECKING:
     from fusewire.matches.job import Played
     from fusewire.protocol import GameSpec, Stage
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # loading Numba makes many objects and no garbage
 
 
 def play(
@@ -37,6 +40,7 @@ def play(
     as_json: options.AsJson = False,
 ) -> None:
     """Play a match on this machine, with a process for each team. A missing BOT is the reference bot."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
     from fusewire.matches.entrants import find_entrant

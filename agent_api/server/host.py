@@ -2,6 +2,7 @@
 
 import math
 import reprlib
+from operator import attrgetter
 
 from fusewire.agent_api.server.access import Access, Role
 from fusewire.agent_api.server.claims import Claim, digest
@@ -12,6 +13,7 @@ from fusewire.agent_api.server.settings import DEFAULT_ROOM
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, SessionError
 
+_WAKE_AT = attrgetter("wake_at")
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
@@ -70,11 +72,12 @@ class Host:
             if session.deadline == math.inf:
                 self._waiting.pop(session, None)
         # One room a call: the next then gets the true time, and reading goes on between them.
-        room = min(self._rooms.values(), key=lambda room: room.wake_at, default=None)
+        room = min(self._rooms.values(), key=_WAKE_AT, default=None)
         if room and now >= room.wake_at:
             with contained(room):
                 room.advance(now)
-            self._drop_closed_rooms()
+            if room.phase is Phase.CLOSED:
+                self._drop_closed_rooms()
 
     def stop(self) -> None:
         self._stopping = True

@@ -36,6 +36,7 @@ SILENT, REFUSED = "gave no answer for", "was refused:"  # how two of its reasons
 
 class Room:
     phase: Phase
+    wake_at: float  # when `advance` is next due
     beat = 0.0  # how far through each tick's period this room ticks, from 0 to 1
     _pace: RealTime | Lockstep | None  # while a match is being played
     _phase_ends: float
@@ -59,16 +60,11 @@ class Room:
         self.reservations = {new_token(): seats for seats in teams}
         self._new_match(Phase.LOBBY, math.inf, now)
         self._welcome = messages.welcome_for_anyone(settings, self.match)
+        self._settle(now)
 
     @property
     def claims(self) -> Claims:
         return self.members.claims
-
-    @property
-    def wake_at(self) -> float:
-        if self.phase is Phase.CLOSED:
-            return math.inf
-        return min(self._pace.wake_at if self._pace else self._phase_ends, self._empty_until, self.members.wake_at)
 
     def join(self, link: Link, claim: Claim | None, now: float, *, as_json: bool) -> Member:
         """Admit the holder of a claim or, with None, a spectator."""
@@ -107,7 +103,7 @@ class Room:
     def close(self, error: SessionError) -> None:
         if self.phase is not Phase.CLOSED:
             was_playing, self.phase = self.phase is Phase.PLAYING, Phase.CLOSED
-            self._pace, self.closed_because = None, error.detail
+            self._pace, self.wake_at, self.closed_because = None, math.inf, error.detail
             self._log("closed", why=error.detail)
             self.members.dismiss(None, error)
             if was_playing:
@@ -123,7 +119,14 @@ class Room:
         self._settle(now)
 
     def _settle(self, now: float) -> None:
-        """Move through whichever phases are due."""
+        """Every change ends here."""
+        self._move_on(now)
+        if self.phase is not Phase.CLOSED:
+            due = self._pace.wake_at if self._pace else self._phase_ends
+            self.wake_at = min(due, self._empty_until, self.members.wake_at)
+
+    def _move_on(self, now: float) -> None:
+        """Through whichever phases are due."""
         if self.phase is Phase.PLAYING:
             if self.match.game.finished:
                 self._finish(now)
