@@ -38,7 +38,7 @@ class Claim:
 
 class Claims:
     def __init__(self, spec: GameSpec, seats: int, on_release: Callable[[Claim], None]) -> None:
-        self._spec, self._seats, self._on_release = spec, seats, on_release
+        self._spec, self._seats, self.on_release = spec, seats, on_release
         self._by_digest: dict[bytes, Claim] = {}
         self.next_lapse = math.inf
 
@@ -86,7 +86,7 @@ class Claims:
     def release(self, claim: Claim) -> None:
         del self._by_digest[digest(claim.token)]
         self.hold_until(claim, math.inf)
-        self._on_release(claim)
+        self.on_release(claim)
 
     def release_lapsed(self, now: float) -> None:
         for claim in self:

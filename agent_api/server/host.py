@@ -85,6 +85,7 @@ class Host:
         for room in self.rooms:
             with contained(room):
                 room.close(error)
+        self._drop_closed_rooms()
         for session in list(self._sessions):
             session.close(error)
 

@@ -107,12 +107,14 @@ class Members:
             self.fill(now)
 
     def dismiss(self, last: pb.PlayResponse | None, error: SessionError | None) -> None:
-        members, self._members = self._members, []
-        for member in members:
+        """For good. It leaves no cycle of references, so the match's memory is freed at once."""
+        for member in list(self):
+            self._remove(member)
             if last:
                 member.link.send(last)
             member.link.close(error)
         self.stop_filling()
+        self.claims.on_release = lambda _: None
 
     def _released(self, claim: Claim) -> None:
         if claim.hold is Hold.PRACTICE and self._practice:

@@ -1,4 +1,6 @@
 import dataclasses
+import gc
+import weakref
 
 import pytest
 
@@ -61,6 +63,22 @@ def test_a_room_goes_through_lobby_countdown_play_results_and_the_next_match():
     assert (room.phase, room.matches_played, again.frames[0].tick) == ("playing", 1, 0)
     assert room.match.seed != seed
     assert hosted.join(token=one.welcome.resume_token).code == "BAD_TOKEN"
+
+
+@pytest.mark.parametrize("ending", ["played", "closed"])
+def test_a_match_that_is_over_is_freed_without_the_garbage_collector(ending):
+    gc.disable()
+    try:
+        hosted, one, other = started(rounds=1)
+        match = weakref.ref(hosted.room.match)
+        if ending == "played":
+            hosted.wait(120, one, other)
+        else:
+            hosted.host.stop()
+            del hosted.room, one.session, other.session
+        assert match() is None
+    finally:
+        gc.enable()
 
 
 def test_a_match_starts_short_handed_after_the_wait_and_takes_latecomers():
