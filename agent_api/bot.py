@@ -46,6 +46,17 @@ class Bot:
         raise NotImplementedError(f"{type(self).__name__} must define act(self, seen)")
 
 
+class AssistedBot(Bot):
+    """The base of a game's helpers. Whatever runs a bot calls these too, which a plain `Bot` is spared."""
+
+    def take_debug(self) -> bytes:
+        """The bytes to keep in the replay beside the latest command."""
+        return b""
+
+    def conclude(self, details: Mapping[str, Any]) -> None:
+        """Called with the game's part of the result. In real time, that can overtake the last snapshot."""
+
+
 class Idle(Bot):
     """Stands still, in any game."""
 

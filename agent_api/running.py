@@ -2,9 +2,9 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
-from fusewire.agent_api.bot import Bot
+from fusewire.agent_api.bot import AssistedBot, Bot
 from fusewire.agent_api.client import Client
 from fusewire.agent_api.conversation import Frame, Result, Seating
 from fusewire.protocol import EncodeError, FusewireError, Record, SessionError
@@ -29,13 +29,22 @@ def run_bot(bot: type[Bot], seating: Seating | None = None) -> Result:
                     raise
                 seating = dataclasses.replace(seating, token=client.resume_token)
         if client.result:
+            conclude(bots, client.result)
             return client.result
 
 
-def answer(bots: Sequence[Bot], frame: Frame, send: Callable[[Sequence[Record]], Any]) -> None:
+def answer(bots: Sequence[Bot], frame: Frame, send: Callable[[Sequence[Record], Sequence[bytes]], Any]) -> None:
     commands = [bot.act(seen) for bot, seen in zip(bots, frame.snapshots, strict=True)]
+    # One class plays all of a stream's seats.
+    debug = [cast(AssistedBot, bot).take_debug() for bot in bots] if bots and isinstance(bots[0], AssistedBot) else ()
     try:
-        send(commands)
+        send(commands, debug if any(debug) else ())
     except EncodeError as error:
         name = type(bots[0]).__name__
         raise IllegalCommandError(f"at tick {frame.tick}, {name}.act returned what cannot be sent: {error}") from None
+
+
+def conclude(bots: Sequence[Bot], result: Result) -> None:
+    for bot in bots:
+        if isinstance(bot, AssistedBot):
+            bot.conclude(result.details)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from fusewire.agent_api import Bot, Seating
+from fusewire.agent_api.bot import AssistedBot
 from fusewire.agent_api.conversation import Conversation
-from fusewire.agent_api.running import answer
+from fusewire.agent_api.running import answer, conclude
 from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Watcher
 from fusewire.agent_api.server.claims import new_token
 from fusewire.agent_api.v1 import agent_pb2 as pb
@@ -30,8 +31,8 @@ class LocalStream:
     def end(self, error: SessionError | None) -> None:
         """The result or the goodbye is already in the inbox."""
 
-    def reply(self, commands: Sequence[Record]) -> None:
-        self.session.receive(self.conversation.answer(commands), _NOW)
+    def reply(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> None:
+        self.session.receive(self.conversation.answer(commands, debug), _NOW)
 
 
 class LocalMatch:
@@ -62,8 +63,19 @@ class LocalMatch:
             assert frame
             self.snapshots += frame.data
             answer(bots, frame, stream.reply)
+        if self.game.finished:
+            self._show_the_end()
 
     def run(self) -> Outcome:
         while not self.game.finished:
             self.advance()
         return self.game.outcome()
+
+    def _show_the_end(self) -> None:
+        """The last frame takes no answer, but it holds the last round's end, which helpers owe their bot."""
+        for stream, bots in self._teams:
+            while stream.inbox and isinstance(bots[0], AssistedBot):
+                if frame := stream.conversation.read([stream.inbox.popleft()]):
+                    answer(bots, frame, lambda *_: None)
+                elif stream.conversation.result:
+                    conclude(bots, stream.conversation.result)
