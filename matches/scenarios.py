@@ -1,0 +1,178 @@
+"""One round from a situation of your choice, inside this process. No served room can start from one."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Self, cast
+
+from fusewire.agent_api import Bot, Idle
+from fusewire.agent_api.documents import checked, read_document
+from fusewire.agent_api.server import Match, Watcher
+from fusewire.games.defusal import SPEC
+from fusewire.games.defusal.arranging import Arranger
+from fusewire.games.defusal.game import Defusal
+from fusewire.matches.local import LocalMatch
+from fusewire.matches.scenario_file import Bomb, Player, Situation
+from fusewire.matches.sentry import Sentry
+from fusewire.protocol import FusewireError
+from fusewire.protocol.defusal.tuning import BUY_TICKS, TICK_RATE
+from fusewire.protocol.rows import NONE
+
+__all__ = ["DRILLS", "Bomb", "Player", "Report", "Scenario", "Standing"]
+
+_DRILL_FOLDER = Path(__file__).parent / "drills"
+DRILLS = tuple(sorted(path.stem for path in _DRILL_FOLDER.glob("*.toml")))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A player when the run stopped."""
+
+    x: float
+    y: float
+    health: int
+    kills: int
+    damage: int
+
+
+@dataclass(frozen=True)
+class Report:
+    passed: bool  # the goal was met
+    won: bool | None  # None, like `reason`, if the run stopped before the round did
+    reason: str | None
+    planted: bool
+    seconds: float  # of play
+    players: list[Standing]  # the tested side, in the scenario's order
+    opponents: list[Standing]
+    bots: list[Bot] = field(repr=False, compare=False)  # the instances that played `players`
+    debug: list[tuple[int, int, bytes]] = field(repr=False)  # tick, seat and what it sent
+
+
+class _Notes(Watcher):
+    def __init__(self) -> None:
+        self.debug: list[tuple[int, int, bytes]] = []
+
+    def noted(self, match: Match, seat: int, tick: int, debug: bytes) -> None:
+        self.debug.append((tick, seat, debug))
+
+
+class Scenario(Situation):
+    """Attackers are team 0. A side with fewer players than the other starts with its last seats dead."""
+
+    @classmethod
+    def load(cls, source: str | PathLike[str]) -> Self:
+        """A shipped drill by name, or a TOML file."""
+        path, drill = Path(source), str(source).lower().replace(" ", "_").replace("-", "_")
+        if drill in DRILLS:
+            path = _DRILL_FOLDER / f"{drill}.toml"
+        elif not path.suffix and not path.is_file():
+            raise FusewireError(f"no drill is called {str(source)!r}: give {', '.join(DRILLS)} or a TOML file")
+        scenario = read_document(path, cls)
+        if scenario.map and scenario.map.lower().endswith(".toml"):
+            return scenario.but(map=str(path.absolute().parent / scenario.map))
+        return scenario
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some keys changed."""
+        return checked(type(self), {**dict(self), **changes})
+
+    def start(
+        self, bot: type[Bot], opponent: type[Bot] | None = None, *, seed: int = 0, watchers: Sequence[Watcher] = ()
+    ) -> LocalMatch:
+        """The match before its first decision, to `advance` yourself."""
+        self._check()
+        other = opponent or {"idle": Idle, "sentry": Sentry}.get(self.opponent) or resolve_name(SPEC.practice_bot)
+        match = LocalMatch(
+            [bot, other] if self.side == "attack" else [other, bot],
+            seed=seed,
+            watchers=watchers,
+            seats=2 * self._team_size,
+            rounds=1,
+            **self.model_dump(include={"map", "step", "layout", "motor"}),
+        )
+        assert match.match.settings.map
+        self._arrange(Arranger(cast(Defusal, match.game), match.match.settings.map))
+        return match
+
+    def run(
+        self, bot: type[Bot], opponent: type[Bot] | None = None, *, seed: int = 0, seconds: float = math.inf
+    ) -> Report:
+        """Play until the goal is met, the round ends or so many seconds of play have passed."""
+        notes = _Notes()
+        match = self.start(bot, opponent, seed=seed, watchers=[notes])
+        game = cast(Defusal, match.game)
+        while not (game.finished or game.tick >= seconds * TICK_RATE or (self.goal == "plant" and _is_planted(game))):
+            match.advance()
+        return self._report(match, game, notes)
+
+    @property
+    def _team_size(self) -> int:
+        return max(len(self.attackers), len(self.defenders))
+
+    def _check(self) -> None:
+        planted, buying = self.bomb.fuse is not None, self.phase == "buy"
+        faults = {
+            "`bomb.carrier` counts the attackers from 0: lower it": (self.bomb.carrier or 0) >= len(self.attackers),
+            "only defenders can have a `kit`: remove it": any(player.kit for player in self.attackers),
+            "no bomb is planted in the buy phase: remove `phase` or `bomb.fuse`": planted and buying,
+            "the buy phase lasts 5 s: lower `clock`": buying and (self.clock or 0) * TICK_RATE > BUY_TICKS,
+            'the goal "plant" needs attackers and an unplanted bomb: change `goal`': self.goal == "plant"
+            and (planted or self.side == "defend"),
+        }
+        for fault, found in faults.items():
+            if found:
+                raise FusewireError(f"scenario: {fault}")
+
+    def _arrange(self, arranger: Arranger) -> None:
+        if self.bomb.at is None:
+            arranger.give_bomb(self.bomb.carrier or 0)
+        else:
+            with _naming("bomb"):
+                arranger.lay_bomb(self.bomb.at, self.bomb.fuse)
+        entries = [
+            (f"{side}.{index}", team * self._team_size + index, player)
+            for team, (side, players) in enumerate({"attackers": self.attackers, "defenders": self.defenders}.items())
+            for index, player in enumerate(players)
+        ]
+        # Those who may stand anywhere in a site take what the others have left.
+        for name, seat, player in sorted(entries, key=lambda entry: isinstance(entry[2].at, str)):
+            with _naming(name):
+                arranger.enter(seat, player.at, player.yaw, player.health)
+            arranger.equip(seat, player.weapon, player.ammo, player.armour, player.kit, player.money)
+        arranger.set_clock(buying=self.phase == "buy", seconds=self.clock)
+
+    def _report(self, match: LocalMatch, game: Defusal, notes: _Notes) -> Report:
+        team, size = int(self.side == "defend"), self._team_size
+        standings = [
+            Standing(int(each.x) / 100, int(each.y) / 100, int(each.health), int(each.kills), int(each.damage))
+            for each in game.state.players[: 2 * size]
+        ]
+        sides = standings[: len(self.attackers)], standings[size:][: len(self.defenders)]
+        players, opponents = sides[team], sides[1 - team]
+        ending = game.outcome().details["rounds"][0] if game.finished else None
+        won, planted = ending and ending["winner"] == team, _is_planted(game)
+        met = {
+            "win": bool(won),
+            "plant": planted,
+            "eliminate": bool(won) and not any(each.health for each in opponents),
+        }
+        bots, seconds = match.bots[team * size :][: len(players)], game.tick / TICK_RATE
+        return Report(
+            met[self.goal], won, ending and ending["reason"], planted, seconds, players, opponents, bots, notes.debug
+        )
+
+
+def _is_planted(game: Defusal) -> bool:
+    return bool(game.state.bomb.site != NONE)
+
+
+@contextlib.contextmanager
+def _naming(part: str) -> Iterator[None]:
+    try:
+        yield
+    except FusewireError as error:
+        raise FusewireError(f"scenario: {part}: {error}") from None
