@@ -1,4 +1,4 @@
-"""One match between launched bots, over real sockets: the job behind `fusewire play`."""
+"""One match between launched bots, over real sockets: the job behind `play` and `compare`."""
 
 import asyncio
 import secrets
@@ -18,6 +18,7 @@ from fusewire.agent_api.server.settings import match_settings
 from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.processes import Launcher, Process, ended_at_once_by_ctrl_c
+from fusewire.matches.thinking import Stopwatch, Thinking
 from fusewire.protocol import FusewireError, Outcome, Stage
 
 LOADING_DEADLINES = 3  # a bot gets this many deadlines to load, join and get ready
@@ -35,6 +36,7 @@ class Played:
     state_hash: str
     seconds: float  # from the first frame to the last
     speed: float  # in multiples of real time
+    thinking: Sequence[Thinking]  # by team; it counts lockstep answers only
 
 
 class BotFailedError(FusewireError):
@@ -76,6 +78,7 @@ class _Job(Watcher):
         self._settings, self._launcher, self._on_stage = settings, launcher, on_stage
         self._players: list[_Player] = []
         self._stages, self._began = 0, 0.0
+        self._stopwatch = Stopwatch()
         self._over = asyncio.Event()
         self._played: Played | None = None
         self._failure: Exception | None = None
@@ -114,8 +117,9 @@ class _Job(Watcher):
                     token = new_token()
                     told = {"server": address, "room": settings.name, "token": token, "seats": str(len(held))}
                     self._players.append(_Player(entrant, team, held, token, self._launcher.launch(entrant, told)))
+            timing = [] if settings.realtime else [self._stopwatch]
             with ended_at_once_by_ctrl_c():
-                room = Room(settings, time.monotonic(), watchers=[*watchers, self], halt=self._halt)
+                room = Room(settings, time.monotonic(), watchers=[*watchers, *timing, self], halt=self._halt)
             for player in self._players:
                 room.claims.reserve(player.seats, player.token)
             server.host.add(room)
@@ -139,7 +143,9 @@ class _Job(Watcher):
         if match.game.finished:
             seconds, ticks = time.monotonic() - self._began, match.game.tick
             speed = ticks / match.spec.tick_rate / seconds
-            self._played = Played(match.game.outcome(), match.seed, ticks, match.state_hash(), seconds, speed)
+            outcome = match.game.outcome()
+            thinking = [self._stopwatch.by_team[team] for team in range(len(outcome.score))]
+            self._played = Played(outcome, match.seed, ticks, match.state_hash(), seconds, speed, thinking)
         self._over.set()
 
     def _halt(self, claims: Sequence[Claim], why: str) -> None:

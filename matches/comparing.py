@@ -1,0 +1,111 @@
+"""Two bots over many seeds, each seed played twice with the sides swapped."""
+
+import contextlib
+import itertools
+import re
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from fusewire.agent_api.documents import checked
+from fusewire.agent_api.replay.files import create_file
+from fusewire.agent_api.server import RoomSettings
+from fusewire.agent_api.server.settings import match_settings
+from fusewire.matches.entrants import Entrant
+from fusewire.matches.job import Played
+from fusewire.matches.workers import Fixture, play_all
+from fusewire.protocol import FusewireError
+
+MAX_PAIRS = 10_000  # on all maps together
+
+
+@dataclass(frozen=True)
+class Leg:
+    """One match of a pair. Bot A plays as `team`, and bot B as the other."""
+
+    settings: RoomSettings
+    team: int
+
+    @property
+    def bots(self) -> tuple[int, int]:
+        """Which bot each team is, with 0 for A. Read the other way, it is each bot's team."""
+        return self.team, 1 - self.team
+
+
+@dataclass(frozen=True)
+class PlayedLeg:
+    leg: Leg
+    played: Played
+    replay: Path | None
+
+    @property
+    def score(self) -> tuple[int, int]:
+        """A's rounds, then B's."""
+        a, b = (self.played.outcome.score[team] for team in self.leg.bots)
+        return a, b
+
+
+def plan_legs(rules: RoomSettings, maps: Sequence[str | None], pairs: int, first_seed: int) -> list[Leg]:
+    """`pairs` on each different map, with the maps in turn. Each has its own seed, so they are independent."""
+    names: dict[str | None, str | None] = {}  # by text, which is read once, in case the file changes meanwhile
+    for name in maps:
+        names.setdefault(match_settings(rules.model_copy(update={"map": name}))[1].map, name)
+    if not 1 <= pairs * len(names) <= MAX_PAIRS:
+        raise FusewireError(f"cannot play {pairs * len(names):,} pairs: set --pairs for 1 to {MAX_PAIRS:,} in all")
+    return [
+        Leg(checked(RoomSettings, rules.model_dump() | {"map": name, "map_text": text, "seed": seed}), team)
+        for seed, (text, name) in enumerate(list(names.items()) * pairs, first_seed)
+        for team in (0, 1)
+    ]
+
+
+def play_legs(
+    legs: Sequence[Leg],
+    bots: Sequence[Entrant],
+    workers: int,
+    losses: Path | None = None,
+    on_played: Callable[[], object] = lambda: None,
+) -> list[PlayedLeg]:
+    """The results in the order of `legs`. The replays of the matches that A loses go to the folder `losses`."""
+    if losses:
+        with _writing_in(losses):
+            losses.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=losses).close()  # so that a refusal comes before the work
+    results: dict[int, PlayedLeg] = {}
+    with TemporaryDirectory(prefix="fusewire-") if losses else contextlib.nullcontext() as scratch:
+        fixtures = [
+            Fixture(leg.settings, [bots[bot] for bot in leg.bots], Path(scratch, f"{number}.fwr") if scratch else None)
+            for number, leg in enumerate(legs)
+        ]
+        with contextlib.closing(play_all(fixtures, workers)) as finishing:
+            for number, played in finishing:
+                leg, kept = legs[number], None
+                if losses and (record := fixtures[number].record):
+                    if played.outcome.score[leg.team] < max(played.outcome.score):
+                        kept = _keep(record, losses, f"{played.outcome.details['map']}-{played.seed}-team{leg.team}")
+                    record.unlink()
+                results[number] = PlayedLeg(leg, played, kept)
+                on_played()
+    return [results[number] for number in range(len(legs))]
+
+
+def _keep(record: Path, folder: Path, title: str) -> Path:
+    """Copy a replay to the first name that is free."""
+    stem = re.sub(r"[^A-Za-z0-9-]+", "_", title).lstrip("-")  # a map's name may hold anything
+    with _writing_in(folder), record.open("rb") as source:
+        for copy in itertools.count(1):
+            path = folder / (f"{stem}.fwr" if copy == 1 else f"{stem}-{copy}.fwr")
+            with contextlib.suppress(FileExistsError), create_file(path, overwrite=False) as file:
+                shutil.copyfileobj(source, file)
+                break
+    return path
+
+
+@contextlib.contextmanager
+def _writing_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FusewireError(f"cannot keep replays in {str(folder)!r} ({error.strerror}): name another folder") from None

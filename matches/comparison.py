@@ -1,0 +1,93 @@
+"""The figures of a comparison, from its matches. Every share is bot A's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fusewire.matches.comparing import PlayedLeg
+from fusewire.matches.interval import Share, share_of
+from fusewire.protocol.game import find_game
+
+
+@dataclass(frozen=True)
+class Timing:
+    answers: int
+    mean_ms: float
+    longest_ms: float
+    missed_deadlines: int
+
+
+@dataclass(frozen=True)
+class BotFigures:
+    name: str
+    matches_won: int
+    tallies: dict[str, int]  # the scoreboard's columns, over all its seats and matches
+    thinking: Timing
+
+
+@dataclass(frozen=True)
+class MatchLine:
+    seed: str  # as text, since it may not fit a JavaScript number
+    map: str
+    team: int  # A's
+    score: tuple[int, int]  # A's rounds, then B's
+    state_hash: str
+    replay: str | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    pairs: int
+    overall: Share
+    by_side: dict[str, Share]
+    by_map: dict[str, Share]
+    bots: list[BotFigures]
+    matches: list[MatchLine]
+
+
+def summarise(results: Sequence[PlayedLeg], names: Sequence[str]) -> Comparison:
+    maps = dict.fromkeys(map(_map_of, results))
+    return Comparison(
+        pairs=len({result.played.seed for result in results}),
+        overall=_share(results),
+        by_side={"attacking": _share(results, attacking=True), "defending": _share(results, attacking=False)},
+        by_map={name: _share([result for result in results if _map_of(result) == name]) for name in maps},
+        bots=[_figures(results, bot, name) for bot, name in enumerate(names)],
+        matches=list(map(_line, results)),
+    )
+
+
+def _map_of(result: PlayedLeg) -> str:
+    """As the user gave it, since two files may use one name."""
+    return result.leg.settings.map or str(result.played.outcome.details["map"])
+
+
+def _share(results: Sequence[PlayedLeg], attacking: bool | None = None) -> Share:
+    wins_by_seed = defaultdict[int, list[bool]](list)
+    for result in results:
+        for each in result.played.outcome.details["rounds"]:
+            if attacking in (None, each["attackers"] == result.leg.team):
+                wins_by_seed[result.played.seed].append(each["winner"] == result.leg.team)
+    return share_of([(sum(wins), len(wins)) for wins in wins_by_seed.values()])
+
+
+def _figures(results: Sequence[PlayedLeg], bot: int, name: str) -> BotFigures:
+    tallies = Counter[str]()
+    for result in results:
+        scoreboard = result.played.outcome.scoreboard
+        for seat in find_game(result.leg.settings.game).seats_by_team(len(scoreboard))[result.leg.bots[bot]]:
+            tallies.update(scoreboard[seat])
+    thinking = [result.played.thinking[result.leg.bots[bot]] for result in results]
+    answers = sum(each.answers for each in thinking)
+    timing = Timing(
+        answers,
+        mean_ms=round(1000 * sum(each.seconds for each in thinking) / answers, 3),
+        longest_ms=round(1000 * max(each.longest for each in thinking), 3),
+        missed_deadlines=sum(each.missed for each in thinking),
+    )
+    return BotFigures(name, sum(result.score[bot] > result.score[1 - bot] for result in results), dict(tallies), timing)
+
+
+def _line(result: PlayedLeg) -> MatchLine:
+    played, replay = result.played, str(result.replay) if result.replay else None
+    return MatchLine(str(played.seed), _map_of(result), result.leg.team, result.score, played.state_hash, replay)

@@ -1,0 +1,41 @@
+"""How long bots take to answer in lockstep, as the server sees it."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fusewire.agent_api.server import Match, Watcher
+from fusewire.protocol.game import Marks
+
+
+@dataclass
+class Thinking:
+    """An answer covers all the seats of one process, and its time includes the way there and back."""
+
+    answers: int = 0
+    seconds: float = 0.0
+    longest: float = 0.0
+    missed: int = 0  # answers that would have come too late for the next real-time tick
+
+
+class Stopwatch(Watcher):
+    """It reads the times that feeds keep anyway, so rooms without one pay nothing."""
+
+    def __init__(self) -> None:
+        self.by_team = defaultdict[int, Thinking](Thinking)
+        self._shown_at = 0.0
+
+    def showed(
+        self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: tuple[Marks, Marks]
+    ) -> None:
+        self._shown_at = time.monotonic()
+
+    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
+        for feed in match.feeds:
+            thinking = self.by_team[match.spec.team_of(feed.viewers[0], match.settings.seats)]
+            seconds = feed.heard_at - self._shown_at
+            thinking.answers += 1
+            thinking.seconds += seconds
+            thinking.longest = max(thinking.longest, seconds)
+            thinking.missed += seconds > 1 / match.spec.tick_rate
