@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from fusewire.cli import bot, budget, compare, conform, inspect, keys, new, play, replay, rooms, schema, serve
+from fusewire.cli import bot, budget, compare, conform, inspect, keys, new, new, play, replay, rooms, schema, serve
 
 app = typer.Typer(
     help="Bots play 5v5 bomb defusal over gRPC.",
@@ -13,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(new.new)
 app.command()(new.new)
 app.command()(play.play)
 app.command()(compare.compare)

@@ -1,24 +1,22 @@
 """The process of a Python bot: load it, play one match, and show its faults as its own."""
 
-import importlib.util
-import inspect
 import signal
 import sys
 import traceback
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from pkgutil import resolve_name
 from types import FrameType
 
 from fusewire import agent_api
 from fusewire.agent_api import Bot, Result, Seating, run_bot
+from fusewire.matches import loading
 from fusewire.protocol import FusewireError
 
 # Exit codes, for the process that launched this one. Each has already said more on standard error.
 FAILED_TO_LOAD, RAISED, STOPPED = 71, 72, 73
 SHOW_STACK = signal.SIGUSR1
-_MODULE = "fusewire_user_bot"
-_OURS = (str(Path(agent_api.__file__).parent), __file__, "<frozen ")
+_IMPORTING = (loading.__file__, "<frozen importlib")
+_OURS = (str(Path(agent_api.__file__).parent), __file__, "<frozen ", *_IMPORTING)
 
 
 class BotError(FusewireError):
@@ -34,25 +32,15 @@ def load_bot(source: str) -> type[Bot]:
     if not source.lower().endswith(".py"):
         found: type[Bot] = resolve_name(source)
         return found
-    spec = importlib.util.spec_from_file_location(_MODULE, source, loader=SourceFileLoader(_MODULE, source))
-    assert spec
-    assert spec.loader
-    sys.modules[_MODULE] = module = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, str(Path(source).parent))
-    failed = BotError(f"{Path(source).name!r} failed to load: see above", FAILED_TO_LOAD)
+    # Last, where it hides nothing. `importlib.import_module` and `pickle` look only there.
+    sys.path.append(str(Path(source).absolute().parent))
     try:
-        spec.loader.exec_module(module)
+        return loading.load_bot(source)
+    except FusewireError as error:
+        print(error, file=sys.stderr)
     except Exception as error:
         _print_as_theirs(error)
-        raise failed from None
-    bots = {value for value in vars(module).values() if inspect.isclass(value) and issubclass(value, Bot)}
-    own = [bot for bot in bots if bot.__module__ == _MODULE]
-    leaves = [bot for bot in own if not any(bot in other.__mro__[1:] for other in own)]
-    if len(leaves) != 1:
-        names = ", ".join(sorted(bot.__name__ for bot in leaves)) or "none"
-        print(f"A bot's file must define one subclass of Bot, and this has {names}.", file=sys.stderr)
-        raise failed
-    return leaves[0]
+    raise BotError(f"{Path(source).name!r} failed to load: see above", FAILED_TO_LOAD)
 
 
 def play_as(bot: type[Bot], seating: Seating) -> Result:
@@ -68,7 +56,9 @@ def play_as(bot: type[Bot], seating: Seating) -> Result:
 def _theirs(frames: traceback.StackSummary) -> traceback.StackSummary:
     """The frames from the first that is the bot's own."""
     first = next((n for n, frame in enumerate(frames) if not frame.filename.startswith(_OURS)), len(frames))
-    return traceback.StackSummary.from_list(frames[first:])
+    return traceback.StackSummary.from_list(
+        [each for each in frames[first:] if not each.filename.startswith(_IMPORTING)]
+    )
 
 
 def _print_as_theirs(error: Exception) -> None:
