@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from fusewire.cli import bot, budget, compare, conform, inspect, keys, new, new, play, replay, rooms, schema, serve
+from fusewire.cli import bot, budget, compare, conform, inspect, keys, map, new, play, replay, rooms, schema, serve
 
 app = typer.Typer(
     help="Bots play 5v5 bomb defusal over gRPC.",
@@ -14,7 +14,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(new.new)
-app.command()(new.new)
 app.command()(play.play)
 app.command()(compare.compare)
 app.command()(serve.serve)
@@ -22,6 +21,7 @@ app.command()(bot.bot)
 app.command()(keys.keys)
 app.add_typer(rooms.app, name="rooms")
 app.add_typer(replay.app, name="replay")
+app.add_typer(map.app, name="map")
 app.command()(budget.budget)
 app.command()(inspect.inspect)
 app.command()(schema.schema)

@@ -52,6 +52,8 @@ class Survey:
     cover_heights: tuple[float, ...]  # above the floor beside the cover
     has_stairs: bool
     has_ledges: bool
+    floor_cells: int  # all that are not wall, cover included
+    walkable_cells: int  # from a start point
     trapped_cells: int  # that one can walk into, and then not to both sites
 
 
@@ -81,6 +83,8 @@ def survey(game_map: Map) -> Survey:
         cover_heights=_cover_heights(ground, walkable),
         has_stairs=any(_climbs(ground, ground.cell_at(point)) for point in (attack[0], defend[0], a, b)),
         has_ledges=_has_ledges(ground, walkable),
+        floor_cells=int(np.count_nonzero(plan.heights != WALL)),
+        walkable_cells=len(walkable),
         trapped_cells=len(walkable - (to_a & to_b)),
     )
 
