@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from fusewire.games.defusal.maps import DEFAULT_MAP, MapError, parse_map, read_map
+from fusewire.games.defusal.maps import MapError, parse_map, read_map
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_an_oversize_file_is_refused(closet, refusal):
 
 @pytest.mark.parametrize("name", ["no such map", "", ".", "a\0b", "\x1b[2J"])
 def test_an_unknown_name_is_told_the_choices(name):
-    with pytest.raises(MapError, match=f"Give {DEFAULT_MAP}, generated:SEED") as caught:
+    with pytest.raises(MapError, match="Give abbey, kiln, paddock, quarry, generated:SEED") as caught:
         read_map(name)
     assert repr(name) in str(caught.value)
 
