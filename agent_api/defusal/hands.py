@@ -2,18 +2,19 @@
 
 import math
 from collections import deque
-from statistics import fmean
 from typing import NamedTuple
 
 from fusewire.agent_api.defusal.atlas import Spot
 from fusewire.agent_api.defusal.stick import ACCELERATION
 from fusewire.protocol.declare import code
-from fusewire.protocol.defusal import Command, Me, Snapshot, tuning
-from fusewire.protocol.defusal.aiming import RECOIL_STEP, next_turn, recoil
+from fusewire.protocol.defusal import Command, Me, Snapshot, Weapon, tuning
+from fusewire.protocol.defusal.aiming import next_turn, recoil
 from fusewire.protocol.defusal.geometry import turn_between
 
 _TICK = 100  # of a weapon's cooldown
-_SWAYS = [(heat, recoil(heat)[0]) for heat in range(tuning.CLIMB_HEAT, tuning.MAX_HEAT + 1)]
+_CODES = {weapon: code(weapon) for weapon in Weapon}
+_RECOILS = [recoil(heat) for heat in range(tuning.MAX_HEAT + 1)]
+_HEATS = {kick: [heat for heat, its in enumerate(_RECOILS) if its == kick] for kick in _RECOILS}
 
 
 class Aim(NamedTuple):
@@ -55,7 +56,7 @@ class Hands:
         pitch = max(math.degrees(math.atan2(up, level)) - kick_pitch, -90.0)
         miss = _view_error(seen, pending + [_Sent(seen.tick, yaw, pitch, False)] * (ticks // 2 + 1))
         radius = tuning.BODY_RADIUS / 100
-        in_range = level - radius <= tuning.RANGE[code(me.weapon)] / 100
+        in_range = level - radius <= tuning.RANGE[_CODES[me.weapon]] / 100
         return Aim(yaw, pitch, in_range and miss <= math.degrees(math.atan2(radius, level)))
 
     def _pending(self, seen: Snapshot) -> list[_Sent]:
@@ -68,17 +69,16 @@ class Hands:
         return pending
 
     def _heat_of(self, me: Me) -> int:
-        heat = round(me.recoil_pitch * 100 / RECOIL_STEP)
-        if heat < tuning.CLIMB_HEAT:
-            return heat
+        heats = _HEATS[round(me.recoil_yaw * 100), round(me.recoil_pitch * 100)]
+        if len(heats) == 1:
+            return heats[0]
         # A sway passes each angle twice, and the rounds spent since the last snapshot tell which pass this is.
-        expected = self._heat + max(self._ammo - me.ammo, 0) * tuning.HEAT_A_SHOT[code(me.weapon)]
-        expected, sway = _wrapped(expected), round(me.recoil_yaw * 100)
-        return min(_SWAYS, key=lambda each: (abs(each[1] - sway), abs(each[0] - expected)))[0]
+        expected = _wrapped(self._heat + max(self._ammo - me.ammo, 0) * tuning.HEAT_A_SHOT[_CODES[me.weapon]])
+        return min(heats, key=lambda heat: abs(heat - expected))
 
     def _next_shots(self, me: Me, pending: list[_Sent], ticks: int) -> tuple[float, float, float]:
         """The mean tick from now, and recoil, of the shots that holding the trigger would fire."""
-        weapon, heat, shots = code(me.weapon), self._heat_of(me), []
+        weapon, heat, shots = _CODES[me.weapon], self._heat_of(me), []
         cooldown = round(me.ready_in * tuning.TICK_RATE) * _TICK + _TICK // 2  # the wire leaves out the fraction
         for tick, fire in enumerate([sent.fire for sent in pending] + [True] * ticks, 1):
             cooldown -= _TICK
@@ -86,11 +86,12 @@ class Hands:
                 continue
             if fire:
                 if tick > len(pending):
-                    shots.append((tick, *recoil(heat)))
+                    shots.append((tick, *_RECOILS[heat]))
                 cooldown, heat = cooldown + tuning.SHOT_CENTITICKS[weapon], _wrapped(heat + tuning.HEAT_A_SHOT[weapon])
             else:
                 cooldown, heat = _TICK, max(heat - tuning.COOLING, 0)
-        when, yaw, pitch = map(fmean, zip(*shots or [(len(pending) + ticks, *recoil(heat))], strict=True))
+        shots = shots or [(len(pending) + ticks, *_RECOILS[heat])]
+        when, yaw, pitch = (sum(column) / len(shots) for column in zip(*shots, strict=True))
         return when, yaw / 100, pitch / 100
 
 

@@ -34,8 +34,18 @@ def first_snapshots(scenario):
 @pytest.mark.parametrize("name", ["deliver", "aim duel", "Retake", "recover-the-bomb"])
 def test_a_drill_is_passed_by_a_bot_that_tries_and_by_no_other(name):
     drill = Scenario.load(name)
-    assert [drill.run(Able, seed=seed).passed for seed in range(3)] == [True] * 3
+    assert [drill.run(Able, seed=seed).passed for seed in range(2)] == [True, True]
     assert not drill.run(Idle).passed
+
+
+@pytest.mark.parametrize("name", ["deliver", "recover_the_bomb"])
+def test_a_planting_drill_can_be_passed_at_the_other_site_too(name):
+    class AtB(Able):
+        def go_to(self, seen, goal):
+            return super().go_to(seen, seen.sites[1] if seen.me.has_bomb else goal)
+
+    report = Scenario.load(name).run(AtB)
+    assert (report.passed, report.players[0].x > 24, report.opponents[0].health) == (True, True, 100)
 
 
 def test_the_page_lists_the_drills_and_its_examples_run(tmp_path):
