@@ -8,7 +8,11 @@ from typer.testing import CliRunner
 
 from fusewire.agent_api import Idle
 from fusewire.cli import app
+from fusewire.games.defusal.maps import read_map
+from fusewire.matches import comparing
+from fusewire.matches.job import Played
 from fusewire.matches.local import LocalMatch
+from fusewire.matches.thinking import Thinking
 from fusewire.protocol import FusewireError
 from fusewire.reference_bot import ReferenceBot
 from support import eventually, running
@@ -33,44 +37,61 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_its_figures_are_those_of_each_seed_played_from_both_sides(tmp_path):
+def play_locally(a, b, team, **settings):
+    local = LocalMatch([b, a] if team else [a, b], seats=2, rounds=1, step=16, **settings)
+    return local.run(), local.match.state_hash()
+
+
+def test_workers_play_a_seed_from_both_sides_time_the_bots_and_keep_losses_beside_older_ones(tmp_path):
     (tmp_path / "random.py").write_text("raise SystemExit('a worker imported from the working folder')")
-    maps = ["generated:5", "generated:12"]
-    found = json.loads(
-        invoke("compare", "reference", "idle", *SHORT, "--pairs", 1, "--map", maps[0], "--map", maps[1], "--json")
-    )
-    legs = [(7, maps[0], 0), (7, maps[0], 1), (8, maps[1], 0), (8, maps[1], 1)]
-    won, lines = [], []
-    for (seed, name, team), match in zip(legs, found["matches"], strict=True):
-        bots = [Idle, ReferenceBot] if team else [ReferenceBot, Idle]
-        local = LocalMatch(bots, seed=seed, map=name, seats=2, rounds=1, step=16)
-        outcome = local.run()
-        won.append(outcome.score[team])
-        lines.append((outcome.scoreboard[team], outcome.scoreboard[1 - team]))
-        assert (match["seed"], match["map"], match["team"]) == (str(seed), name, team)
-        assert (match["state_hash"], match["score"]) == (local.match.state_hash(), [won[-1], 1 - won[-1]])
-    assert (found["pairs"], found["overall"]["won"], found["overall"]["rounds"]) == (2, sum(won), 4)
-    assert [found["by_side"][side]["won"] for side in ("attacking", "defending")] == [sum(won[::2]), sum(won[1::2])]
-    assert [found["by_map"][name]["won"] for name in maps] == [sum(won[:2]), sum(won[2:])]
-    assert [bot["matches_won"] for bot in found["bots"]] == [sum(won), 4 - sum(won)]
-    for bot, own in zip(found["bots"], zip(*lines, strict=True), strict=True):
-        tallies = ("kills", "deaths", "damage", "plants", "defuses")
-        assert bot["tallies"] == {name: sum(line[name] for line in own) for name in tallies}
-
-
-def test_it_shows_sides_and_slow_answers_and_keeps_losses_beside_older_ones(tmp_path):
-    (tmp_path / "[red]slow.py").write_text(BOT.format("time.sleep(0.02 * (seen.tick < 16 * 20))"))
-    older = tmp_path / "losses/kiln-7-team0.fwr"
+    (tmp_path / "bots").mkdir()
+    (tmp_path / "bots/slow.py").write_text(BOT.format("time.sleep(0.02 * (seen.tick < 16 * 20))"))
+    older = tmp_path / "losses/paddock-7-team0.fwr"
     older.parent.mkdir()
     older.write_text("older")
-    shown = invoke("compare", "[red]slow.py", "idle", *SHORT, "--pairs", 1, "--workers", 1, "--keep-losses", "losses")
-    lines = [" ".join(line.split()) for line in shown.splitlines()]
-    assert {"overall 1 of 2 50.0% unknown", "attacking 0 of 1 0.0% unknown", "A ([red]slow.py) B (idle)"} < set(lines)
-    assert "One pair cannot show which is better: play more --pairs." in lines
-    assert int(next(line for line in lines if line.startswith("missed deadlines")).split()[2]) >= 30
-    assert sorted(path.name for path in older.parent.iterdir()) == ["kiln-7-team0-2.fwr", older.name]
-    assert older.read_text() == "older"
-    assert "0-1" in invoke("replay", "verify", "losses/kiln-7-team0-2.fwr")
+    more = ("--pairs", 1, "--map", "paddock", "--workers", 2, "--keep-losses", "losses", "--json")
+    found = json.loads(invoke("compare", "bots/slow.py", "idle", *SHORT, *more))
+    _, state_hash = play_locally(Idle, Idle, 0, seed=7, map="paddock")
+    both = {"seed": "7", "map": "paddock", "state_hash": state_hash}
+    assert found["matches"] == [
+        {**both, "team": 0, "score": [0, 1], "replay": "losses/paddock-7-team0-2.fwr"},
+        {**both, "team": 1, "score": [1, 0], "replay": None},
+    ]
+    assert found["overall"] == {"won": 1, "rounds": 2, "share": 0.5, "interval": None}
+    assert found["bots"][0]["thinking"]["missed_deadlines"] >= 30
+    assert (older.read_text(), len(list(older.parent.iterdir()))) == ("older", 2)
+    assert "0-1" in invoke("replay", "verify", found["matches"][0]["replay"])
+
+
+def test_the_tables_add_up_each_bots_matches_by_side_and_map(monkeypatch, tmp_path):
+    """Real matches, played in this process, since starting one more for each bot would take most of the time."""
+    results = []
+
+    def play_legs(legs, *_):
+        for leg in legs:
+            seed, name = leg.settings.seed, leg.settings.map
+            outcome, state_hash = play_locally(ReferenceBot, Idle, leg.team, seed=seed, map=name)
+            thinking = [Thinking(10, 0.02, 0.016, 1) if bot == 0 else Thinking(10, 0.01, 0.002, 0) for bot in leg.bots]
+            results.append(comparing.PlayedLeg(leg, Played(outcome, seed, 1, state_hash, 1, 1, thinking), None))
+        return results
+
+    def rounds_won(label, part):
+        return f"{label} {sum(each.played.outcome.score[each.leg.team] for each in part)} of {len(part)} "
+
+    monkeypatch.setattr(comparing, "play_legs", play_legs)
+    (tmp_path / "[red].toml").write_text(read_map("paddock") + "# a copy")
+    maps = ("--map", "paddock", "--map", "[red].toml", "--map", "PADDOCK")
+    shown = " ".join(invoke("compare", "reference", "idle", *SHORT, "--pairs", 2, *maps).split())
+    legs = [(each.leg.settings.seed, each.leg.settings.map, each.leg.team) for each in results]
+    assert legs == [(seed, name, team) for seed, name in enumerate(["paddock", "[red].toml"] * 2, 7) for team in (0, 1)]
+    parts = {"overall": results, "attacking": results[::2], "defending": results[1::2]}
+    parts |= {"on paddock": results[:2] + results[4:6], "on [red].toml": results[2:4] + results[6:]}
+    for label, part in parts.items():
+        assert rounds_won(label, part) in shown
+    for tally in ("kills", "deaths", "damage", "plants", "defuses"):
+        a, b = (sum(each.played.outcome.scoreboard[each.leg.team ^ bot][tally] for each in results) for bot in (0, 1))
+        assert f"{tally} {a:,} {b:,} " in shown
+    assert "mean 2.00 ms 1.00 ms thinking, longest 16.00 ms 2.00 ms missed deadlines 8 of 80 0 of 80" in shown
 
 
 def test_a_failing_bot_is_named_with_the_command_for_its_match(tmp_path):
@@ -89,7 +110,7 @@ def test_no_worker_or_bot_outlives_the_run(tmp_path, stop):
         return sum("Z" not in state for state in states.split())
 
     (tmp_path / "stuck.py").write_text(BOT.format("open(f'{os.getpid()},{os.getppid()}.pids', 'w'); time.sleep(999)"))
-    arguments = ("stuck.py", "idle", *SHORT, "--workers", 1, "--deadline", 0)
+    arguments = ("stuck.py", "idle", *SHORT, "--workers", 1, "--deadline", 0, "--map", "paddock")
     with running("compare", *arguments, stderr=subprocess.PIPE, start_new_session=True) as compare:
         pids = eventually(lambda: next(tmp_path.glob("*.pids"), None)).stem
         assert living(pids) == 2
