@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from fusewire.cli import bot, budget, conform, inspect, keys, play, replay, rooms, schema, serve
+from fusewire.cli import bot, budget, compare, conform, inspect, keys, map, new, play, replay, rooms, schema, serve
 
 app = typer.Typer(
     help="Bots play 5v5 bomb defusal over gRPC.",
@@ -15,12 +15,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(new.new)
 app.command()(play.play)
+app.command()(compare.compare)
 app.command()(serve.serve)
 app.command()(bot.bot)
 app.command()(keys.keys)
 app.add_typer(rooms.app, name="rooms")
 app.add_typer(replay.app, name="replay")
+app.add_typer(map.app, name="map")
 app.command()(budget.budget)
 app.command()(inspect.inspect)
 app.command()(schema.schema)
