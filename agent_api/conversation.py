@@ -91,14 +91,13 @@ class Conversation:
         self._ready, self._answered = False, True
 
     def read(self, responses: Sequence[pb.PlayResponse]) -> Frame | None:
-        """The newest frame among the responses at hand, unless they end the match."""
+        """The newest frame among the responses at hand. One of them may set `result`."""
         frames = []
         for response in responses:
             if response.HasField("frame"):
                 frames.append(response.frame)
             elif response.HasField("result"):
                 self.result = _result(response.result)
-                return None
             else:
                 _raise_goodbye(response)
         if not frames:

@@ -43,8 +43,11 @@ class BotFailedError(FusewireError):
     """A bot raised, failed to load, hung or died, so the match has no result."""
 
     def __init__(self, team: int, problem: str) -> None:
-        super().__init__(problem)
-        self.team = team
+        super().__init__(team, problem)
+        self.team, self.problem = team, problem
+
+    def __str__(self) -> str:
+        return self.problem
 
 
 @dataclass
@@ -175,7 +178,7 @@ class _Job(Watcher):
         raise FusewireError(f"the match stopped at tick {room.match.game.tick}: {room.closed_because}")
 
     async def _blame(self, player: _Player, why: str, tick: int) -> BotFailedError:
-        process, is_python = player.process, player.entrant.source is not None
+        process, is_python = player.process, runner.__name__ in player.entrant.command
         if why.startswith(SILENT):
             why += ": if it is slow, or in a debugger, lift the limit with --deadline 0"
             if is_python:

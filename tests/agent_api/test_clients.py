@@ -12,9 +12,12 @@ import time
 import pytest
 
 from fusewire.agent_api import AsyncClient, Bot, Client, ErrorCode, Seating, SessionError, run_bot
+from fusewire.agent_api.conversation import Conversation
+from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import decode
 from fusewire.protocol import EncodeError, FusewireError
 from fusewire.protocol.defusal import Command
+from hosted import started
 from support import address_of, running, served
 
 QUICK = ("--countdown", 0, "--wait", 0, "--rounds", 1)
@@ -68,6 +71,14 @@ def test_in_real_time_a_slow_loop_gets_the_newest_frame_with_the_radio_that_it_p
     assert [(said.seat, said.message) for said in heard] == [(0, 41)]
     assert sum(frame.skipped + 1 for frame in frames[1:]) == frames[-1].tick - first.tick
     assert len(frames) < 40
+
+
+def test_the_last_frame_is_not_lost_when_it_comes_with_the_result():
+    hosted, one, other = started(rounds=1)
+    conversation = Conversation(pb.PlayResponse(welcome=one.welcome))
+    hosted.wait(120, one, other)
+    frame = conversation.read([pb.PlayResponse(frame=one.frames[-1]), pb.PlayResponse(result=one.result)])
+    assert ([event.kind for event in frame.snapshots[0].events], conversation.result.score) == (["round_end"], [0, 1])
 
 
 def test_a_timed_out_wait_loses_no_frame_and_leaving_frees_the_seat():
