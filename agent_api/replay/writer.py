@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import random
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -80,7 +81,8 @@ class Writer:
                 self._write(file, FILE_START + pack(Kind.OPENING, 0, 0, self._opening))
                 last = False
                 while not last:
-                    last = self._closed.wait(FLUSH_SECONDS)
+                    # Writers that woke together would keep the interpreter from the tick loop together.
+                    last = self._closed.wait(random.uniform(0, FLUSH_SECONDS))
                     self._flush(file)
                 if self._closing and not self._failed:
                     closing = msgspec.structs.replace(self._closing, digest=self._digest.digest())
