@@ -90,7 +90,8 @@ class Server:
 
     def listen(self, host: str, port: int, credentials: grpc.ServerCredentials | None = None) -> str:
         """Returns HOST:PORT, with the port that was chosen if it was 0."""
-        name = f"[{host}]" if ":" in host else host
+        # Given a name for two addresses, gRPC would take whichever is free and hide that the other is in use.
+        name = f"[{host}]" if ":" in host else "127.0.0.1" if host.lower() == "localhost" else host
         try:
             if credentials:
                 return f"{name}:{self.grpc.add_secure_port(f'{name}:{port}', credentials)}"

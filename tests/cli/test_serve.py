@@ -161,7 +161,8 @@ def test_a_server_that_would_be_unsafe_or_cannot_listen_says_why(keys):
 
     assert "needs TLS keys and tokens" in refusal("--host", "0.0.0.0")
     with served() as server:
-        assert "if it is in use" in refusal("--port", server.split(":")[1])
+        for host in ("127.0.0.1", "localhost"):
+            assert "if it is in use" in refusal("--host", host, "--port", server.split(":")[1])
     (keys / "server.key").write_text("not a key")
     assert "TLS needs a matching" in refusal("--keys", keys, "--tls", "--port", 0)
     (keys / "spectator.token").write_text((keys / "player.token").read_text())
