@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from fusewire.agent_api.conversation import printable
 from fusewire.agent_api.documents import read_document
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.session import MAX_NAME_LENGTH
@@ -56,8 +57,7 @@ def find_entrant(bot: str, spec: GameSpec) -> Entrant:
     if not path.is_file():
         raise FusewireError(f"there is no file {str(path)!r}: check the path")
     if path.suffix.lower() == ".py":
-        name = "".join(letter if letter.isprintable() else "?" for letter in path.name)
-        return _python(name[:MAX_NAME_LENGTH], str(path.absolute()))
+        return _python(printable(path.name)[:MAX_NAME_LENGTH], str(path.absolute()))
     manifest = read_document(path, Manifest)
     return Entrant(manifest.name, tuple(manifest.command), path.absolute().parent, manifest.process == "seat")
 

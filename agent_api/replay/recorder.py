@@ -11,6 +11,7 @@ from fusewire.agent_api.replay.content import Closing, Opening
 from fusewire.agent_api.replay.writer import Debug, Frames, Hash, Step, Writer
 from fusewire.agent_api.server import Match, RoomSettings, Watcher
 from fusewire.agent_api.server.feed import seat_array
+from fusewire.agent_api.server.match import state_digest
 from fusewire.agent_api.server.messages import setup_message
 from fusewire.codec.arrays import array_codec_for
 from fusewire.protocol.game import SPECTATOR, Marks
@@ -73,7 +74,7 @@ class Recorder(Watcher):
         match.game.view(_SPECTATOR, self._marks, before, self._row)
         self._writer.add(Frames(tick, [SPECTATOR], self._codec.encode(self._row), (before, before)))
         if tick >= self._next_hash:
-            self._writer.add(Hash(tick, bytes.fromhex(match.state_hash())))
+            self._writer.add(Hash(tick, state_digest(match.game)))
             self._next_hash = tick + match.spec.tick_rate
 
     def _opening(self, match: Match) -> Opening:

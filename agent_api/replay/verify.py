@@ -1,6 +1,5 @@
 """Checking a replay by playing its commands again, and comparing all that it stored."""
 
-import hashlib
 from collections import defaultdict
 from pkgutil import resolve_name
 
@@ -9,6 +8,7 @@ import numpy as np
 from fusewire.agent_api.replay.container import ReplayError
 from fusewire.agent_api.replay.content import Chunk, Closing
 from fusewire.agent_api.replay.reader import Replay
+from fusewire.agent_api.server.match import state_digest
 from fusewire.codec.arrays import array_codec_for
 from fusewire.protocol import FusewireError, Game, GameSpec, MatchSettings
 from fusewire.protocol.game import SPECTATOR, find_game
@@ -75,7 +75,7 @@ class _Again:
 
     def compare_end(self, closing: Closing) -> None:
         game, outcome = self._game, self._game.outcome()
-        found = (game.tick, self._hash().hex(), game.finished, list(outcome.score), dict(outcome.details))
+        found = (game.tick, state_digest(self._game).hex(), game.finished, list(outcome.score), dict(outcome.details))
         stored = (closing.ticks, closing.state_hash, closing.finished, closing.score, closing.details)
         if found != stored or [list(group) for group in outcome.placements] != closing.placements:
             raise self._differs(game.tick, "the result is not the stored one")
@@ -86,7 +86,7 @@ class _Again:
         tick = self._game.tick
         if tick in views:
             self._compare_views(views.pop(tick))
-        if tick in hashes and hashes.pop(tick) != self._hash():
+        if tick in hashes and hashes.pop(tick) != state_digest(self._game):
             raise self._differs(tick, "the state's hash is not the stored one")
 
     def _compare_views(self, views: list[View]) -> None:
@@ -104,9 +104,6 @@ class _Again:
             if before != now:
                 who = "the spectator" if viewer == SPECTATOR else f"seat {viewer}"
                 raise self._differs(self._game.tick, f"what {who} sees is not the stored snapshot")
-
-    def _hash(self) -> bytes:
-        return hashlib.sha256(self._game.save()).digest()
 
     def _differs(self, tick: int, how: str) -> ReplayError:
         return ReplayError(f"it first differs at tick {tick}: {how}")

@@ -21,6 +21,10 @@ from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import IN_FLIGHT_SECONDS, MAX_DEBUG_BYTES
 
 
+def state_digest(game: Game) -> bytes:
+    return hashlib.sha256(game.save()).digest()
+
+
 class Watcher:
     """Hears what happens in a room's matches. It is called on the tick loop, so it must not wait."""
 
@@ -70,7 +74,7 @@ class Match:
         return int.from_bytes(digest[:8], "little") >> 11  # 53 bits fit a JavaScript number
 
     def state_hash(self) -> str:
-        return hashlib.sha256(self.game.save()).hexdigest()
+        return state_digest(self.game).hex()
 
     def attach(self, link: Link, seats: Sequence[int], *, resuming: bool, as_json: bool, now: float) -> Feed:
         """With no seats, a spectator. One that is resuming is still owed its events."""
@@ -86,6 +90,8 @@ class Match:
             self._inputs.release(feed.viewers)
 
     def receive(self, feed: Feed, message: pb.Commands, may_repeat: bool) -> None:
+        if feed.spectating and (message.commands or message.commands_json or message.debug):
+            raise SessionError(ErrorCode.NOT_ALLOWED, "a spectator may only acknowledge frames")
         commands, debug = self._legal_commands(feed, message), message.debug
         if debug:
             _check_debug(feed, debug)
@@ -142,8 +148,6 @@ class Match:
         binary, texts = message.commands, message.commands_json
         if not binary and not texts:
             return []
-        if feed.spectating:
-            raise SessionError(ErrorCode.NOT_ALLOWED, "a spectator may only acknowledge frames")
         given, other = (texts, binary) if feed.as_json else (binary, texts)
         if other or len(given) != len(feed.viewers):
             field = "commands_json" if feed.as_json else "commands"
@@ -160,8 +164,6 @@ class Match:
 
 
 def _check_debug(feed: Feed, debug: Sequence[bytes]) -> None:
-    if feed.spectating:
-        raise SessionError(ErrorCode.NOT_ALLOWED, "a spectator may only acknowledge frames")
     if len(debug) != len(feed.viewers):
         raise SessionError(ErrorCode.BAD_MESSAGE, f"send {len(feed.viewers)} in `debug`, one for each seat, or none")
     if max(map(len, debug)) > MAX_DEBUG_BYTES:
