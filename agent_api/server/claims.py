@@ -3,6 +3,7 @@
 import hashlib
 import math
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -33,6 +34,7 @@ class Claim:
     owner: bytes | None = field(default=None, repr=False)  # the digest of the player's token that took it
     name: str = ""
     has_played: bool = False
+    earlier_holders: dict[int, int] = field(default_factory=dict)  # by seat, in this match
     lapses_at: float = math.inf  # while no stream holds it
 
 
@@ -40,6 +42,7 @@ class Claims:
     def __init__(self, spec: GameSpec, seats: int, on_release: Callable[[Claim], None]) -> None:
         self._spec, self._seats, self.on_release = spec, seats, on_release
         self._by_digest: dict[bytes, Claim] = {}
+        self._holders = Counter[int]()
         self.next_lapse = math.inf
 
     def __iter__(self) -> Iterator[Claim]:
@@ -59,6 +62,8 @@ class Claims:
 
     def add(self, claim: Claim) -> Claim:
         self._by_digest[digest(claim.token)] = claim
+        claim.earlier_holders = {seat: self._holders[seat] for seat in claim.seats}
+        self._holders.update(claim.seats)
         self.hold_until(claim, claim.lapses_at)
         return claim
 

@@ -69,8 +69,10 @@ class Match:
         self._arrays.encode(self._rows[:1])
         self._arrays.decode_commands([])
 
-    def seed_for(self, seat: int) -> int:
-        digest = hmac.digest(str(self.seed).encode(), f"seat {seat}".encode(), "sha256")
+    def seed_for(self, seat: int, earlier_holders: int) -> int:
+        """Each holder of a seat gets another, or one could sit down, read the next bot's seed, and leave."""
+        label = f"seat {seat}" + f" after {earlier_holders}" * (earlier_holders > 0)
+        digest = hmac.digest(str(self.seed).encode(), label.encode(), "sha256")
         return int.from_bytes(digest[:8], "little") >> 11  # 53 bits fit a JavaScript number
 
     def state_hash(self) -> str:

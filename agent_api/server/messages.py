@@ -51,7 +51,9 @@ def welcome(for_anyone: pb.PlayResponse, match: Match, claim: Claim | None) -> p
         response.welcome.resume_token = claim.token
         for seat in claim.seats:
             response.welcome.seats.add(
-                seat=seat, team=match.spec.team_of(seat, match.settings.seats), seed=match.seed_for(seat)
+                seat=seat,
+                team=match.spec.team_of(seat, match.settings.seats),
+                seed=match.seed_for(seat, claim.earlier_holders[seat]),
             )
     return response
 

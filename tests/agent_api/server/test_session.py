@@ -187,6 +187,15 @@ def test_a_reserved_room_seats_only_its_tokens_and_they_fix_the_seats():
     assert hosted.join(token=first, room="other").code == "BAD_TOKEN"
 
 
+def test_sitting_down_and_leaving_does_not_reveal_the_next_holders_seed():
+    hosted = Hosted()
+    spy = hosted.join(seats=2)
+    spy.say(leave=pb.Leave())
+    player = hosted.join(seats=2)
+    assert len({seat.seed for peer in (spy, player) for seat in peer.welcome.seats}) == 4
+    assert hosted.join(token=player.welcome.resume_token).welcome.seats == player.welcome.seats
+
+
 def test_seeds_are_secret_and_each_seat_has_its_own():
     hosted = Hosted()
     welcome, seed = hosted.join(seats=2).welcome, hosted.room.match.seed
