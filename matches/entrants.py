@@ -1,4 +1,4 @@
-"""What a BOT argument means: `reference`, `idle`, a Python file, or a bot.toml that names any command."""
+"""What a BOT argument means: `reference[:SKILL]`, `idle`, a Python file, or a bot.toml that names any command."""
 
 import shlex
 import sys
@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from fusewire.agent_api.conversation import printable
 from fusewire.agent_api.documents import read_document
+from fusewire.matches.skills import read_skill
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.session import MAX_NAME_LENGTH
 
@@ -51,9 +52,13 @@ def find_entrant(bot: str, spec: GameSpec) -> Entrant:
     built_in = {"reference": spec.practice_bot, "idle": "fusewire.agent_api:Idle"}
     if bot.lower() in built_in:
         return _python(bot.lower(), built_in[bot.lower()])
+    if bot.lower().startswith("reference:"):
+        return _python(bot.lower()[:MAX_NAME_LENGTH], f"{spec.practice_bot}@{read_skill(bot.partition(':')[2])}")
     path = Path(bot) / MANIFEST if Path(bot).is_dir() else Path(bot)
     if path.suffix.lower() not in (".py", ".toml"):
-        raise FusewireError(f"{bot!r} is not a bot: give reference, idle, a Python file or a {MANIFEST}")
+        raise FusewireError(
+            f"{bot!r} is not a bot: give reference, reference:SKILL, idle, a Python file or a {MANIFEST}"
+        )
     if not path.is_file():
         raise FusewireError(f"there is no file {str(path)!r}: check the path")
     if path.suffix.lower() == ".py":

@@ -10,6 +10,7 @@ from types import FrameType
 from fusewire import agent_api
 from fusewire.agent_api import Bot, Result, Seating, run_bot
 from fusewire.matches import loading
+from fusewire.matches.skills import with_skill
 from fusewire.protocol import FusewireError
 
 # Exit codes, for the process that launched this one. Each has already said more on standard error.
@@ -28,10 +29,11 @@ class BotError(FusewireError):
 
 
 def load_bot(source: str) -> type[Bot]:
-    """The one Bot subclass in a Python file, or the class that an import string names."""
+    """The one Bot subclass in a Python file, or the class that an import string names, with any "@SKILL"."""
     if not source.lower().endswith(".py"):
-        found: type[Bot] = resolve_name(source)
-        return found
+        name, _, skill = source.partition("@")
+        found: type[Bot] = resolve_name(name)
+        return with_skill(found, skill) if skill else found
     # Last, where it hides nothing. `importlib.import_module` and `pickle` look only there.
     sys.path.append(str(Path(source).absolute().parent))
     try:

@@ -101,6 +101,7 @@ class GameSpec:
 
     name: str
     rules: str  # in one line
+    controls: str = ""  # for a person, in one line
     schema: Schema
     behaviour_version: int  # raised by anything that changes an outcome
     tick_rate: int
@@ -109,7 +110,8 @@ class GameSpec:
     seat_range: range
     default_seats: int
     create: str  # called with MatchSettings and a seed of up to 128 bits; returns a Game
-    practice_bot: str  # a Bot subclass
+    practice_bot: str  # a Bot subclass with a `skill` attribute
+    renderer: str | None = None  # the ES module that draws it, as "package:folder/file.js"; its folder is served
     read_map: str | None = None  # called with a map's name or path, or None for the default; returns its checked text
     # For a seat count: each role's fullest snapshots, as counts of records by block name.
     fullest: Callable[[int], Mapping[str, Sequence[Mapping[str, int]]]] | None = None

@@ -1,0 +1,1 @@
+"""A ranking whose every result can be checked."""

@@ -1,0 +1,1 @@
+"""Reinforcement-learning environments that run the server's own kernels."""
