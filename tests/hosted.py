@@ -37,9 +37,9 @@ class Hosted:
         )
         self.room = self.add_room(**settings)
 
-    def add_room(self, watchers=(), practice=None, **settings):
+    def add_room(self, watchers=(), practice=None, halt=None, **settings):
         settings = {"seats": 2, "map_text": YARD, "countdown": 0, **settings}
-        room = Room(RoomSettings(**settings), self.now, watchers=watchers, practice=practice)
+        room = Room(RoomSettings(**settings), self.now, watchers=watchers, practice=practice, halt=halt)
         self.host.add(room)
         return room
 

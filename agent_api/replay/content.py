@@ -4,6 +4,8 @@ from typing import Any
 
 import msgspec
 
+from fusewire.agent_api.ranked import Forfeit
+
 
 class Opening(msgspec.Struct, frozen=True, kw_only=True):
     """All that is fixed for the match."""
@@ -25,6 +27,7 @@ class Opening(msgspec.Struct, frozen=True, kw_only=True):
     realtime: bool
     layout: bool
     names: dict[int, str]  # by seat, of those who were there at the start
+    ranked: bool = False
 
 
 class Shown(msgspec.Struct, frozen=True, array_like=True):
@@ -57,4 +60,5 @@ class Closing(msgspec.Struct, frozen=True, kw_only=True):
     details: dict[str, Any]
     names: dict[int, str]
     debug_cut: list[int]  # the seats whose debug bytes went over their allowance
+    forfeits: list[Forfeit] = []
     digest: bytes  # SHA-256 of every byte before this record

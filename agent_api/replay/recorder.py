@@ -65,6 +65,7 @@ class Recorder(Watcher):
             details=dict(outcome.details),
             names=dict(match.names),
             debug_cut=sorted(seat for seat, size in self._debug_bytes.items() if size > DEBUG_ALLOWANCE),
+            forfeits=list(match.forfeits.values()),
             digest=b"",
         )
         self._writer.close(closing)
@@ -97,4 +98,5 @@ class Recorder(Watcher):
             realtime=self._room.realtime,
             layout=self._room.layout,
             names=dict(match.names),
+            ranked=self._room.ranked,
         )

@@ -33,6 +33,7 @@ class Claim:
     token: str = field(default_factory=new_token, repr=False)
     owner: bytes | None = field(default=None, repr=False)  # the digest of the player's token that took it
     name: str = ""
+    human: bool = False
     has_played: bool = False
     earlier_holders: dict[int, int] = field(default_factory=dict)  # by seat, in this match
     lapses_at: float = math.inf  # while no stream holds it
@@ -67,8 +68,8 @@ class Claims:
         self.hold_until(claim, claim.lapses_at)
         return claim
 
-    def reserve(self, seats: Sequence[int], token: str) -> Claim:
-        return self.add(Claim(tuple(seats), Hold.RESERVED, token))
+    def reserve(self, seats: Sequence[int], token: str, *, human: bool = False) -> Claim:
+        return self.add(Claim(tuple(seats), Hold.RESERVED, token, human=human))
 
     def take(self, count: int, team: int | None, now: float) -> Claim:
         """Free seats, all on one team if any has enough, and by default on the emptiest."""

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from fusewire.agent_api.ranked import ALLOWANCE_SECONDS
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, SessionError
 from fusewire.protocol.game import SPECTATOR, Marks, Seats
@@ -37,6 +38,8 @@ class Feed:
     answered: int = -1
     skipped: int = 0  # since the last frame sent
     misses: int = 0  # lockstep deadlines in a row
+    human: bool = False
+    allowance: float = ALLOWANCE_SECONDS  # the thinking time that it has left, in a ranked room
 
     @property
     def spectating(self) -> bool:

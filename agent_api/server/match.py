@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 
 import numpy as np
 
+from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server.feed import Feed, Link, seat_array
 from fusewire.agent_api.server.inputs import Inputs
 from fusewire.agent_api.server.limits import MAX_SPECTATORS
@@ -55,6 +56,7 @@ class Match:
         self.game: Game = resolve_name(spec.create)(settings, seed)
         self.feeds: list[Feed] = []
         self.names: dict[int, str] = {}  # by seat, of its latest player
+        self.forfeits: dict[int, Forfeit] = {}  # by team, in the order that they came
         self._codec, self._arrays = codec_for(spec.schema), array_codec_for(spec.schema)
         self._inputs = Inputs(spec.schema, settings.seats)
         self._window = max(round(IN_FLIGHT_SECONDS * spec.tick_rate / step), 1)
@@ -74,6 +76,13 @@ class Match:
         label = f"seat {seat}" + f" after {earlier_holders}" * (earlier_holders > 0)
         digest = hmac.digest(str(self.seed).encode(), label.encode(), "sha256")
         return int.from_bytes(digest[:8], "little") >> 11  # 53 bits fit a JavaScript number
+
+    @property
+    def decided_by_forfeit(self) -> bool:
+        return bool(self.forfeits) and len(self.spec.seats_by_team(self.settings.seats)) - len(self.forfeits) <= 1
+
+    def team_of(self, seat: int) -> int:
+        return self.spec.team_of(seat, self.settings.seats)
 
     def state_hash(self) -> str:
         return state_digest(self.game).hex()

@@ -59,7 +59,7 @@ class Members:
 
     def admit(self, link: Link, claim: Claim | None, as_json: bool) -> Member:
         if claim:
-            self._expel(claim, "another stream resumed these seats")
+            self.expel(claim, SessionError(ErrorCode.REPLACED, "another stream resumed these seats"))
             self.claims.hold_until(claim, math.inf)
         elif self.spectators >= MAX_SPECTATORS:
             raise SessionError(ErrorCode.ROOM_FULL, f"the room has its {MAX_SPECTATORS} spectators")
@@ -71,7 +71,7 @@ class Members:
         resuming = bool(claim and claim.has_played)
         member.feed = self._match.attach(member.link, member.seats, resuming=resuming, as_json=member.as_json, now=now)
         if claim:
-            claim.has_played = True
+            claim.has_played, member.feed.human = True, claim.human
             self._match.names.update(dict.fromkeys(claim.seats, claim.name))
         return member.feed
 
@@ -118,15 +118,15 @@ class Members:
 
     def _released(self, claim: Claim) -> None:
         if claim.hold is Hold.PRACTICE and self._practice:
-            self._expel(claim, "a practice bot is no longer needed here")
+            self.expel(claim, SessionError(ErrorCode.REPLACED, "a practice bot is no longer needed here"))
             self._practice.dismiss(claim)
         if self.filling:
             self._refill_at = self._filled_at + REFILL_SECONDS
 
-    def _expel(self, claim: Claim, why: str) -> None:
+    def expel(self, claim: Claim, error: SessionError) -> None:
         for member in [member for member in self if member.claim is claim]:
             self._remove(member)
-            member.link.close(SessionError(ErrorCode.REPLACED, why))
+            member.link.close(error)
 
     def _remove(self, member: Member) -> None:
         self._members.remove(member)

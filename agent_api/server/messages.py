@@ -49,10 +49,11 @@ def welcome(for_anyone: pb.PlayResponse, match: Match, claim: Claim | None) -> p
     response.CopyFrom(for_anyone)
     if claim:
         response.welcome.resume_token = claim.token
+        response.welcome.rules.motor_model = claim.seats[0] in match.settings.motor_seats
         for seat in claim.seats:
             response.welcome.seats.add(
                 seat=seat,
-                team=match.spec.team_of(seat, match.settings.seats),
+                team=match.team_of(seat),
                 seed=match.seed_for(seat, claim.earlier_holders[seat]),
             )
     return response

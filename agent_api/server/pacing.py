@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 
+from fusewire.agent_api.ranked import ALLOWANCE_SECONDS
 from fusewire.agent_api.server.feed import Feed
 from fusewire.agent_api.server.limits import CATCH_UP_SECONDS
 from fusewire.agent_api.server.match import Match
 from fusewire.protocol.session import MISSED_DEADLINES
 
-# Called with the feeds that are overdue, where the room must stop rather than play on without them.
-Overdue = Callable[[list[Feed]], None]
+# Called with the feeds that are overdue and the time, where the room must stop rather than play on without them.
+Overdue = Callable[[list[Feed], float], None]
 
 
 class RealTime:
@@ -27,10 +28,8 @@ class RealTime:
         match = self._match
         if now < self.wake_at:
             return
-        if self._overdue and (
-            silent := [feed for feed in match.feeds if now - feed.heard_at > self._deadline and not feed.spectating]
-        ):
-            self._overdue(silent)
+        if self._overdue and (silent := self._silent_bots(now)):
+            self._overdue(silent, now)
             return
         # One tick a call, so that catching up leaves time to read the answers.
         match.stats.tick_was_late(now - self.wake_at)
@@ -38,6 +37,10 @@ class RealTime:
         match.advance(1)
         if match.game.tick % match.step == 0 or match.game.finished:
             match.show(match.feeds)
+
+    def _silent_bots(self, now: float) -> list[Feed]:
+        silent = (feed for feed in self._match.feeds if now - feed.heard_at > self._deadline)
+        return [feed for feed in silent if not (feed.spectating or feed.human)]
 
     def _next_beat(self, now: float) -> float:
         return (math.floor(now / self._period - self._beat) + 1 + self._beat) * self._period
@@ -66,9 +69,9 @@ class Lockstep:
     def advance(self, now: float) -> None:
         if now < self.wake_at:
             return
-        late = [feed for feed in self._awaited() if feed.answered < self._match.game.tick]
+        late = self._thinking(self._awaited())
         if late and self._overdue:
-            self._overdue(late)
+            self._overdue(late, now)
             return
         for feed in late:
             feed.misses += 1
@@ -77,6 +80,9 @@ class Lockstep:
 
     def _awaited(self) -> list[Feed]:
         return [feed for feed in self._match.feeds if feed.misses < MISSED_DEADLINES and not feed.spectating]
+
+    def _thinking(self, feeds: list[Feed]) -> list[Feed]:
+        return [feed for feed in feeds if feed.answered < self._match.game.tick]
 
     def _step(self, now: float) -> None:
         self._match.advance(self._match.step)
@@ -89,3 +95,24 @@ class Lockstep:
 
     def _set_alarm(self, awaited: list[Feed]) -> None:
         self.wake_at = self._shown_at + (self._deadline if awaited else self._match.step / self._match.spec.tick_rate)
+
+
+class Ranked(Lockstep):
+    """Each stream has its own deadline: the thinking time that it has left."""
+
+    def changed(self, feed: Feed | None, now: float) -> None:
+        if feed and feed.answered == self._match.game.tick and not feed.spectating:
+            feed.allowance -= now - self._shown_at
+            if feed.allowance < 0 and self._overdue:  # its answer overtook the alarm
+                self._overdue([feed], now)
+                return
+            feed.allowance = min(feed.allowance + self._match.step / self._match.spec.tick_rate, ALLOWANCE_SECONDS)
+        super().changed(feed, now)
+
+    def advance(self, now: float) -> None:
+        late = [feed for feed in self._thinking(self._awaited()) if now >= self._shown_at + feed.allowance]
+        if late and self._overdue:
+            self._overdue(late, now)
+
+    def _set_alarm(self, awaited: list[Feed]) -> None:
+        self.wake_at = self._shown_at + min((feed.allowance for feed in self._thinking(awaited)), default=math.inf)

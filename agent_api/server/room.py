@@ -3,17 +3,18 @@
 import logging
 import math
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import StrEnum, auto
 
+from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server import messages
 from fusewire.agent_api.server.claims import Claim, Claims, new_token
 from fusewire.agent_api.server.feed import Feed, Link
 from fusewire.agent_api.server.limits import EMPTY_ROOM_SECONDS, PRACTICE_LOADING_SECONDS, RESULTS_SECONDS
 from fusewire.agent_api.server.match import Match, Watcher
 from fusewire.agent_api.server.members import Member, Members, PracticeBots
-from fusewire.agent_api.server.pacing import Lockstep, RealTime
-from fusewire.agent_api.server.settings import RoomSettings, match_settings
+from fusewire.agent_api.server.pacing import Lockstep, Ranked, RealTime
+from fusewire.agent_api.server.settings import RoomSettings, bot_seats_by_team, match_settings
 from fusewire.agent_api.server.stats import Stats
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, SessionError
@@ -30,14 +31,17 @@ class Phase(StrEnum):
 
 
 # A strict room never plays a tick without a seat's command. It stops, and tells this who failed and how.
+# If it is ranked, their teams forfeit, and it stops only once at most one team is left.
 Halt = Callable[[Sequence[Claim], str], None]
-SILENT, REFUSED = "gave no answer for", "was refused:"  # how two of its reasons begin
+# How three of its reasons begin.
+SILENT, REFUSED, OVERDRAWN = "gave no answer for", "was refused:", "overdrew its thinking time"
 
 
 class Room:
     phase: Phase
     wake_at: float  # when `advance` is next due
     beat = 0.0  # how far through each tick's period this room ticks, from 0 to 1
+    awaits_spectator = False  # a strict room may hold its start for one
     _pace: RealTime | Lockstep | None  # while a match is being played
     _phase_ends: float
     _empty_until: float
@@ -54,10 +58,12 @@ class Room:
         self.settings, self._watchers, self._halt = settings, watchers, halt
         self._practice = practice if settings.fill else None
         self.spec, self._match_settings = match_settings(settings)
+        assert halt or not settings.ranked, "only a strict room can be ranked"
         self.strict, self.closed_because = halt is not None, ""
         self.stats, self.matches_played = Stats(), 0
-        teams = self.spec.seats_by_team(self._match_settings.seats) if settings.reserved else []
-        self.reservations = {new_token(): seats for seats in teams}
+        teams = bot_seats_by_team(settings, self.spec, self._match_settings.seats) if settings.reserved else []
+        self.reservations = {new_token(): seats for seats in teams if seats}
+        self.human_tokens = {seat: new_token() for seat in settings.human_seats}
         self._new_match(Phase.LOBBY, math.inf, now)
         self._welcome = messages.welcome_for_anyone(settings, self.match)
         self._settle(now)
@@ -87,8 +93,20 @@ class Room:
     def leave(self, member: Member, why: str, now: float, *, hold_seats: bool) -> None:
         self.members.leave(member, now, hold_seats=hold_seats and self.phase is Phase.PLAYING)
         self._log("left", why=why, seats=member.seats)
-        if member.claim and self._halt:
-            self._stop([member.claim], why)
+        if member.claim and self._halt and not member.claim.human:
+            self._stop([member.claim], why, now)
+        self._members_changed(None, now)
+
+    def forfeit(self, teams: Collection[int], cause: str, now: float) -> None:
+        match = self.match
+        for team in teams:
+            match.forfeits.setdefault(team, Forfeit(team, match.game.tick, cause))
+        for claim in self.claims:
+            if match.team_of(claim.seats[0]) in teams:
+                self.members.expel(claim, SessionError(ErrorCode.NOT_ALLOWED, f"this team forfeits: it {cause}"))
+                self.claims.release(claim)
+        if match.decided_by_forfeit:
+            self._pace = None
         self._members_changed(None, now)
 
     def advance(self, now: float) -> None:
@@ -141,7 +159,8 @@ class Room:
     def _gather(self, now: float) -> None:
         ready = [member for member in self.members if member.feed]
         # A spectator is reason enough to play only where practice bots would take the seats.
-        if not any(not member.is_practice and (member.claim or self._practice) for member in ready):
+        wanted = any(not member.is_practice and (member.claim or self._practice) for member in ready)
+        if not (wanted or self.match.forfeits):
             self.phase, self._phase_ends = Phase.LOBBY, math.inf
             self.members.stop_filling()
         elif self.phase is Phase.LOBBY:
@@ -150,8 +169,13 @@ class Room:
             if now >= self._phase_ends and self._practice and not self.members.filling:
                 self.members.fill(now)
                 self._phase_ends = now + PRACTICE_LOADING_SECONDS
-            if now >= self._phase_ends or sum(len(member.seats) for member in ready) == self._match_settings.seats:
+            if now >= self._phase_ends or self._all_are_there(ready):
                 self.phase, self._phase_ends = Phase.COUNTDOWN, now + self.settings.countdown
+
+    def _all_are_there(self, ready: Sequence[Member]) -> bool:
+        match, taken = self.match, {seat for member in ready for seat in member.seats}
+        seated = all(seat in taken or match.team_of(seat) in match.forfeits for seat in range(match.settings.seats))
+        return seated and not (self.awaits_spectator and all(member.claim for member in ready))
 
     def _start(self, now: float) -> None:
         self.phase, self._phase_ends = Phase.PLAYING, math.inf
@@ -161,7 +185,10 @@ class Room:
         for watcher in self._watchers:
             watcher.started(self.match)
         terms = self.match, self.settings.deadline or math.inf, self._overdue if self._halt else None, now
-        self._pace = RealTime(*terms, self.beat) if self.settings.realtime else Lockstep(*terms)
+        if self.settings.realtime:
+            self._pace = RealTime(*terms, self.beat)
+        elif not self.match.decided_by_forfeit:
+            self._pace = Ranked(*terms) if self.settings.ranked else Lockstep(*terms)
 
     def _finish(self, now: float) -> None:
         self._log("match finished", score=self.match.game.outcome().score)
@@ -190,6 +217,8 @@ class Room:
         self.members = Members(self.match, self._practice)
         for token, seats in self.reservations.items():
             self.claims.reserve(seats, token)
+        for seat, token in self.human_tokens.items():
+            self.claims.reserve([seat], token, human=True)
         self.phase, self._phase_ends, self._pace = phase, until, None
         self._empty_until = math.inf if settings.keep else now + EMPTY_ROOM_SECONDS
 
@@ -197,14 +226,17 @@ class Room:
         for watcher in self._watchers:
             watcher.ended(self.match)
 
-    def _overdue(self, feeds: list[Feed]) -> None:
+    def _overdue(self, feeds: list[Feed], now: float) -> None:
         claims = [member.claim for member in self.members if member.claim and member.feed in feeds]
-        self._stop(claims, f"{SILENT} {self.settings.deadline:g} s")
+        self._stop(claims, OVERDRAWN if self.settings.ranked else f"{SILENT} {self.settings.deadline:g} s", now)
 
-    def _stop(self, claims: Sequence[Claim], why: str) -> None:
+    def _stop(self, claims: Sequence[Claim], why: str, now: float) -> None:
         assert self._halt
-        self._pace = None
         self._halt(claims, why)
+        if self.settings.ranked:
+            self.forfeit({self.match.team_of(claim.seats[0]) for claim in claims}, why, now)
+        else:
+            self._pace = None
 
     def _log(self, event: str, **facts: object) -> None:
         log.info(event, extra={"facts": {"room": self.settings.name, **facts}})

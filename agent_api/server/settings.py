@@ -2,10 +2,11 @@
 
 import re
 from pkgutil import resolve_name
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from fusewire.agent_api.ranked import RULES
 from fusewire.codec.budget import check_cap
 from fusewire.protocol import FusewireError, GameSpec, MatchSettings
 from fusewire.protocol.game import find_game
@@ -41,6 +42,13 @@ class RoomSettings(BaseModel):
     fill: bool = False  # give empty seats to practice bots
     reserved: bool = False  # only the room's own tokens, one for each team, may play
     keep: bool = False  # stay open with nobody in it
+    human_seats: tuple[int, ...] = ()  # each has a token of its own, and no motor model
+    ranked: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_to_ranked_rules(cls, given: Any) -> Any:
+        return RULES | given if isinstance(given, dict) and given.get("ranked") else given
 
 
 def match_settings(settings: RoomSettings) -> tuple[GameSpec, MatchSettings]:
@@ -48,11 +56,23 @@ def match_settings(settings: RoomSettings) -> tuple[GameSpec, MatchSettings]:
     spec = find_game(settings.game)
     seats = spec.default_seats if settings.seats is None else settings.seats
     spec.check_seats(seats)
+    for name, fixed in RULES.items() if settings.ranked else ():
+        if getattr(settings, name) != fixed:
+            raise FusewireError(f"a ranked room fixes `{name}` at {fixed}: leave it out")
     if settings.realtime:
         check_cap(spec, seats)
+    if not set(settings.human_seats) <= set(range(seats)):
+        raise FusewireError(f"a person's seat is one of 0 to {seats - 1}")
+    if settings.human_seats and not settings.realtime:
+        raise FusewireError("a person plays in real time only")
     text = settings.map_text
     if not spec.read_map and (settings.map, text) != (None, None):
         raise FusewireError(f"{spec.key} has no maps: leave the map out")
     if spec.read_map and text is None:
         text = resolve_name(spec.read_map)(settings.map)
-    return spec, MatchSettings(seats, text, settings.rounds, frozenset(range(seats) if settings.motor else ()))
+    motor_seats = frozenset(range(seats) if settings.motor else ()).difference(settings.human_seats)
+    return spec, MatchSettings(seats, text, settings.rounds, motor_seats)
+
+
+def bot_seats_by_team(settings: RoomSettings, spec: GameSpec, seats: int) -> list[list[int]]:
+    return [[seat for seat in team if seat not in settings.human_seats] for team in spec.seats_by_team(seats)]
