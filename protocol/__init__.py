@@ -1,10 +1,12 @@
 """The contract between servers, games and bots. Nothing here does I/O."""
 
 from fusewire.protocol.declare import Carried, Record, View, Wire, declare
+from fusewire.protocol.dice import Dice
 from fusewire.protocol.errors import DecodeError, EncodeError, ErrorCode, FusewireError, SessionError
 from fusewire.protocol.floor_plan import WALL, FloorPlan
 from fusewire.protocol.game import Game, GameSpec, MatchSettings, Outcome, Setup, Stage
 from fusewire.protocol.schema import Block, Field, Schema
+from fusewire.protocol.simulation import NumberedEvent, Simulation, ranked
 from fusewire.protocol.versions import API_VERSION, WIRE_VERSION
 
 __all__ = [
@@ -14,6 +16,7 @@ __all__ = [
     "Block",
     "Carried",
     "DecodeError",
+    "Dice",
     "EncodeError",
     "ErrorCode",
     "Field",
@@ -22,13 +25,16 @@ __all__ = [
     "Game",
     "GameSpec",
     "MatchSettings",
+    "NumberedEvent",
     "Outcome",
     "Record",
     "Schema",
     "SessionError",
     "Setup",
+    "Simulation",
     "Stage",
     "View",
     "Wire",
     "declare",
+    "ranked",
 ]

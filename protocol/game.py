@@ -13,10 +13,13 @@ from fusewire.protocol.errors import FusewireError
 from fusewire.protocol.floor_plan import FloorPlan
 from fusewire.protocol.rows import Rows
 from fusewire.protocol.schema import Schema
+from fusewire.protocol.session import MAX_STEP
 
 Seats = NDArray[np.int64]  # seat numbers, or SPECTATOR
 Marks = NDArray[np.int64]  # a row for each viewer: how far it has read. Only the game looks inside.
 SPECTATOR = -1
+DEFAULT_GAME = "defusal"
+MAX_SEATS = 255  # the header holds a seat in one byte, and keeps a value for spectators
 
 
 @dataclass(frozen=True)
@@ -109,12 +112,22 @@ class GameSpec:
     teams: int | None  # equal teams of consecutive seats; None for a free-for-all
     seat_range: range
     default_seats: int
-    create: str  # called with MatchSettings and a seed of up to 128 bits; returns a Game
+    create: str  # a Simulation subclass, or what makes a Game from MatchSettings and a seed of up to 128 bits
     practice_bot: str  # a Bot subclass with a `skill` attribute
     renderer: str | None = None  # the ES module that draws it, as "package:folder/file.js"; its folder is served
     read_map: str | None = None  # called with a map's name or path, or None for the default; returns its checked text
     # For a seat count: each role's fullest snapshots, as counts of records by block name.
     fullest: Callable[[int], Mapping[str, Sequence[Mapping[str, int]]]] | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 < self.snapshot_rate <= self.tick_rate or self.tick_rate % self.snapshot_rate:
+            raise ValueError("tick_rate must be a whole multiple of snapshot_rate")
+        if self.tick_rate > self.snapshot_rate * MAX_STEP:
+            raise ValueError(f"there must be a snapshot at least every {MAX_STEP} ticks")
+        if self.default_seats not in self.seat_range:
+            raise ValueError("default_seats must be in seat_range")
+        if not all(1 <= seats <= MAX_SEATS and seats % (self.teams or 1) == 0 for seats in self.seat_range):
+            raise ValueError(f"each count in seat_range must be from 1 to {MAX_SEATS}, and make equal teams")
 
     @property
     def key(self) -> str:
@@ -130,17 +143,46 @@ class GameSpec:
 
     def check_seats(self, seats: int) -> None:
         if seats not in self.seat_range:
-            legal = ", ".join(map(str, self.seat_range))
-            raise FusewireError(f"{self.key} cannot seat {seats}: choose one of {legal}")
+            legal, others = ", ".join(map(str, self.seat_range)), " or ".join(games_seating(seats))
+            instead = f", or play {others} with --game" if others else ""
+            raise FusewireError(f"{self.key} cannot seat {seats}: choose one of {legal}{instead}")
 
 
 @cache
+def _load_games() -> tuple[dict[str, GameSpec], dict[str, str]]:
+    games: dict[str, GameSpec] = {}
+    broken: dict[str, str] = {}
+    for entry in sorted(entry_points(group="fusewire.games"), key=lambda entry: entry.name):
+        try:
+            spec = entry.load()
+            if not isinstance(spec, GameSpec) or spec.key != entry.name:
+                raise ValueError(f"it must name a GameSpec whose schema is declared as {entry.name!r}")
+            if games.setdefault(entry.name, spec) is not spec:
+                raise ValueError("another package has a game of this name")
+        except Exception as error:  # anyone's code, and one game must not take the others with it
+            games.pop(entry.name, None)
+            broken[entry.name] = f"the entry point {entry.value} does not load: {type(error).__name__}: {error}"
+    return games, broken
+
+
 def installed_games() -> Mapping[str, GameSpec]:
-    return {entry.name: entry.load() for entry in entry_points(group="fusewire.games")}
+    """By key, in order. Those that do not load are in `broken_games`."""
+    return _load_games()[0]
+
+
+def broken_games() -> Mapping[str, str]:
+    """What is wrong with each, by key."""
+    return _load_games()[1]
+
+
+def games_seating(seats: int) -> dict[str, GameSpec]:
+    return {key: spec for key, spec in installed_games().items() if seats in spec.seat_range}
 
 
 def find_game(key: str) -> GameSpec:
-    games = installed_games()
+    games, broken = _load_games()
+    if key in broken:
+        raise FusewireError(f"{key} is broken, so mend or uninstall it: {broken[key]}")
     if key not in games:
-        raise FusewireError(f"no game is called {key!r}: choose one of {', '.join(sorted(games))}")
+        raise FusewireError(f"no game is called {key!r}: choose one of {', '.join(games)}")
     return games[key]

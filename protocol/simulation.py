@@ -1,0 +1,68 @@
+"""What the author of a game subclasses. `hosting` turns it into the `Game` that a room runs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Annotated, Any
+
+import msgspec
+
+from fusewire.protocol.declare import Record, Wire
+from fusewire.protocol.dice import Dice
+from fusewire.protocol.game import MatchSettings
+
+EVENTS = "events"  # the block that `emit` fills
+EVENT_NUMBERS = 65536
+EVENT_BACKLOG = 256  # unacknowledged events kept for each seat
+
+
+class NumberedEvent(Record, kw_only=True):
+    """The base of the record in a game's `events` block."""
+
+    number: Annotated[int, Wire("u16", "Counts this seat's events from 0, modulo 65536. A gap is events lost.")] = 0
+
+
+class Simulation(msgspec.Struct, kw_only=True):
+    """One match. Its state is the fields that a subclass declares, each with a type and a default.
+
+    No other attribute can be set, so saving and restoring need no code, and miss nothing.
+    """
+
+    seats: int
+    dice: Dice  # the only source of chance
+    tick: int = 0  # during `step`, the tick being made, from 1
+    emitted: list[tuple[Any, Collection[int] | None]] = msgspec.field(default_factory=list)  # emptied after each tick
+
+    def start(self, settings: MatchSettings) -> None:
+        """Lay out the arena."""
+
+    def setup(self) -> Mapping[str, Any]:
+        """What never changes, as JSON values. Bots get it once, as `briefing.facts`."""
+        return {}
+
+    def step(self, commands: Sequence[Any]) -> None:
+        """Advance one tick. There is a command for each seat, and each field of it is in its declared range."""
+        raise NotImplementedError(f"{type(self).__name__} must define step(self, commands)")
+
+    def view(self, seat: int | None) -> Mapping[str, Any]:
+        """The blocks, by name, that a seat may know, or with None a spectator. It must change nothing."""
+        raise NotImplementedError(f"{type(self).__name__} must define view(self, seat)")
+
+    def placements(self) -> Sequence[Sequence[int]] | None:
+        """None until the match is over. Then groups of seats, best first; a group is a tie."""
+        raise NotImplementedError(f"{type(self).__name__} must define placements(self)")
+
+    def score(self) -> Sequence[int] | None:
+        """By team. With None, each team scores the number of teams that it finished above."""
+        return None
+
+    def tallies(self, seat: int) -> Mapping[str, int]:
+        """A seat's line of the scoreboard."""
+        return {}
+
+    def emit(self, event: NumberedEvent, to: Collection[int] | None = None) -> None:
+        """Tell these seats, by default all, and the spectators. It repeats until each has acknowledged it."""
+        self.emitted.append((event, to))
+
+
+def ranked(merits: Sequence[Any]) -> list[list[int]]:
+    """Placements from a merit for each seat: higher is better, and equals tie."""
+    return [[seat for seat, own in enumerate(merits) if own == merit] for merit in sorted(set(merits), reverse=True)]
