@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,8 @@ _SEE_ABOVE = {
     "raised an exception": ": see its traceback above",
     "stopped": ": see its message above",
 }
+
+Visit = Callable[[Seating], AbstractAsyncContextManager[object]]
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,12 @@ def play_match(
     record: Path | None = None,
     overwrite: bool = False,
     watchers: Sequence[Watcher] = (),
-    visit: Callable[[Seating], None] | None = None,
+    visit: Visit | None = None,
 ) -> Played:
     """Play to the end with an entrant for each team. No command is ever made up for a seat in lockstep.
 
     A bot that fails raises BotFailedError, but in a ranked room it forfeits. `visit` is given the way in for each
-    human seat or, if there is none, for a spectator, and the match starts once they are ready. It must not block.
+    human seat or, if there is none, for a spectator. The match is played inside it, and starts once they are ready.
     """
     seed = secrets.randbits(128) if settings.seed is None else settings.seed
     strict = settings.model_copy(update={"seed": seed, "countdown": 0, "keep": True})
@@ -110,9 +112,7 @@ class _Job(Watcher):
         if self._failure:
             raise self._failure
 
-    async def run(
-        self, entrants: Sequence[Entrant], watchers: Sequence[Watcher], visit: Callable[[Seating], None] | None
-    ) -> Played:
+    async def run(self, entrants: Sequence[Entrant], watchers: Sequence[Watcher], visit: Visit | None) -> Played:
         settings = self._settings
         # A person who plays must have no way to see more than their seat.
         spectators = [new_token()] if visit and not settings.human_seats else []
@@ -130,12 +130,15 @@ class _Job(Watcher):
             for player in self._players:
                 room.claims.reserve(player.seats, player.token)
             host.add(room)
-            if visit:
+            async with AsyncExitStack() as visits:
                 for token in spectators or room.human_tokens.values():
-                    visit(Seating(server=address, room=settings.name, token=token))
-            if settings.ranked:
-                self._stall.watch()
-            return await self._see_through(room)
+                    if visit:
+                        await visits.enter_async_context(
+                            visit(Seating(server=address, room=settings.name, token=token))
+                        )
+                if settings.ranked:
+                    self._stall.watch()
+                return await self._see_through(room)
         finally:
             self._launcher.kill_all()
             await server.stop()

@@ -1,10 +1,12 @@
 """Ranked matches and visitors, with real processes."""
 
-import threading
+import asyncio
+import contextlib
+import time
 
 import pytest
 
-from fusewire.agent_api import Client
+from fusewire.agent_api import AsyncClient
 from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.server import RoomSettings, Watcher
@@ -55,7 +57,7 @@ def test_a_ranked_bot_that_fails_forfeits_and_the_replay_says_why(tmp_path, bots
 def test_a_machine_that_stands_still_voids_a_ranked_match(tmp_path, monkeypatch):
     class Freeze(Watcher):
         def started(self, match):
-            threading.Event().wait(0.2)
+            time.sleep(0.2)
 
     monkeypatch.setattr(Stall, "SECONDS", 0.1)
     with pytest.raises(FusewireError, match="stood still"):
@@ -63,16 +65,17 @@ def test_a_machine_that_stands_still_voids_a_ranked_match(tmp_path, monkeypatch)
 
 
 def test_a_visitor_watches_from_the_first_tick(tmp_path):
-    ticks, threads = [], []
+    ticks = []
 
-    def watch(seating):
-        with Client(seating) as client:
-            ticks.extend(frame.tick for frame in client)
+    async def watch(seating):
+        async with AsyncClient(seating) as client:
+            ticks.extend([frame.tick async for frame in client])
 
-    def visit(seating):
-        threads.append(threading.Thread(target=watch, args=(seating,)))
-        threads[0].start()
+    @contextlib.asynccontextmanager
+    async def visit(seating):
+        watching = asyncio.create_task(watch(seating))
+        yield
+        await watching
 
     played = play(tmp_path, "idle", "idle", settings={"realtime": False, "step": 16, "deadline": 30}, visit=visit)
-    threads[0].join()
     assert (ticks[0], played.forfeits) == (0, [])
