@@ -1,5 +1,6 @@
 """Helpers for bots that play defusal."""
 
+from fusewire.agent_api.defusal.approaches import Approach
 from fusewire.agent_api.defusal.atlas import site_at
 from fusewire.agent_api.defusal.bot import DefusalBot
 from fusewire.agent_api.defusal.calls import Call
@@ -11,6 +12,7 @@ from fusewire.agent_api.defusal.stick import LONGEST_HOLD_TICKS
 
 __all__ = [
     "LONGEST_HOLD_TICKS",
+    "Approach",
     "Call",
     "DefusalBot",
     "Goal",

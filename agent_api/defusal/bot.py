@@ -27,7 +27,7 @@ class _Kit:
     def __init__(self, briefing: Briefing) -> None:
         self.atlas, self.hands, self.memory, self.outbox = Atlas(briefing.floor_plan), Hands(), Memory(), Outbox()
         self.sketch = Sketch(self.atlas)
-        self.navigator: Navigator | None = None
+        self.navigator = Navigator(briefing.floor_plan)
         self.seen: Snapshot | None = None
         self.round, self.in_round = 0, False
         self.ticks = briefing.step  # for which the next command is expected to hold
@@ -39,6 +39,7 @@ class DefusalBot(AssistedBot):
     @classmethod
     def seated(cls, briefing: Briefing) -> Self:
         bot = super().seated(briefing)
+        _ = bot.__kit  # a large map is slow to chart, so do it before the clock runs
         # On the instance, so that it runs once for whoever calls `act`, and not again for `super().act`.
         vars(bot)["act"] = partial(bot.__decide, bot.act)
         return bot
@@ -63,7 +64,7 @@ class DefusalBot(AssistedBot):
     @cached_property
     def navigator(self) -> Navigator:
         """The one that `go_to` steers with."""
-        return self.__navigator
+        return self.__kit.navigator
 
     @cached_property
     def debug(self) -> Sketch:
@@ -77,7 +78,7 @@ class DefusalBot(AssistedBot):
 
     def go_to(self, seen: Snapshot, goal: Goal) -> Command:
         """Run round walls and bodies to a goal, looking along the way."""
-        way = self.__navigator
+        way = self.__kit.navigator
         east, north = way.steer(seen, goal)
         return Command(move_x=east, move_y=north, jump=way.jump, yaw=way.heading, pitch=0.0)
 
@@ -129,20 +130,13 @@ class DefusalBot(AssistedBot):
     def __kit(self) -> _Kit:
         return _Kit(self.briefing)
 
-    @property
-    def __navigator(self) -> Navigator:
-        kit = self.__kit
-        kit.navigator = kit.navigator or Navigator(self.briefing.floor_plan)
-        return kit.navigator
-
     def __decide(self, act: Callable[[Snapshot], Any], seen: Snapshot) -> Any:
         kit = self.__kit
         if kit.seen:  # snapshots may be skipped, so expect this command to hold as long as the last
             kit.ticks = min(max(seen.tick - kit.seen.tick, self.briefing.step), LONGEST_HOLD_TICKS)
         kit.seen = seen
         kit.atlas.observe(seen)
-        if kit.navigator:
-            kit.navigator.observe(seen)
+        kit.navigator.observe(seen)
         self.__call_hooks(seen)
         command = act(seen)
         if not isinstance(command, Command):

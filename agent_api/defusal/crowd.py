@@ -11,6 +11,7 @@ NEAR = 1.6  # metres within which another body matters
 TOUCHING = 2 * RADIUS + 0.16  # metres between centres
 BERTH = 2 * RADIUS + 0.08  # metres between centres when passing
 BRUSH = 0.05  # metres toward a body that a step aside may go, and still slide past it
+SQUEEZE = 0.5  # metres aside for each metre ahead
 LEVEL = 1.8  # metres of height beyond which bodies do not meet
 
 Other = Body | Blip
@@ -66,7 +67,9 @@ def step_round(chart: Chart, me: Me, near: list[Other], east: float, north: floa
         if chart.is_straight_walk(me.x, me.y, x, y):
             scale = length / math.hypot(nearest, left)
             return (along_x * nearest - along_y * left) * scale, (along_y * nearest + along_x * left) * scale
-    return east, north
+    # With no room for a berth, squeeze by: bodies slide round each other unless they meet squarely.
+    lean = -SQUEEZE if offset > -0.05 else SQUEEZE
+    return east - north * lean, north + east * lean
 
 
 def retreat(chart: Chart, me: Me, pusher: Other, near: list[Other], turn: int) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """Which cells count as reaching a goal."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from fusewire.protocol.defusal import Bomb, Place, Site
 EDGE_OF_SITE = 1.5  # metres of walking that it is worth to stand a metre nearer a site's middle
 SHORT_OF_GOAL = 200.0  # the same for a point that cannot be reached
 DOUBTFUL_DETOUR = 60.0  # metres of exploring that it is worth to reach a point that may be in a wall
+MOST_ENDS = 10_000
 
 
 class Point(NamedTuple):
@@ -44,7 +46,7 @@ def point_ends(chart: Chart, x: float, y: float, within: float) -> Ends:
     goal = chart.cell_at(x, y)
     if chart.ground[goal] == FLOOR and not within:
         return Ends(np.array([goal]), np.zeros(1))
-    cells = _block(chart.cell_at(x - within, y - within), chart.cell_at(x + within, y + within))
+    cells = _block(chart.cell_at(x - within, y - within), chart.cell_at(x + within, y + within), chart.known)
     cells = cells[chart.flat_ground[cells] == FLOOR]
     shortfall = _metres_from(chart, cells, *chart.centre(goal))
     if chart.ground[goal] == UNKNOWN:
@@ -58,9 +60,14 @@ def search_radii(chart: Chart, x: float, y: float) -> list[float]:
     return [0.0, *wider] if chart.ground[chart.cell_at(x, y)] == FLOOR else wider
 
 
-def _block(south_west: int, north_east: int) -> Cells:
+def _block(south_west: int, north_east: int, limits: tuple[int, int, int, int] = (0, STRIDE, 0, STRIDE)) -> Cells:
+    """The cells of a box that are within limits, or an even sample of them if they are very many."""
     (south, west), (north, east) = divmod(south_west, STRIDE), divmod(north_east, STRIDE)
-    return (np.arange(south, north + 1)[:, np.newaxis] * STRIDE + np.arange(west, east + 1)).ravel()
+    rows = np.arange(max(south, limits[0]), min(north, limits[1]) + 1)
+    columns = np.arange(max(west, limits[2]), min(east, limits[3]) + 1)
+    every = math.isqrt(len(rows) * len(columns) // MOST_ENDS) + 1
+    every += 1 - every % 2  # odd, or it could miss every corridor of a maze
+    return (rows[::every, np.newaxis] * STRIDE + columns[::every]).ravel()
 
 
 def _metres_from(chart: Chart, cells: Cells, x: float, y: float) -> NDArray[np.float64]:

@@ -1,15 +1,18 @@
 """Finding the way, with or without the floor plan."""
 
 import math
+from collections.abc import Iterator
 
-from fusewire.agent_api.defusal.chart import Chart
+from fusewire.agent_api.defusal.approaches import Approach, find_approaches
+from fusewire.agent_api.defusal.chart import FLOOR, Chart
 from fusewire.agent_api.defusal.crowd import Other
 from fusewire.agent_api.defusal.goals import Goal, Point
+from fusewire.agent_api.defusal.search import SLICE
 from fusewire.agent_api.defusal.stick import LONGEST_HOLD_TICKS, stick_for
-from fusewire.agent_api.defusal.survey import Survey
+from fusewire.agent_api.defusal.survey import Survey, prepare_rays
 from fusewire.agent_api.defusal.walker import Walker
 from fusewire.protocol import FloorPlan
-from fusewire.protocol.defusal import Blip, Body, Bomb, Phase, Site, Snapshot
+from fusewire.protocol.defusal import Blip, Body, Bomb, Phase, Place, Site, Snapshot
 
 
 class Navigator:
@@ -22,6 +25,9 @@ class Navigator:
         self._walker = Walker(Chart(1.0) if floor_plan is None else Chart.from_plan(floor_plan))
         self._survey: Survey | None = None
         self._round = self._observed = self._steered = -1
+        self._study: tuple[Site, Iterator[list[Approach] | None]] | None = None
+        if floor_plan is None:
+            prepare_rays()
 
     @property
     def jump(self) -> bool:
@@ -64,8 +70,9 @@ class Navigator:
                 self._walker = Walker(Chart(seen.surroundings.cell))
                 self._survey = Survey(self._walker.chart)
             self._survey.look(seen)
+        self._walker.effort.left = SLICE
         if seen.match.round != self._round:
-            self._round = seen.match.round
+            self._round, self._study = seen.match.round, None
             self._walker.respawn(seen.me.yaw)
 
     def distance(self, seen: Snapshot, goal: Goal) -> float:
@@ -73,6 +80,25 @@ class Navigator:
         self.observe(seen)
         target = self._target(goal)
         return math.inf if target is None else self._walker.way(seen.me, target).metres
+
+    def approaches(self, seen: Snapshot, site: Site) -> list[Approach] | None:
+        """The ways into a site over known floor, shortest first. It is None until asked on enough snapshots."""
+        self.observe(seen)
+        walker = self._walker
+        if walker.planning or walker.effort.left <= 0:
+            return None
+        if self._study is None or self._study[0] != site:
+            start = walker.chart.cell_at(seen.me.x, seen.me.y)
+            self._study = site, find_approaches(walker.chart, start, site, walker.effort)
+        if (found := next(self._study[1])) is not None:
+            self._study = None
+        return found
+
+    def is_straight_walk(self, start: Place, end: Place) -> bool:
+        """Whether the straight line from one place to another is all known floor, with no step too high."""
+        chart = self._walker.chart
+        on_floor = min(start.x, start.y) >= 0 and chart.ground[chart.cell_at(start.x, start.y)] == FLOOR
+        return on_floor and chart.is_straight_walk(start.x, start.y, end.x, end.y)
 
     def _target(self, goal: Goal) -> Site | Point | None:
         if isinstance(goal, Site):

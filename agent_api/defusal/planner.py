@@ -1,15 +1,20 @@
 """Ways to goals, reusing searches for as long as the chart stays the same."""
 
+import math
+from collections.abc import Generator
+
 import numpy as np
 
 from fusewire.agent_api.defusal.chart import Chart
 from fusewire.agent_api.defusal.goals import Point, point_ends, search_radii, site_ends
-from fusewire.agent_api.defusal.search import Ends, Graph, Search, Way
+from fusewire.agent_api.defusal.graph import Graph
+from fusewire.agent_api.defusal.search import Effort, Ends, Search, Way, ends_toward
 from fusewire.protocol.defusal import Site
 
-KEPT_CELLS = 600_000  # in all kept searches together, at 12 bytes each
-MOST_KEPT = 24
+KEPT_CELLS = 1_200_000  # in all kept searches together, at 6 bytes each
+MOST_KEPT = 32
 NEAR_CELLS = 16  # beyond the known part, within which a search runs all the way to its goal
+WHOLE_SITE = -1.0  # in place of a radius
 
 
 class Planner:
@@ -28,23 +33,33 @@ class Planner:
         return True
 
     def way(self, start: int, goal: Site | Point) -> Way:
-        """The cells from `start` to the goal, or to as near it as a body can get."""
+        """The cells from `start` to the goal, or to as near it as a body can get, however long that takes."""
+        search = next(self.plan(start, goal, Effort()))
+        assert search
+        return search.way_from(start)
+
+    def plan(self, start: int, goal: Site | Point, effort: Effort) -> Generator[Search | None]:
+        """Yields None whenever the effort is spent, and then the search that has the best way from `start`."""
         chart = self._chart
         goal_cell = chart.cell_at(goal.x, goal.y)
         radii = search_radii(chart, goal.x, goal.y)
-        for radius in [-1.0, *radii] if isinstance(goal, Site) else radii:
+        for radius in [WHOLE_SITE, *radii] if isinstance(goal, Site) else radii:
             search = self._searches.pop((goal_cell, radius), None)
             if search is None or search.graph.edition != chart.edition or not search.graph.holds(start):
-                if isinstance(goal, Site) and radius < 0:
-                    search = self._search(start, goal_cell, site_ends(chart, goal, self._off_level))
+                while effort.left <= 0:
+                    yield None
+                if isinstance(goal, Site) and radius == WHOLE_SITE:
+                    search = self._search(start, goal_cell, site_ends(chart, goal, self._off_level), effort)
                 else:
-                    search = self._search(start, goal_cell, point_ends(chart, goal.x, goal.y, radius))
+                    search = self._search(start, goal_cell, point_ends(chart, goal.x, goal.y, radius), effort)
             self._keep((goal_cell, radius), search)
-            if way := search.way_from(start):
-                return way
-        return Way(np.array([start]), 0.0)
+            while not search.reach(start, effort):
+                yield None
+            if math.isfinite(search.metres_from(start)):
+                break
+        yield search
 
-    def _search(self, start: int, goal: int, ends: Ends) -> Search:
+    def _search(self, start: int, goal: int, ends: Ends, effort: Effort) -> Search:
         chart, graph = self._chart, self._graph
         distant = False
         if chart.plan is None:
@@ -55,10 +70,9 @@ class Planner:
         if graph is None or graph.edition != chart.edition or graph.known != chart.known:
             self._searches.clear()
             graph = self._graph = Graph(chart)
-        return Search(graph, graph.ends_toward(goal) if distant else ends)
+        return Search(graph, ends_toward(graph, goal) if distant else ends, effort)
 
     def _keep(self, key: tuple[int, float], search: Search) -> None:
         self._searches[key] = search
-        rows, columns = search.graph.shape
-        if len(self._searches) > min(KEPT_CELLS // (rows * columns), MOST_KEPT):
+        if len(self._searches) > min(KEPT_CELLS // search.distance.size, MOST_KEPT):
             del self._searches[next(iter(self._searches))]

@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fusewire.agent_api.defusal.chart import AREA, EAST, NORTH, SIDES, SOUTH, STRIDE, WEST, Cells, Chart
-from fusewire.agent_api.defusal.search import STEP_COSTS, Way
+from fusewire.agent_api.defusal.graph import DIAGONAL, STEP_COSTS, STRAIGHT
+from fusewire.agent_api.defusal.search import Way
 
-LONGEST_RUN = 12.0  # metres
+LONGEST_RUN = 32.0  # metres
 LOOK_ON = 2.5  # metres from a waypoint at which to start looking past it
 SHOULDER = 0.18  # metres kept clear on each side of a run. The game slips a body round what remains.
 DRIFT = 0.3  # metres off a run at which to check it again
@@ -20,12 +20,12 @@ class Route:
         self.cells: list[int] = cells.tolist()
         self._places = {cell: index for index, cell in enumerate(self.cells)}
         self._last = len(self.cells) - 1
-        self._edition = chart.edition
         self._watched = _steps_along(cells) if chart.plan is None else None
-        self._planned_costs = self._costs()
+        self._planned_costs = way.costs
         self.broken_at: int | None = None  # the first step that has turned out worse than planned
         self._head_for(min(1, self._last), x, y)
         self._look_on(x, y)
+        self._check_steps()  # the chart may have changed while the search was paused
 
     @property
     def ending(self) -> bool:
@@ -82,22 +82,19 @@ class Route:
             x - left_x, y - left_y, to_x - left_x, to_y - left_y
         )
 
-    def _costs(self) -> NDArray[np.uint16]:
-        if self._watched is None:
-            return np.zeros((0, 4), np.uint16)
-        steps, entered = self._watched
-        costs = STEP_COSTS.take(self._chart.flat_steps[steps] | self._chart.flat_ground[entered])
-        return np.asarray((costs - 1).view(np.uint16))  # unsigned, so that "cannot" is the dearest
-
     def _check_steps(self) -> None:
         self._edition = self._chart.edition
-        passed = max(self.index - 1, 0)
-        worse = (self._costs()[passed:] > self._planned_costs[passed:]).nonzero()[0]
+        if self._watched is None:
+            return
+        (steps, entered, lengths), passed = self._watched, max(self.index - 1, 0)
+        costs = STEP_COSTS.take(self._chart.flat_steps[steps] | self._chart.flat_ground[entered])
+        dearest = (costs - 1).view(np.uint16).max(axis=1)  # unsigned, so that "cannot" is the dearest
+        worse = (dearest * lengths >= self._planned_costs)[passed:].nonzero()[0]
         self.broken_at = passed + int(worse[0]) if len(worse) else None
 
 
-def _steps_along(cells: Cells) -> tuple[Cells, Cells]:
-    """For each move, the four steps that it relies on and the cells they enter. A straight move repeats its one."""
+def _steps_along(cells: Cells) -> tuple[Cells, Cells, Cells]:
+    """For each move, its four steps, the cells they enter, and its length. A straight move repeats its one step."""
     start, end = cells[:-1], cells[1:]
     up = (end // STRIDE - start // STRIDE) * STRIDE
     right = end - start - up
@@ -106,4 +103,4 @@ def _steps_along(cells: Cells) -> tuple[Cells, Cells]:
     diagonal = (up != 0) & (right != 0)
     steps = (first + start, second + start, first + start + right * diagonal, second + start + up * diagonal)
     entered = (np.where(diagonal, start + up, end), np.where(diagonal, start + right, end), end, end)
-    return np.stack(steps, axis=1), np.stack(entered, axis=1)
+    return np.stack(steps, axis=1), np.stack(entered, axis=1), np.where(diagonal, DIAGONAL, STRAIGHT)

@@ -1,42 +1,28 @@
-"""Shortest ways over a chart, by tcod's A*. It runs from the goal, so one search serves every later start."""
+"""Shortest ways over a graph. A search runs from the goal, so it serves every later start, and it can be paused."""
 
+import math
+from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tcod.path import CustomGraph, Pathfinder
 
-from fusewire.agent_api.defusal.chart import (
-    BLOCKED,
-    EAST,
-    FLOOR,
-    JUMPABLE,
-    NORTH,
-    OPEN,
-    SOUTH,
-    STRIDE,
-    SUSPECT,
-    UNKNOWN,
-    WEST,
-    Cells,
-    Chart,
-)
+from fusewire.agent_api.defusal.chart import STRIDE, Cells
+from fusewire.agent_api.defusal.graph import DIAGONAL, FLOOR_COST, STRAIGHT, TILE, UNKNOWN_COST, Graph, TileIndex
 
-# What a step costs, by its kind and that of the cell it enters. 0 cannot be taken.
-FLOOR_COST = 2
-UNKNOWN_COST = 8  # unseen ground is seldom a straight run
-STEP_COSTS = np.zeros(16, np.int16)
-STEP_COSTS[OPEN | FLOOR] = FLOOR_COST
-STEP_COSTS[OPEN | UNKNOWN] = UNKNOWN_COST
-STEP_COSTS[OPEN | SUSPECT] = 600  # it might be a stair that was seen from the side
-STEP_COSTS[JUMPABLE | FLOOR] = 300
-STEP_COSTS[BLOCKED | FLOOR] = 6_000  # it might be low enough to jump: the last resort
-STEP_COSTS[BLOCKED | SUSPECT] = 6_000
+UNREACHED = int(np.iinfo(np.int32).max)
+# Work is counted in cells searched, about 0.25 µs each, and never by the clock, so that a match repeats.
+SLICE = 3_000  # for one decision. The tile that passes it is finished.
+VISIT_WORK, BUILD_WORK = 400, 1_000  # of a tile, apart from its cells
+GREED = 1.25  # the estimate of the way left is raised by this, so that open ground is not searched sideways
 
-_STRAIGHT, _DIAGONAL = 5, 7  # close to 1 and the root of 2
-_MOVES = {EAST: (0, 1), NORTH: (1, 0), WEST: (0, -1), SOUTH: (-1, 0)}
-_MARGIN = 3  # cells of unknown ground kept round the known, so that a way can lead round anything
-_UNREACHED = np.iinfo(np.int32).max
+
+class Effort:
+    """The work that may still be done for this decision."""
+
+    def __init__(self, left: float = math.inf) -> None:
+        self.left = left
 
 
 class Ends(NamedTuple):
@@ -49,81 +35,129 @@ class Ends(NamedTuple):
 
 class Way(NamedTuple):
     cells: Cells
+    costs: NDArray[np.int32]  # of each move, as it was planned
     metres: float  # with what is added for unseen ground, jumps and bodies
-    partial: bool = False  # it stops at the edge of the known, short of the goal
+    partial: bool = False  # it stops short of the goal: at the edge of the known, or at the length asked for
 
 
-class Graph:
-    """The steps of one edition of a chart, over the part of it that matters."""
+class _Lead(NamedTuple):
+    """A box of cells from which a tile has yet to be searched, and the least of their distances."""
 
-    def __init__(self, chart: Chart) -> None:
-        self.edition, self.known = chart.edition, chart.known
-        self.metre = FLOOR_COST * _STRAIGHT / chart.cell_size
-        self.south, self.west = max(chart.south - _MARGIN, 1), max(chart.west - _MARGIN, 1)
-        north, east = min(chart.north + _MARGIN + 1, STRIDE - 1), min(chart.east + _MARGIN + 1, STRIDE - 1)
-        self.shape = rows, columns = north - self.south, east - self.west
-        # A rim of zeros lets each grid be read one cell to any side.
-        rimmed = np.zeros((4, rows + 2, columns + 2), np.int16)
+    distance: int
+    south: int
+    north: int
+    west: int
+    east: int
 
-        def costs(side: int, up: int = 0, right: int = 0) -> NDArray[np.int16]:
-            return rimmed[side, 1 + up : 1 + up + rows, 1 + right : 1 + right + columns]
 
-        for side, (up, right) in _MOVES.items():
-            entered = chart.ground_grid[self.south + up : north + up, self.west + right : east + right]
-            costs(side)[:] = STEP_COSTS.take(chart.step_grids[side, self.south : north, self.west : east] | entered)
-        for cell, metres in chart.crowded.items():
-            row, column = self.place(cell)
-            for side, (up, right) in _MOVES.items():
-                if 0 <= row - up < rows and 0 <= column - right < columns and costs(side)[row - up, column - right]:
-                    costs(side)[row - up, column - right] += round(metres * FLOOR_COST / chart.cell_size)
-
-        # tcod reads a cost at the cell it comes to. Searching backward, that is where the walker's step starts.
-        self.edges = CustomGraph(self.shape)
-        self.edges.set_heuristic(cardinal=FLOOR_COST * _STRAIGHT, diagonal=FLOOR_COST * _DIAGONAL)
-        for side, (up, right) in _MOVES.items():
-            self.edges.add_edge((-up, -right), _STRAIGHT, cost=costs(side))
-        for upward, up in ((NORTH, 1), (SOUTH, -1)):
-            for sideways, right in ((EAST, 1), (WEST, -1)):
-                # A body cuts no corner, so both ways round must be a plain walk. Unsigned, "cannot" is the dearest.
-                legs = (costs(upward), costs(sideways), costs(upward, 0, right), costs(sideways, up, 0))
-                dearest = np.maximum.reduce([(leg - 1).view(np.uint16) for leg in legs]) + 1
-                self.edges.add_edge((-up, -right), _DIAGONAL, cost=dearest * (dearest <= UNKNOWN_COST))
-
-    def place(self, cell: int) -> tuple[int, int]:
-        return cell // STRIDE - self.south, cell % STRIDE - self.west
-
-    def ends_toward(self, goal: int) -> Ends:
-        """The sides of the graph that face a goal outside it. All beyond is unknown, so it needs no search."""
-        (row, column), (rows, columns) = self.place(goal), self.shape
-        facing = np.zeros(self.shape, np.bool_)
-        facing[0], facing[-1] = row < 0, row >= rows
-        facing[:, 0] |= column < 0
-        facing[:, -1] |= column >= columns
-        at_rows, at_columns = facing.nonzero()
-        up, across = np.abs(at_rows - row), np.abs(at_columns - column)
-        rest = _STRAIGHT * np.maximum(up, across) + (_DIAGONAL - _STRAIGHT) * np.minimum(up, across)
-        cells = (at_rows + self.south) * STRIDE + at_columns + self.west
-        return Ends(cells, rest * UNKNOWN_COST / self.metre, partial=True)
-
-    def holds(self, cell: int) -> bool:
-        row, column = self.place(cell)
-        return 0 <= row < self.shape[0] and 0 <= column < self.shape[1]
+def ends_toward(graph: Graph, goal: int) -> Ends:
+    """The sides of a graph that face a goal outside it. All beyond is unknown, so it needs no search."""
+    (row, column), (rows, columns) = graph.place(goal), graph.shape
+    facing = np.zeros(graph.shape, np.bool_)
+    facing[0], facing[-1] = row < 0, row >= rows
+    facing[:, 0] |= column < 0
+    facing[:, -1] |= column >= columns
+    at_rows, at_columns = np.divmod(np.flatnonzero(facing), columns)
+    up, across = np.abs(at_rows - row), np.abs(at_columns - column)
+    rest = STRAIGHT * np.maximum(up, across) + (DIAGONAL - STRAIGHT) * np.minimum(up, across)
+    return Ends(graph.cells(at_rows, at_columns), rest * UNKNOWN_COST / graph.metre, partial=True)
 
 
 class Search:
-    def __init__(self, graph: Graph, ends: Ends) -> None:
-        self.graph, self._partial = graph, ends.partial
-        self._finder = Pathfinder(graph.edges)
-        rows, columns = np.divmod(ends.cells, STRIDE)
-        self._finder.distance[rows - graph.south, columns - graph.west] = ends.penalties * graph.metre
-        self._finder.rebuild_frontier()
+    """A* over tiles, and Dijkstra within each. A tile is searched again when a neighbour improves their border."""
 
-    def way_from(self, cell: int) -> Way | None:
-        """The way from this cell to the best end, or None if no end can be reached."""
-        graph, distances, start = self.graph, self._finder.distance, self.graph.place(cell)
-        places = self._finder.path_from(start)
-        if distances[start] == _UNREACHED:
-            return None
-        cells = (places[:, 0].astype(np.intp) + graph.south) * STRIDE + places[:, 1] + graph.west
-        penalty = 0 if self._partial else distances[tuple(places[-1])]
-        return Way(cells, int(distances[start] - penalty) / graph.metre, self._partial)
+    def __init__(self, graph: Graph, ends: Ends, effort: Effort) -> None:
+        self.graph, self._partial = graph, ends.partial
+        self.distance = np.full(graph.shape, UNREACHED, np.int32)
+        self.onward = np.zeros(graph.shape, np.int16)  # to add to a flat index for the next on the way. 0 at an end.
+        self._leads: dict[TileIndex, list[_Lead]] = {}
+        self._visited: set[TileIndex] = set()
+        effort.left -= VISIT_WORK + self.distance.size // 100 + len(ends.cells) // 4
+        if len(ends.cells):
+            rows, columns = ends.cells // STRIDE - graph.south, ends.cells % STRIDE - graph.west
+            self.distance[rows, columns] = ends.penalties * graph.metre
+            for index in product(_tiles_across(rows), _tiles_across(columns)):
+                row, column = index[0] * TILE, index[1] * TILE
+                self._lead(index, row, row + TILE, column, column + TILE)
+
+    def reach(self, cell: int, effort: Effort) -> bool:
+        """Search until the way from a cell is settled, and return True, or until the effort is spent."""
+        row, column = place = self.graph.place(cell)
+
+        def estimate(lead: _Lead) -> float:
+            up, across = max(lead.south - row, row - lead.north, 0), max(lead.west - column, column - lead.east, 0)
+            rest = STRAIGHT * max(up, across) + (DIAGONAL - STRAIGHT) * min(up, across)
+            return lead.distance + rest * FLOOR_COST * GREED
+
+        return self._run(estimate, lambda: int(self.distance[place]), effort)
+
+    def spread(self, metres: float, effort: Effort) -> bool:
+        """The same, for every cell within so many metres."""
+        return self._run(lambda lead: lead.distance, lambda: metres * self.graph.metre, effort)
+
+    def metres_from(self, cell: int) -> float:
+        """By the best way found so far, with its end's penalty. Infinite if there is none."""
+        distance = int(self.distance[self.graph.place(cell)]) if self.graph.holds(cell) else UNREACHED
+        return math.inf if distance == UNREACHED else distance / self.graph.metre
+
+    def way_from(self, cell: int, most_cells: float = math.inf) -> Way:
+        """The best way found so far. With none, it is the cell alone."""
+        graph, (row, column) = self.graph, self.graph.place(cell)
+        onward, at = self.onward.ravel().data, row * graph.shape[1] + column
+        trail = [at]
+        while onward[at] and len(trail) < most_cells:
+            at += onward[at]
+            trail.append(at)
+        places, partial = np.array(trail), self._partial or bool(onward[at])
+        left = self.distance.take(places)
+        metres = int(left[0] if partial else left[0] - left[-1]) / graph.metre
+        return Way(graph.cells(*np.divmod(places, graph.shape[1])), left[:-1] - left[1:], metres, partial)
+
+    def _run(self, estimate: Callable[[_Lead], float], enough: Callable[[], float], effort: Effort) -> bool:
+        while self._leads:
+            best, index = min((estimate(lead), index) for index, leads in self._leads.items() for lead in leads)
+            if best >= enough():
+                break
+            if effort.left <= 0:
+                return False
+            effort.left -= 4 * len(self._leads) + (0 if index in self.graph.tiles else BUILD_WORK)
+            effort.left -= VISIT_WORK + self._visit(index)
+        return True
+
+    def _visit(self, index: TileIndex) -> int:
+        """Search one tile, and return how many of its cells came nearer."""
+        del self._leads[index]
+        tile = self.graph.tile(index)
+        finder, known = tile.finder, self.distance[tile.window]
+        finder.distance[:] = known
+        if index in self._visited:  # only the border has news, and what is known inside prunes the search
+            finder.distance[1:-1, 1:-1] = UNREACHED
+        self._visited.add(index)
+        finder.rebuild_frontier()
+        finder.distance[:] = known
+        finder.resolve()
+        nearer = finder.distance < known
+        rows, columns = nearer.nonzero()
+        before = finder.traversal[rows, columns]
+        self.onward[tile.window][nearer] = (before[:, 0] - rows) * self.graph.shape[1] + before[:, 1] - columns
+        known[:] = finder.distance
+        for step, edge in ((-1, 0), (1, tile.shape[0] - 1)):
+            if len(along := nearer[edge].nonzero()[0]):
+                row, west, east = tile.row + edge, tile.column + int(along[0]), tile.column + int(along[-1])
+                self._lead((index[0] + step, index[1]), row, row, west, east)
+        for step, edge in ((-1, 0), (1, tile.shape[1] - 1)):
+            if len(along := nearer[:, edge].nonzero()[0]):
+                column, south, north = tile.column + edge, tile.row + int(along[0]), tile.row + int(along[-1])
+                self._lead((index[0], index[1] + step), south, north, column, column)
+        return len(rows)
+
+    def _lead(self, index: TileIndex, south: int, north: int, west: int, east: int) -> None:
+        if self.graph.has_tile(index):
+            least = int(self.distance[south : north + 1, west : east + 1].min())
+            if least != UNREACHED:
+                self._leads.setdefault(index, []).append(_Lead(least, south, north, west, east))
+
+
+def _tiles_across(places: Cells) -> range:
+    """The tiles, along one axis, that these rows or columns span."""
+    return range((int(places.min()) - 1) // TILE, int(places.max()) // TILE + 1)

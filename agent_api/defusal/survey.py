@@ -49,6 +49,12 @@ def _rays(cell_centimetres: int) -> _Rays:
     return _Rays(bearings, ranges, cells, steps, (np.bincount(readings)[readings] == 1).astype(np.intp))
 
 
+def prepare_rays() -> None:
+    """Work out now, for both sizes of cell, what would otherwise hold up the first decision."""
+    _rays(50)
+    _rays(100)
+
+
 class Survey:
     def __init__(self, chart: Chart) -> None:
         self._chart = chart

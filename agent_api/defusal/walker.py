@@ -1,6 +1,7 @@
 """One walk to a goal: when to plan again, where to step next, and when it is over."""
 
 import math
+from collections.abc import Iterator
 
 from fusewire.agent_api.defusal.chart import EAST, NORTH, SOUTH, WEST, Chart
 from fusewire.agent_api.defusal.climbing import Climber
@@ -8,7 +9,7 @@ from fusewire.agent_api.defusal.crowd import Other, bodies_near, body_ahead, is_
 from fusewire.agent_api.defusal.goals import Point
 from fusewire.agent_api.defusal.planner import Planner
 from fusewire.agent_api.defusal.route import Route
-from fusewire.agent_api.defusal.search import Way
+from fusewire.agent_api.defusal.search import SLICE, Effort, Search, Way
 from fusewire.agent_api.defusal.traffic import Traffic
 from fusewire.protocol.defusal import Me, Site, Snapshot
 
@@ -20,6 +21,7 @@ REPLAN_TICKS = 24  # between searches, unless the way is barred close ahead
 CLOSE_AHEAD_CELLS = 2
 BLOCKED_TICKS = 24  # without headway before a body ahead counts as a blocker
 WEDGED_TICKS = 96  # the same for a body on any side
+LONGEST_ROUTE = 400  # cells, after which the rest of the way is read from the search
 GLANCE_TICKS = 24  # spent looking each way for it
 
 
@@ -28,8 +30,10 @@ class Walker:
         self.chart = chart
         self._planner, self._traffic, self._climber = Planner(chart), Traffic(chart), Climber(chart)
         self._route: Route | None = None
-        self._goal: Site | Point = Point(0.0, 0.0)  # that the route leads to
-        self._planned_tick = 0
+        self._goal: Site | Point = Point(0.0, 0.0)  # that the route, or the search under way, leads to
+        self._planning: Iterator[Search | None] | None = None
+        self.effort = Effort(SLICE)
+        self._planned_tick = self._planned_from = 0
         self.rest(0.0)
 
     def rest(self, yaw: float) -> None:
@@ -39,9 +43,13 @@ class Walker:
 
     def respawn(self, yaw: float) -> None:
         self.rest(yaw)
-        self._route = None
+        self._route = self._planning = None
         self._traffic.forget()
         self._climber.forget()
+
+    @property
+    def planning(self) -> bool:
+        return self._planning is not None
 
     def way(self, me: Me, goal: Site | Point) -> Way:
         return self._planner.way(self.chart.cell_at(me.x, me.y), goal)
@@ -51,13 +59,13 @@ class Walker:
         me, traffic = seen.me, self._traffic
         traffic.watch(seen, ticks, self._walking)
         cell, near = self.chart.cell_at(me.x, me.y), bodies_near(seen)
-        route = self._route
-        if route is None or not route.follow(me.x, me.y, cell) or self._is_stale(seen, route, goal):
-            route = self._route = Route(self.chart, self.way(me, goal), me.x, me.y)
-            self._goal, self._planned_tick = goal, seen.tick
+        route = self._route_to(seen, cell, goal)
+        if route is None:
+            self.rest(self.heading)
+            return 0.0, 0.0
         x, y = self._last_stop(route, goal) if route.ending else (route.x, route.y)
         east, north = x - me.x, y - me.y
-        self.arrived = route.ending and self._has_arrived(me, cell, goal, x, y, near)
+        self.arrived = route.ending and not self._planning and self._has_arrived(me, cell, goal, x, y, near)
         self.jump, self.blocker, self._walking = False, None, not self.arrived
         if self._walking:
             self._size_up(me, near, east, north)
@@ -74,6 +82,28 @@ class Walker:
         if near:
             east, north = step_round(self.chart, me, near, east, north)
         return traffic.wriggle(east, north)
+
+    def _route_to(self, seen: Snapshot, cell: int, goal: Site | Point) -> Route | None:
+        """While a search is under way, the old route for as long as it is any good."""
+        me, route = seen.me, self._route
+        if route and not route.follow(me.x, me.y, cell):
+            route = self._route = None
+        worn_out = not self._planning and (route is None or self._is_worn_out(seen, route))
+        if worn_out or self._has_moved(me, goal, bool(route and route.ending and not self._planning)):
+            self._planning, self._goal = self._planner.plan(cell, goal, self.effort), goal
+            self._planned_from = cell
+        if self._planning is None:
+            return route
+        if search := next(self._planning):
+            self._planning = None
+            # The walker may have moved on, and even off the ground that was searched.
+            if cell == self._planned_from or math.isfinite(search.metres_from(cell)):
+                self._route = Route(self.chart, search.way_from(cell, LONGEST_ROUTE), me.x, me.y)
+                self._planned_tick = seen.tick
+            else:
+                self._route = None
+            return self._route
+        return None if route is None or route.ending or _is_barred(route) else route
 
     def _size_up(self, me: Me, near: list[Other], east: float, north: float) -> None:
         """Set `heading` and `blocker`."""
@@ -113,13 +143,12 @@ class Walker:
                 return False
         return True
 
-    def _is_stale(self, seen: Snapshot, route: Route, goal: Site | Point) -> bool:
-        if route.broken_at is not None and (
-            route.broken_at < route.index + CLOSE_AHEAD_CELLS or seen.tick - self._planned_tick >= REPLAN_TICKS
-        ):
-            return True
-        if route.partial and route.ending:
-            return True
+    def _is_worn_out(self, seen: Snapshot, route: Route) -> bool:
+        overdue = route.broken_at is not None and seen.tick - self._planned_tick >= REPLAN_TICKS
+        return overdue or _is_barred(route) or (route.partial and route.ending)
+
+    def _has_moved(self, me: Me, goal: Site | Point, ending: bool) -> bool:
+        """Whether the goal is too far from the one that was planned for."""
         before = self._goal
         if goal == before:
             return False
@@ -128,4 +157,8 @@ class Walker:
         if self.chart.cell_at(*goal) == self.chart.cell_at(*before):
             return False
         moved = math.hypot(goal.x - before.x, goal.y - before.y)
-        return route.ending or moved > GOAL_SLACK * math.hypot(goal.x - seen.me.x, goal.y - seen.me.y)
+        return ending or moved > GOAL_SLACK * math.hypot(goal.x - me.x, goal.y - me.y)
+
+
+def _is_barred(route: Route) -> bool:
+    return route.broken_at is not None and route.broken_at < route.index + CLOSE_AHEAD_CELLS
