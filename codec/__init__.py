@@ -9,10 +9,17 @@ from fusewire.protocol.declare import schema_of
 
 __all__ = ["Codec", "DecodeError", "EncodeError", "codec_for", "decode", "decode_command", "encode"]
 
+_NAMING_BYTES = 3  # the wire version and the game's id
+_by_start: dict[bytes, Codec] = {}
+
 
 def decode(data: Data, schema: Schema | None = None) -> Any:
     """Read one snapshot, whole and alone. With no schema, that of the installed game which it names."""
-    return codec_for(schema or schema_named_by(data)).decode(data)
+    if schema or type(data) is not bytes:
+        return codec_for(schema or schema_named_by(data)).decode(data)
+    if (codec := _by_start.get(data[:_NAMING_BYTES])) is None:
+        codec = _by_start[data[:_NAMING_BYTES]] = codec_for(schema_named_by(data))
+    return codec.decode(data)
 
 
 def decode_command(data: Data, schema: Schema) -> Any:

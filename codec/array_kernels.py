@@ -17,8 +17,11 @@ Bytes = NDArray[np.uint8]
 Cells = NDArray[np.int32]
 Table = NDArray[Any]
 
+WORD_BYTES = 4  # the kernels read and write this many at a time, so each buffer has this many to spare at its end
 # One for each integer in a record. `absent` is NEVER where nothing is reserved.
-CELL = np.dtype((np.record, [(name, np.int64) for name in ("bits", "sign_bit", "low", "high", "absent")]))
+# `plain_bytes` is the count of a repeated field of unsigned bytes, on its first cell.
+_CELL_COLUMNS = ("word_at", "shift", "mask", "sign_bit", "low", "high", "absent", "plain_bytes")
+CELL = np.dtype((np.record, [(name, np.int64) for name in _CELL_COLUMNS]))
 NEVER = 1 << 40
 # One for the header, then each block. `column` is that of its count; its records follow.
 PART = np.dtype(
@@ -40,39 +43,64 @@ _HEADER_SIZE = HEADER.size
 
 
 @rule
+def _word(data: Bytes, at: int) -> int:
+    """Four bytes, whatever they belong to. With unsigned indices, this compiles to one load."""
+    word = 0
+    for byte in range(WORD_BYTES):
+        word |= int(np.int64(data[np.uint64(at + byte)])) << 8 * byte
+    return word
+
+
+@rule
 def _pack(values: Cells, column: int, part: Any, cells: Table, out: Bytes, at: int) -> int:
-    """Write one record. Returns FINE, or the column that does not fit."""
-    pending = filled = 0
-    for index in range(part.cells):
-        cell, value = cells[part.first_cell + index], np.int64(values[column + index])
-        if value == NONE and cell.absent != NEVER:
+    """Write one record, and perhaps spoil the bytes just past it. Returns FINE, or the column that does not fit."""
+    # Tables are read into locals first: after any store of a byte, the compiler would read them again.
+    word, index, count, first = 0, 0, part.cells, part.first_cell
+    while index < count:
+        cell, value = cells[np.uint64(first + index)], np.int64(values[np.uint64(column + index)])
+        low, high, shift, start, run = cell.low, cell.high, cell.shift, at + cell.word_at, cell.plain_bytes
+        if run > 1 and _copy_within(values, column + index, out, start, run, low, high):
+            index += run
+            continue
+        if not low <= value <= high:
+            if value != NONE or cell.absent == NEVER:
+                return column + index
             value = cell.absent
-        elif not cell.low <= value <= cell.high:
-            return column + index
-        pending |= (value & (1 << cell.bits) - 1) << filled
-        filled += cell.bits
-        while filled >= 8:
-            out[at] = pending & 255
-            at, pending, filled = at + 1, pending >> 8, filled - 8
+        word = (word if shift else 0) | (value & cell.mask) << shift
+        for byte in range(WORD_BYTES):
+            out[np.uint64(start + byte)] = word >> 8 * byte & 255
+        index += 1
     return FINE
 
 
 @rule
 def _unpack(data: Bytes, at: int, part: Any, cells: Table, values: Cells, column: int) -> bool:
-    pending = filled = 0
-    for index in range(part.cells):
-        cell = cells[part.first_cell + index]
-        while filled < cell.bits:
-            pending |= int(np.int64(data[at])) << filled
-            at, filled = at + 1, filled + 8
-        value = (pending & (1 << cell.bits) - 1 ^ cell.sign_bit) - cell.sign_bit
-        pending, filled = pending >> cell.bits, filled - cell.bits
-        if value == cell.absent:
+    index, count, first = 0, part.cells, part.first_cell
+    while index < count:
+        cell = cells[np.uint64(first + index)]
+        low, high, start, run = cell.low, cell.high, at + cell.word_at, cell.plain_bytes
+        if run > 1 and _copy_within(data, start, values, column + index, run, low, high):
+            index += run
+            continue
+        value = (_word(data, start) >> cell.shift & cell.mask ^ cell.sign_bit) - cell.sign_bit
+        if not low <= value <= high:
+            if value != cell.absent:
+                return False
             value = NONE
-        elif not cell.low <= value <= cell.high:
-            return False
-        values[column + index] = value
+        values[np.uint64(column + index)] = value
+        index += 1
     return True
+
+
+@rule
+def _copy_within(source: Table, start: int, target: Table, at: int, count: int, low: int, high: int) -> bool:
+    """Copy unsigned bytes, many at once. If any lies outside the range, the caller goes over them one by one."""
+    outside = False
+    for index in range(count):
+        value = source[np.uint64(start + index)]
+        outside |= (value < low) | (value > high)
+        target[np.uint64(at + index)] = value & 255
+    return not outside
 
 
 @rule
@@ -82,14 +110,21 @@ def _reader(row: Cells) -> int:
 
 @kernel
 def encode_snapshots(
-    rows: Cells, parts: Table, cells: Table, fixed: Cells, out: Bytes, ends: NDArray[np.int64]
+    rows: Cells, parts: Table, cells: Table, fixed: Cells, out: Bytes, sizes: NDArray[np.int64]
 ) -> tuple[int, int]:
-    """Returns the row and column of the first value that does not fit, or FINE twice."""
+    """Returns the row and column of the first value that does not fit, or FINE and the bytes written."""
     header, at = fixed.copy(), 0
     for number in range(len(rows)):
         row, start = rows[number], at
-        at += _HEADER_SIZE
+        for column in range(_VIEW_CELLS):
+            header[_VIEW_START + column] = row[column]
         header[_BLOCK_COUNT] = 0
+        for index in range(1, len(parts)):
+            header[_BLOCK_COUNT] += bool(parts[index].readers & _reader(row) and row[parts[index].column])
+        fault = _pack(header, 0, parts[0], cells, out, at)
+        if fault != FINE:
+            return number, fault - _VIEW_START
+        at += _HEADER_SIZE
         for index in range(1, len(parts)):
             part = parts[index]
             if not part.readers & _reader(row):
@@ -98,7 +133,6 @@ def encode_snapshots(
             if not part.least <= count <= part.most:
                 return number, part.column
             if count:
-                header[_BLOCK_COUNT] += 1
                 out[at], out[at + 1] = part.id, count * part.record_size
                 at += PREFIX_BYTES
             for record in range(count):
@@ -106,18 +140,13 @@ def encode_snapshots(
                 if fault != FINE:
                     return number, fault
                 at += part.record_size
-        for column in range(_VIEW_CELLS):
-            header[_VIEW_START + column] = row[column]
-        fault = _pack(header, 0, parts[0], cells, out, start)
-        if fault != FINE:
-            return number, fault - _VIEW_START
-        ends[number] = at
-    return FINE, FINE
+        sizes[number] = at - start
+    return FINE, at
 
 
 @rule
 def _decode_header(data: Bytes, parts: Table, cells: Table, fixed: Cells, header: Cells, row: Cells) -> bool:
-    if len(data) < _HEADER_SIZE or not _unpack(data, 0, parts[0], cells, header, 0):
+    if len(data) - WORD_BYTES < _HEADER_SIZE or not _unpack(data, 0, parts[0], cells, header, 0):
         return False
     for index in range(_VIEW_START):
         if header[index] != fixed[index]:
@@ -141,13 +170,13 @@ def _decode_block(data: Bytes, at: int, length: int, part: Any, cells: Table, ro
 
 @rule
 def _decode_blocks(data: Bytes, block_count: int, parts: Table, cells: Table, row: Cells) -> bool:
-    at, previous, index = _HEADER_SIZE, 0, 1
+    at, end, previous, index = _HEADER_SIZE, len(data) - WORD_BYTES, 0, 1
     for _ in range(block_count):
-        if at + PREFIX_BYTES > len(data):
+        if at + PREFIX_BYTES > end:
             return False
         block_id, length = int(np.int64(data[at])), int(np.int64(data[at + 1]))
         at += PREFIX_BYTES
-        if block_id <= previous or length == 0 or at + length > len(data):
+        if block_id <= previous or length == 0 or at + length > end:
             return False
         while index < len(parts) and parts[index].id < block_id:
             index += 1
@@ -159,7 +188,7 @@ def _decode_blocks(data: Bytes, block_count: int, parts: Table, cells: Table, ro
         part = parts[index]
         if part.readers & _reader(row) and row[part.column] < part.least:
             return False
-    return at == len(data)
+    return at == end
 
 
 @kernel
@@ -169,7 +198,7 @@ def decode_snapshots(
     """Fills zeroed rows. Returns the number of the first bad snapshot, or FINE."""
     header, start = fixed.copy(), 0
     for number in range(len(ends)):
-        own, row = data[start : ends[number]], rows[number]
+        own, row = data[start : ends[number] + WORD_BYTES], rows[number]
         if not _decode_header(own, parts, cells, fixed, header, row):
             return number
         if not _decode_blocks(own, header[_BLOCK_COUNT], parts, cells, row):

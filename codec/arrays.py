@@ -1,8 +1,8 @@
 """The array codec: many snapshots or commands at once, to and from the rows of `protocol.rows`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from io import BytesIO
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,6 +14,8 @@ from fusewire.protocol import Block, EncodeError, Field, Schema, View
 from fusewire.protocol.declare import HEADER
 from fusewire.protocol.rows import Rows, as_matrix, record_dtype, snapshot_dtype
 from fusewire.protocol.schema import PREFIX_BYTES, Layout
+
+_SPARE = bytes(kernels.WORD_BYTES)
 
 
 class ArrayCodec:
@@ -30,19 +32,17 @@ class ArrayCodec:
 
     def encode(self, rows: Rows) -> list[bytes]:
         matrix = _matrix(rows, self.snapshot_dtype)
-        out, ends = np.empty(len(rows) * self._largest, np.uint8), np.empty(len(rows), np.int64)
-        row, column = kernels.encode_snapshots(matrix, *self._snapshot_tables, self._fixed, out, ends)
+        out, sizes = np.empty(len(rows) * self._largest + kernels.WORD_BYTES, np.uint8), np.empty(len(rows), np.int64)
+        row, column = kernels.encode_snapshots(matrix, *self._snapshot_tables, self._fixed, out, sizes)
         if row != kernels.FINE:
             _refuse_value(self._snapshot_columns()[column], row, int(matrix[row, column]))
-        bounds = [0, *ends.tolist()]
-        data = out[: bounds[-1]].tobytes()
-        return [data[start:end] for start, end in pairwise(bounds)]
+        return list(map(BytesIO(out[:column].data).read, sizes.tolist()))
 
     def decode(self, snapshots: Sequence[bytes]) -> Rows:
         """Records past a block's count are zero."""
         rows = np.zeros(len(snapshots), self.snapshot_dtype)
         ends = np.fromiter(map(len, snapshots), np.int64, len(snapshots)).cumsum()
-        data = np.frombuffer(b"".join(snapshots), np.uint8)
+        data = _joined(snapshots)
         bad = kernels.decode_snapshots(data, ends, *self._snapshot_tables, self._fixed, as_matrix(rows))
         if bad != kernels.FINE:
             self._refuse_bytes(snapshots, bad, command=False)
@@ -50,11 +50,11 @@ class ArrayCodec:
 
     def encode_commands(self, rows: Rows) -> list[bytes]:
         layout, matrix = self.schema.command, _matrix(rows, self.command_dtype)
-        out = np.empty(len(rows) * layout.size, np.uint8)
+        out = np.empty(len(rows) * layout.size + kernels.WORD_BYTES, np.uint8)
         row, column = kernels.encode_records(matrix, *self._command_tables, out)
         if row != kernels.FINE:
             _refuse_value((layout, _cells(layout)[column]), row, int(matrix[row, column]))
-        data = out.tobytes()
+        data = out[: -kernels.WORD_BYTES].tobytes()
         return [data[start : start + layout.size] for start in range(0, len(data), layout.size)]
 
     def decode_commands(self, commands: Sequence[bytes]) -> Rows:
@@ -64,7 +64,7 @@ class ArrayCodec:
                 self.decode_commands(commands[:number])  # an earlier fault comes first
                 self._refuse_bytes(commands, number, command=True)
         rows = np.empty(len(commands), self.command_dtype)
-        data = np.frombuffer(b"".join(commands), np.uint8)
+        data = _joined(commands)
         bad = kernels.decode_records(data, *self._command_tables, as_matrix(rows))
         if bad != kernels.FINE:
             self._refuse_bytes(commands, bad, command=True)
@@ -77,27 +77,17 @@ class ArrayCodec:
 
     def _tables(self, layouts: Sequence[Layout]) -> tuple[kernels.Table, kernels.Table]:
         parts: kernels.Table = np.zeros(len(layouts), kernels.PART)
-        cells: list[Field] = []
+        cells: list[tuple[int, ...]] = []
         column = len(View.__struct_fields__)
         for part, layout in zip(parts, layouts, strict=True):
             part.record_size, part.first_cell, part.cells = layout.size, len(cells), len(_cells(layout))
-            cells += _cells(layout)
+            cells += _described(layout)
             if isinstance(layout, Block):
                 part.id, part.least, part.most, part.column = layout.id, layout.least, layout.most, column
                 part.readers = kernels.SEAT_READS * ("seat" in layout.readers)
                 part.readers += kernels.SPECTATOR_READS * ("spectator" in layout.readers)
                 column += 1 + layout.most * part.cells
-        described = [
-            (
-                cell.bits,
-                cell.signed << cell.bits - 1,
-                cell.low,
-                cell.high,
-                kernels.NEVER if cell.absent is None else cell.absent,
-            )
-            for cell in cells
-        ]
-        return parts, np.array(described, kernels.CELL)
+        return parts, np.array(cells, kernels.CELL)
 
     def _snapshot_columns(self) -> list[tuple[Layout, Field | None]]:
         """What each column of a row holds. No field means the block's count."""
@@ -116,6 +106,21 @@ def array_codec_for(schema: Schema) -> ArrayCodec:
 
 def _cells(layout: Layout) -> list[Field]:
     return [field for field in layout.fields for _ in range(field.count)]
+
+
+def _described(layout: Layout) -> Iterator[tuple[int, ...]]:
+    """Each cell, as the kernels' table holds it."""
+    for word in layout.words():
+        for field in word:
+            absent = kernels.NEVER if field.absent is None else field.absent
+            rules = (1 << field.bits) - 1, field.signed << field.bits - 1, field.low, field.high, absent
+            for index in range(field.count):
+                plain_bytes = field.count if (index, field.bits, field.signed) == (0, 8, False) else 0
+                yield (word[0].offset + index * field.bits) // 8, field.offset - word[0].offset, *rules, plain_bytes
+
+
+def _joined(messages: Sequence[bytes]) -> kernels.Bytes:
+    return np.frombuffer(b"".join([*messages, _SPARE]), np.uint8)
 
 
 def _matrix(rows: Rows, dtype: np.dtype[Any]) -> kernels.Cells:
