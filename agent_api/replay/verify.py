@@ -1,7 +1,6 @@
 """Checking a replay by playing its commands again, and comparing all that it stored."""
 
 from collections import defaultdict
-from pkgutil import resolve_name
 
 import numpy as np
 
@@ -10,8 +9,9 @@ from fusewire.agent_api.replay.content import Chunk, Closing
 from fusewire.agent_api.replay.reader import Replay
 from fusewire.agent_api.server.match import state_digest
 from fusewire.codec.arrays import array_codec_for
-from fusewire.protocol import FusewireError, Game, GameSpec, MatchSettings
+from fusewire.protocol import FusewireError, GameSpec, MatchSettings
 from fusewire.protocol.game import SPECTATOR, find_game
+from fusewire.protocol.hosting import new_game
 from fusewire.protocol.session import MAX_STEP
 
 View = tuple[int, bytes, bytes]  # a viewer, its snapshot and its marks
@@ -47,7 +47,7 @@ class _Again:
         opening = replay.opening
         settings = MatchSettings(opening.seats, opening.map, opening.rounds, frozenset(opening.motor_seats))
         try:
-            self._game: Game = resolve_name(spec.create)(settings, int(opening.seed))
+            self._game = new_game(spec, settings, int(opening.seed))
         except (FusewireError, ValueError) as error:
             raise ReplayError(f"its settings are not legal: {error}") from None
         self._seats, self._size = opening.seats, spec.schema.command.size

@@ -3,7 +3,6 @@
 import hashlib
 import hmac
 from collections.abc import Sequence
-from pkgutil import resolve_name
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from fusewire.codec.arrays import array_codec_for
 from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
 from fusewire.protocol.game import SPECTATOR, Marks
+from fusewire.protocol.hosting import new_game
 from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import IN_FLIGHT_SECONDS, MAX_DEBUG_BYTES
 
@@ -53,7 +53,7 @@ class Match:
     ) -> None:
         self.spec, self.settings, self.seed, self.step, self.stats = spec, settings, seed, step, stats
         self.watchers = watchers
-        self.game: Game = resolve_name(spec.create)(settings, seed)
+        self.game = new_game(spec, settings, seed)
         self.feeds: list[Feed] = []
         self.names: dict[int, str] = {}  # by seat, of its latest player
         self.forfeits: dict[int, Forfeit] = {}  # by team, in the order that they came

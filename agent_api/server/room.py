@@ -65,7 +65,6 @@ class Room:
         self.reservations = {new_token(): seats for seats in teams if seats}
         self.human_tokens = {seat: new_token() for seat in settings.human_seats}
         self._new_match(Phase.LOBBY, math.inf, now)
-        self._welcome = messages.welcome_for_anyone(settings, self.match)
         self._settle(now)
 
     @property
@@ -214,6 +213,7 @@ class Room:
         seed = secrets.randbits(128) if settings.seed is None else settings.seed + self.matches_played
         step = spec.tick_rate // spec.snapshot_rate if settings.realtime else settings.step
         self.match = Match(spec, self._match_settings, seed, step, self.stats, self._watchers)
+        self._welcome = messages.welcome_for_anyone(settings, self.match)  # a game's setup may depend on the seed
         self.members = Members(self.match, self._practice)
         for token, seats in self.reservations.items():
             self.claims.reserve(seats, token)
