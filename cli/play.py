@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from fusewire.cli import options
+from fusewire.cli.watch import LOOPBACK, Browser, Host, Port, window
 
 if TYPE_CHECKING:
     from fusewire.matches.job import Played
@@ -37,26 +38,54 @@ def play(
     process_per_seat: Annotated[bool, Option("--process-per-seat", help="Not one for each team.")] = False,
     record: Annotated[Path | None, Option(help="Write a replay to this file.", show_default=False)] = None,
     overwrite: options.Overwrite = False,
+    watch: Annotated[bool, Option("--watch", help="Show the match in the browser, in real time.")] = False,
+    human: Annotated[bool, Option("--human", help="Play a seat yourself, in the browser.")] = False,
+    seat: Annotated[int | None, Option(help="The seat for --human. By default 0.", show_default=False)] = None,
+    host: Host = LOOPBACK,
+    port: Port = 0,
+    browser: Browser = True,
     as_json: options.AsJson = False,
 ) -> None:
     """Play a match on this machine, with a process for each team. A missing BOT is the reference bot."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
+    from fusewire.agent_api.server.settings import bot_seats_by_team
     from fusewire.matches.entrants import find_entrant
     from fusewire.matches.job import play_match
     from fusewire.protocol import FusewireError
     from fusewire.protocol.game import find_game
 
     rules = {name: context.params[name] for name in (*options.ROOM_RULES, "seed")}
+    if seat is not None and not human:
+        raise FusewireError("--seat chooses the seat that you play: add --human")
+    if watch or human:
+        if not realtime and options.typed(context, ["realtime"]):
+            raise FusewireError(
+                "--watch and --human play in real time: leave out --lockstep, or --record and watch that"
+            )
+        rules |= {"realtime": True, "human_seats": (seat or 0,) if human else ()}
+    elif options.typed(context, ["host", "port", "browser"]):
+        raise FusewireError("--host, --port and --open are for the browser page: add --watch or --human")
     settings, spec, given = checked(RoomSettings, rules), find_game(game), bots or []
-    teams = spec.teams or seats or spec.default_seats
-    if len(given) > teams:
-        raise FusewireError(f"{spec.key} has {teams} teams, and {len(given)} bots were named: leave some out")
-    entrants = [find_entrant(bot, spec) for bot in [*given, *["reference"] * (teams - len(given))]]
+    spec.check_seats(seats := spec.default_seats if seats is None else seats)
+    teams = bot_seats_by_team(settings, spec, seats)
+    with_bots = [team for team, held in enumerate(teams) if held]
+    if len(given) > len(with_bots):
+        have = f"{len(with_bots)} teams" + " with a bot's seat" * human
+        raise FusewireError(f"{spec.key} has {have}, and {len(given)} bots were named: leave some out")
+    named = dict(zip(with_bots, given, strict=False))
+    entrants = [find_entrant(named.get(team, "reference"), spec) for team in range(len(teams))]
     if process_per_seat:
         entrants = [dataclasses.replace(entrant, process_per_seat=True) for entrant in entrants]
-    names = [f"team {team} ({entrant.name})" for team, entrant in enumerate(entrants)]
+    names = [f"team {team} ({entrant.name if teams[team] else 'human'})" for team, entrant in enumerate(entrants)]
+    visit = None
+    if watch or human:
+        where = window(host, port, browser)
+        from fusewire.viewer.watching import Visit
+
+        by_seat = {held: entrant.name for entrant, team in zip(entrants, teams, strict=True) for held in team}
+        visit = Visit(where, by_seat | dict.fromkeys(settings.human_seats, "human"), human=human)
     with options.saying_when_compiling():
         played = play_match(
             settings,
@@ -64,6 +93,8 @@ def play(
             on_stage=lambda stage: None if as_json else _show_stage(stage, names),
             record=record,
             overwrite=overwrite,
+            visit=visit,
+            watchers=visit.watchers if visit else (),
         )
     if as_json:
         outcome = played.outcome

@@ -50,6 +50,10 @@ class Replay:
         self._file.close()
 
     @property
+    def has_ticks(self) -> bool:
+        return bool(self._chunks)
+
+    @property
     def last_tick(self) -> int:
         return max((entry.last_tick for entry in self._chunks), default=0)
 

@@ -20,6 +20,11 @@ def fullest(seats: int) -> dict[str, list[dict[str, int]]]:
 SPEC = GameSpec(
     name="Defusal",
     rules="Plant the bomb at a site and guard it until it explodes, or stop the team that tries.",
+    controls=(
+        "WASD: move; Mouse: aim; Click: fire; E: hold to plant or defuse; B V K: buy rifle, armour, kit; "
+        "1 2 3: rifle, pistol, knife; R: reload; G: drop the bomb; Shift: walk silently; C: crouch; Space: jump; "
+        "Wheel: zoom"
+    ),
     schema=SCHEMA,
     behaviour_version=1,
     tick_rate=TICK_RATE,
@@ -29,6 +34,7 @@ SPEC = GameSpec(
     default_seats=10,
     create="fusewire.games.defusal.game:Defusal",
     practice_bot="fusewire.reference_bot:ReferenceBot",
+    renderer="fusewire.games.defusal:renderer/defusal.js",
     read_map="fusewire.games.defusal.maps:read_map",
     fullest=fullest,
 )

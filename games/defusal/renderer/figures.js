@@ -1,0 +1,120 @@
+// Players and the bomb. A team has a colour and a shape, each as easy to spot as the other's.
+
+import { FONT, INK, NIGHT, circle, clamp, colourOf, label } from "fusewire/kit";
+import { eyeHeight } from "./ground.js";
+import { RULES } from "./rules.js";
+
+export const BOMB = "#ff5d5d";
+export const DEFUSE = "#45d6a4";
+const CONE = { metres: 9, rays: 24 };
+const SIGHT = { metres: 200, rays: 160 };
+const BARRELS = { knife: [1.35, 1.5], pistol: [1.65, 3], rifle: [2.35, 3] }; // length in radii, and width
+const DIAMOND = Math.sqrt(Math.PI / 2); // half the diagonal of a square with the unit circle's area
+
+export const radians = (degrees) => (degrees * Math.PI) / 180;
+export const radiusOf = (camera) => clamp(camera.scale * 0.62, 7.5, 15);
+
+/** Team 0 is round, and team 1 a diamond. */
+export function shape(context, team, x, y, radius) {
+  if (team === 0) return circle(context, x, y, radius);
+  const reach = radius * DIAMOND;
+  context.beginPath();
+  for (const [right, down] of [[0, -1], [1, 0], [0, 1], [-1, 0]]) context.lineTo(x + right * reach, y + down * reach);
+  context.closePath();
+}
+
+/** Starts the path of a player's field of view, cut short by what it cannot see over. */
+function viewPath(context, camera, ground, player, { metres, rays }) {
+  context.beginPath();
+  context.moveTo(camera.x(player.x), camera.y(player.y));
+  for (let ray = 0; ray <= rays; ray++) {
+    const yaw = radians(player.yaw + RULES.halfView * ((2 * ray) / rays - 1));
+    const reach = ground?.reach(player, eyeHeight(player), yaw, metres) ?? metres;
+    context.lineTo(camera.x(player.x + reach * Math.cos(yaw)), camera.y(player.y + reach * Math.sin(yaw)));
+  }
+}
+
+export function drawCone(context, camera, ground, player) {
+  const [x, y] = [camera.x(player.x), camera.y(player.y)];
+  const glow = context.createRadialGradient(x, y, 0, x, y, CONE.metres * camera.scale);
+  glow.addColorStop(0, `${colourOf(player.team)}58`);
+  glow.addColorStop(1, `${colourOf(player.team)}00`);
+  viewPath(context, camera, ground, player, CONE);
+  context.fillStyle = glow;
+  context.fill();
+}
+
+/** Through a seat's eyes, the map is dim but for what it is looking at. */
+export function drawFog(context, camera, ground, eyes) {
+  context.fillStyle = `${NIGHT}70`;
+  context.fillRect(0, 0, camera.width, camera.height);
+  if (!eyes) return;
+  viewPath(context, camera, ground, eyes, SIGHT);
+  context.fillStyle = "#dce8ff2b";
+  context.fill();
+}
+
+/** `covered` draws only an outline, and `faint` is for a teammate in the open but outside the view. */
+export function drawPlayer(context, camera, player, { covered, faint, own }) {
+  const [x, y, colour] = [camera.x(player.x), camera.y(player.y), colourOf(player.team)];
+  const radius = radiusOf(camera) * (player.crouched ? 0.85 : player.airborne ? 1.15 : 1);
+  context.globalAlpha = faint ? 0.6 : 1;
+  drawWeapon(context, player, x, y, radius, covered ? colour : INK);
+  shape(context, player.team, x, y, radius);
+  Object.assign(context, { lineWidth: own ? 2.5 : 1.5, strokeStyle: covered ? colour : own ? INK : NIGHT });
+  context.fillStyle = colour;
+  if (!covered) context.fill();
+  context.stroke();
+  Object.assign(context, { font: `700 ${Math.round(radius * 1.3)}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  context.fillStyle = covered ? colour : NIGHT;
+  context.fillText(player.seat, x, y + 0.5);
+  if (player.health !== null) drawHealth(context, x, y + radius * DIAMOND + 3, radius, player.health);
+  if (player.activity === "planting" || player.activity === "defusing") {
+    drawRing(context, x, y, radius + 6, player.progress ?? 1, player.activity === "planting" ? BOMB : DEFUSE);
+  }
+  context.globalAlpha = 1;
+}
+
+function drawWeapon(context, { weapon, yaw, activity, firing }, x, y, radius, colour) {
+  const [length, width] = BARRELS[weapon];
+  const along = (radii) => [x + radius * radii * Math.cos(radians(yaw)), y - radius * radii * Math.sin(radians(yaw))];
+  Object.assign(context, { strokeStyle: activity === "reloading" ? "#7688a3" : colour, lineWidth: width });
+  context.beginPath();
+  context.moveTo(...along(1));
+  context.lineTo(...along(length));
+  context.stroke();
+  if (!firing) return;
+  circle(context, ...along(length + 0.3), radius * 0.38);
+  context.fillStyle = "#fff3b8";
+  context.fill();
+}
+
+function drawHealth(context, x, y, radius, health) {
+  const share = health / RULES.fullHealth;
+  context.fillStyle = NIGHT;
+  context.fillRect(x - radius - 1, y - 1, 2 * radius + 2, 4.5);
+  context.fillStyle = share > 0.3 ? INK : BOMB;
+  context.fillRect(x - radius, y, 2 * radius * share, 2.5);
+}
+
+/** Clockwise from the top. */
+function drawRing(context, x, y, radius, share, colour) {
+  Object.assign(context, { strokeStyle: colour, lineWidth: 3 });
+  context.beginPath();
+  context.arc(x, y, radius, -Math.PI / 2, (2 * share - 0.5) * Math.PI);
+  context.stroke();
+}
+
+export function drawBomb(context, camera, bomb) {
+  if (bomb.x === null) return;
+  const size = radiusOf(camera) * (bomb.phase === "carried" ? 0.55 : 0.8);
+  const aside = bomb.phase === "carried" ? radiusOf(camera) * 1.05 : 0;
+  const [x, y] = [camera.x(bomb.x) + aside, camera.y(bomb.y) - aside];
+  Object.assign(context, { fillStyle: bomb.phase === "defused" ? DEFUSE : BOMB, strokeStyle: INK, lineWidth: 1.25 });
+  context.beginPath();
+  context.roundRect(x - size, y - size * 0.75, 2 * size, 1.5 * size, 2);
+  context.fill();
+  context.stroke();
+  if (bomb.phase === "planted") drawRing(context, x, y, size + 7, bomb.fuse / RULES.fuseSeconds, BOMB);
+  if (bomb.phase === "dropped") label(context, "bomb", x, y - size - 7, BOMB);
+}

@@ -1,0 +1,193 @@
+// The floor plan: drawing it, and looking across it.
+
+import { clamp, label, lerp } from "fusewire/kit";
+import { RULES } from "./rules.js";
+
+const WALL = 32767;
+const SHADES = { low: [38, 48, 62], high: [104, 122, 146] };
+const COVER = "#8a7b62";
+const SITE = "#ff7b7b";
+const MAX_COVER_CELLS = 16; // a raised patch that is larger, or can be walked onto, is floor
+const NEIGHBOURS = [[1, 0], [0, 1], [-1, 0], [0, -1]];
+
+const grounds = new WeakMap(); // a seek makes a new renderer, and need not trace the map again
+
+export function groundOf(plan) {
+  if (!grounds.has(plan)) grounds.set(plan, new Ground(plan));
+  return grounds.get(plan);
+}
+
+class Ground {
+  #plan;
+  #fills = new Map(); // by colour
+  #walls = new Path2D();
+  #ledges = new Path2D();
+  #steps = new Path2D();
+
+  constructor(plan) {
+    this.#plan = plan;
+    this.cell = plan.cellCm / 100;
+    this.box = { west: 0, south: 0, east: plan.columns * this.cell, north: plan.rows * this.cell };
+    this.#traceFloors();
+    this.#traceEdges();
+  }
+
+  draw(context, camera) {
+    context.save();
+    camera.apply(context);
+    context.scale(this.cell, this.cell);
+    const pixel = 1 / (camera.scale * this.cell);
+    for (const [colour, path] of this.#fills) {
+      context.fillStyle = colour;
+      context.fill(path);
+    }
+    context.lineCap = "square";
+    for (const [path, colour, width] of [
+      [this.#steps, "#ffffff1c", 1],
+      [this.#ledges, "#0b0f15b0", 1.2],
+      [this.#walls, "#7688a3", 1.4],
+    ]) {
+      Object.assign(context, { strokeStyle: colour, lineWidth: width * pixel });
+      context.stroke(path);
+    }
+    context.restore();
+  }
+
+  /** How far a line goes on a yaw in radians, up to `most`, before it meets ground that is higher than it is. */
+  reach({ x, y }, height, yaw, most, climb = 0) {
+    const [east, north] = [Math.cos(yaw), Math.sin(yaw)];
+    let [column, row] = [Math.floor(x / this.cell), Math.floor(y / this.cell)];
+    const toBorder = (at, index, along) => (along ? ((index + (along > 0)) * this.cell - at) / along : Infinity);
+    for (;;) {
+      const [toColumn, toRow] = [toBorder(x, column, east), toBorder(y, row, north)];
+      const gone = Math.min(toColumn, toRow);
+      if (gone >= most) return most;
+      if (toColumn < toRow) column += Math.sign(east);
+      else row += Math.sign(north);
+      if (this.#height(column, row) > 100 * (height + climb * gone)) return gone;
+    }
+  }
+
+  /** Whether anything stands between one player's eye and another's neck. */
+  covers(from, to) {
+    const eye = eyeHeight(from);
+    const distance = Math.hypot(to.x - from.x, to.y - from.y);
+    const climb = (to.z + RULES.neckHeight[Number(to.crouched)] - eye) / distance;
+    return this.reach(from, eye, Math.atan2(to.y - from.y, to.x - from.x), distance, climb) < distance;
+  }
+
+  #height(column, row) {
+    const { columns, rows, heightsCm } = this.#plan;
+    return column >= 0 && column < columns && row >= 0 && row < rows ? heightsCm[row * columns + column] : WALL;
+  }
+
+  /** Higher is lighter. Each run of like cells in a row is one rectangle. */
+  #traceFloors() {
+    const { columns, rows, heightsCm } = this.#plan;
+    const floors = [...new Set(heightsCm)].filter((height) => height !== WALL);
+    const lowest = Math.min(...floors);
+    const range = Math.max(Math.max(...floors) - lowest, 250);
+    const cover = this.#findCover();
+    const colourAt = (index) => {
+      if (heightsCm[index] === WALL) return null;
+      const share = Math.round(((heightsCm[index] - lowest) / range) * 16) / 16;
+      if (cover.has(index)) return `color-mix(in srgb, ${COVER} ${Math.round(55 + 45 * share)}%, black)`;
+      return `rgb(${SHADES.low.map((low, channel) => Math.round(lerp(low, SHADES.high[channel], share))).join(" ")})`;
+    };
+    for (let row = 0; row < rows; row++) {
+      for (let column = 0, start = 0; column < columns; column++) {
+        const index = row * columns + column;
+        const same = heightsCm[index] === heightsCm[index + 1] && cover.has(index) === cover.has(index + 1);
+        if (same && column + 1 < columns) continue;
+        const colour = colourAt(index);
+        if (colour && !this.#fills.has(colour)) this.#fills.set(colour, new Path2D());
+        this.#fills.get(colour)?.rect(start, row, column + 1 - start, 1);
+        start = column + 1;
+      }
+    }
+  }
+
+  /** The cells of each small level patch that stands above its surroundings, with no step up to it. */
+  #findCover() {
+    const { columns, heightsCm } = this.#plan;
+    const [cover, seen] = [new Set(), new Uint8Array(heightsCm.length)];
+    heightsCm.forEach((height, first) => {
+      if (seen[first] || height === WALL) return;
+      const patch = [first];
+      let [raised, joined] = [false, false];
+      seen[first] = 1;
+      for (const index of patch) {
+        for (const [east, north] of NEIGHBOURS) {
+          const rise = height - this.#height((index % columns) + east, Math.floor(index / columns) + north);
+          const next = index + east + north * columns;
+          if (rise === 0 && !seen[next]) seen[next] = patch.push(next) && 1;
+          raised ||= rise > 100 * RULES.stepHeight;
+          joined ||= rise > 0 && rise <= 100 * RULES.stepHeight && this.#isStair(next, -east, -north);
+        }
+      }
+      if (raised && !joined && patch.length * this.cell ** 2 <= MAX_COVER_CELLS) patch.forEach((each) => cover.add(each));
+    });
+    return cover;
+  }
+
+  /** Whether this cell is itself reached by a step from the side away from (east, north). */
+  #isStair(index, east, north) {
+    const { columns, heightsCm } = this.#plan;
+    const beyond = this.#height((index % columns) - east, Math.floor(index / columns) - north);
+    return Math.abs(heightsCm[index] - beyond) <= 100 * RULES.stepHeight;
+  }
+
+  /** Borders between unlike cells, with each straight stretch as one line. */
+  #traceEdges() {
+    const { columns, rows } = this.#plan;
+    const kindOf = (one, other) => {
+      if (one === other) return null;
+      if (one === WALL || other === WALL) return this.#walls;
+      return Math.abs(one - other) > 100 * RULES.stepHeight ? this.#ledges : this.#steps;
+    };
+    const trace = (lines, length, kindAt, pointAt) => {
+      for (let line = 0; line <= lines; line++) {
+        for (let along = 0, open = null; along <= length; along++) {
+          const kind = kindAt(line, along);
+          if (kind === open) continue;
+          open?.lineTo(...pointAt(line, along));
+          (open = kind)?.moveTo(...pointAt(line, along));
+        }
+      }
+    };
+    trace(rows, columns, (row, column) => kindOf(this.#height(column, row - 1), this.#height(column, row)), (y, x) => [x, y]);
+    trace(columns, rows, (column, row) => kindOf(this.#height(column - 1, row), this.#height(column, row)), (x, y) => [x, y]);
+  }
+}
+
+export const eyeHeight = (player) => player.z + (player.eye ?? RULES.eyeHeight[Number(player.crouched)]);
+
+export function drawSites(context, camera, sites) {
+  for (const site of sites) {
+    const [left, top] = [camera.x(site.min_x), camera.y(site.max_y)];
+    const [width, height] = [camera.x(site.max_x) - left, camera.y(site.min_y) - top];
+    Object.assign(context, { fillStyle: `${SITE}1f`, strokeStyle: `${SITE}b0`, lineWidth: 1.25 });
+    context.fillRect(left, top, width, height);
+    context.setLineDash([5, 4]);
+    context.strokeRect(left, top, width, height);
+    context.setLineDash([]);
+    label(context, site.letter, left + width / 2, top + height / 2, SITE, Math.round(clamp(height * 0.4, 14, 44)));
+  }
+}
+
+/** The `surroundings` block: where each of its rays ends. With no floor plan it is all that a seat knows of walls. */
+export function drawSurroundings(context, camera, eyes, { cell, ranges }, filled) {
+  const [x, y] = [eyes.x, eyes.y].map((at) => (Math.floor(at / cell) + 0.5) * cell);
+  const ends = ranges.map((range, index) => {
+    const yaw = (index / ranges.length) * 2 * Math.PI;
+    return [camera.x(x + range * Math.cos(yaw)), camera.y(y + range * Math.sin(yaw))];
+  });
+  if (filled) {
+    context.beginPath();
+    for (const end of ends) context.lineTo(...end);
+    context.fillStyle = `rgb(${SHADES.low.join(" ")})`;
+    context.fill();
+  }
+  context.fillStyle = "#e9eef5a0";
+  for (const [left, top] of ends) context.fillRect(left - 1, top - 1, 2, 2);
+}

@@ -1,0 +1,123 @@
+"""What the bridge and its page say to each other. Snapshots and commands stay as the wire's own bytes."""
+
+import struct
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+
+from fusewire.agent_api.replay import Moment
+from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.codec.transports import GRPC_TRANSPORTS, frame_bytes
+from fusewire.protocol import FusewireError, GameSpec, Schema
+from fusewire.protocol.game import installed_games
+from fusewire.protocol.session import BANDWIDTH_CAP
+
+_MOMENT = struct.Struct("<IIII")  # the tick, then the lengths of the snapshot, the command and the debug bytes
+_TYPICAL_SNAPSHOT = 300
+_HEADER_BYTES = max(each.cost(frame_bytes(_TYPICAL_SNAPSHOT)) for each in GRPC_TRANSPORTS) - _TYPICAL_SNAPSHOT
+
+
+class Message(msgspec.Struct, tag_field="kind", tag=str.lower, rename="camel", forbid_unknown_fields=True):
+    """Each travels as one JSON text."""
+
+
+class Greeting(Message, kw_only=True):
+    """All that is fixed for a match. It comes first, and again for a room's next match."""
+
+    source: str  # the file or the room
+    game: dict[str, str | None]
+    schema: str
+    setup: dict[str, Any]
+    seats: list[dict[str, Any]]
+    tick_rate: int
+    step: int
+    realtime: bool
+    layout: bool = True  # whether the seats were sent the floor plan too
+    snapshot_rate: float  # of a real-time room, which is what the cap applies to
+    cap: int = BANDWIDTH_CAP
+    header_bytes: int = _HEADER_BYTES  # for each snapshot, on the costliest transport
+    last_tick: int | None = None  # of a replay
+    my_seat: int | None = None  # the seat that the page plays
+    eyes: bool = False  # whether the page may look through any seat's eyes
+    warning: str | None = None
+
+
+class Result(Message):
+    score: list[int]
+    placements: list[list[int]]
+
+
+class Problem(Message):
+    text: str
+    final: bool = False  # the page is not to connect again
+
+
+class Start(Message):
+    """From the page: somebody is there."""
+
+
+class Look(Message):
+    """From the page: send this seat's snapshots, or with None the spectator's."""
+
+    seat: int | None
+
+
+Request = Start | Look
+
+
+def pack(moments: Iterable[Moment]) -> bytes:
+    """Those that have a snapshot. Of several answers to one tick, the last one's debug bytes count."""
+    packed = []
+    for moment in moments:
+        if moment.snapshot:
+            parts = moment.snapshot, moment.command or b"", moment.debug[-1] if moment.debug else b""
+            packed += [_MOMENT.pack(moment.tick, *map(len, parts)), *parts]
+    return b"".join(packed)
+
+
+def installed_game(schema: Schema) -> GameSpec | None:
+    """The game whose renderer can draw this schema's snapshots."""
+    spec = installed_games().get(schema.game)
+    return spec if spec and spec.schema.layout_version == schema.layout_version else None
+
+
+def greeting(
+    schema: Schema, setup: pb.Setup, teams: Iterable[int], names: Mapping[int, str], rules: pb.Rules, **more: Any
+) -> Greeting:
+    spec = installed_game(schema)
+    if not rules.tick_rate or not rules.step:
+        raise FusewireError("its tick rate and step must be above 0")
+    return Greeting(
+        game=_game(spec) if spec else {"name": schema.game, "rules": "", "controls": "", "renderer": None},
+        schema=schema.to_json(),
+        setup=_setup(setup),
+        seats=[{"seat": seat, "team": team, "name": names.get(seat, "")} for seat, team in enumerate(teams)],
+        tick_rate=rules.tick_rate,
+        step=rules.step,
+        realtime=rules.realtime,
+        snapshot_rate=spec.snapshot_rate if spec else rules.tick_rate / rules.step,
+        **more,
+    )
+
+
+def _game(spec: GameSpec) -> dict[str, str | None]:
+    renderer = spec.renderer and f"games/{spec.key}/{spec.renderer.partition(':')[2].rpartition('/')[2]}"
+    return {"name": spec.name, "rules": spec.rules, "controls": spec.controls, "renderer": renderer}
+
+
+def _setup(setup: pb.Setup) -> dict[str, Any]:
+    plan, floor_plan = setup.floor_plan, None
+    if setup.HasField("floor_plan"):
+        if not plan.cell_cm or not 0 < len(plan.heights_cm) == plan.columns * plan.rows:
+            raise FusewireError("its floor plan does not have a height for each cell")
+        floor_plan = {
+            "cellCm": plan.cell_cm,
+            "columns": plan.columns,
+            "rows": plan.rows,
+            "heightsCm": [*plan.heights_cm],
+        }
+    try:
+        return {"floorPlan": floor_plan, "facts": msgspec.json.decode(setup.facts_json or "{}")}
+    except (msgspec.DecodeError, RecursionError):
+        raise FusewireError("the facts in its setup are not JSON") from None

@@ -1,0 +1,31 @@
+// The card in the middle of the page: a wait, a way to start, a result or a problem.
+
+import { h } from "./dom.js";
+import { controls } from "./hud.js";
+import { colourOf, teamName } from "./kit.js";
+
+const card = (kind, title, ...body) => h(`div.${kind}`, null, h("h1", null, title), body);
+
+export const waitingCard = (text) => card("waiting", text);
+export const problemCard = (text) => card("problem", "Something went wrong", h("p", null, text));
+
+export function startCard({ game, mySeat }) {
+  const start = h("button.start", { "data-start": true }, "Start the match");
+  return card("briefing", `${game.name}, seat ${mySeat}`, h("p", null, game.rules), controls(game.controls), start);
+}
+
+export function resultCard({ seats, mySeat }, { score, placements }) {
+  const teamsOf = (group) => [...new Set(group.map((seat) => seats[seat]?.team))];
+  const best = teamsOf(placements[0] ?? []);
+  const verdict = mySeat !== null && best[0] === seats[mySeat].team ? "You win" : `${teamName(seats, best[0])} wins`;
+  const line = (team, place) =>
+    h(
+      "li",
+      { "--colour": colourOf(team) },
+      h("small", null, place + 1),
+      h("span.name", null, teamName(seats, team)),
+      h("b", null, score[team]),
+    );
+  const lines = placements.map((group, place) => teamsOf(group).map((team) => line(team, place)));
+  return card("result", best.length === 1 ? verdict : "A draw", h("ol", null, lines));
+}

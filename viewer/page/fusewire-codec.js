@@ -1,0 +1,1 @@
+../../js/fusewire-codec.js

@@ -1,0 +1,140 @@
+// Ties the page together: the bridge's messages, the frame loop, and a player's commands.
+
+import { problemCard, resultCard, startCard, waitingCard } from "./cards.js";
+import { byId, fill, h } from "./dom.js";
+import { Codec } from "./fusewire-codec.js";
+import { controls, showHud } from "./hud.js";
+import { Input, isShortcut } from "./input.js";
+import { Inspector } from "./inspector.js";
+import { seatName } from "./kit.js";
+import { Link } from "./link.js";
+import { Live } from "./live.js";
+import { Replay } from "./replay.js";
+import { Stage } from "./stage.js";
+import { KEYS, Transport } from "./transport.js";
+
+const COMMAND_MS = 16;
+const SILENCE_MS = 250; // with no snapshot for this long, commands would only pile up
+const LONGEST_FRAME_SECONDS = 0.25; // a replay does not run on in a hidden tab
+const LOST = "The connection to fusewire is lost. If the command has ended, run it again and open its new link.";
+
+const stage = new Stage(byId("arena"));
+const input = new Input(byId("arena"), stage.camera);
+const inspector = new Inspector();
+let show = null; // one match, from its greeting on
+let problem = null;
+let lastFrame = 0;
+
+const link = new Link({
+  message(message) {
+    if (message.kind === "greeting") guarded(begin)(message);
+    else if (message.kind === "problem") problem = message.text;
+    else if (message.kind === "result") [show.result, show.clock.over] = [message, true];
+  },
+  moments: guarded((buffer) => show.clock.receive(buffer)),
+  /** Returns whether to try again. `play` ends with its match, and that is no loss. */
+  lost() {
+    if (show?.result && show.clock instanceof Live) return false;
+    problem = LOST;
+    return true;
+  },
+});
+
+/** A fault in a renderer, or bytes that do not decode, must show on the page and not only in the console. */
+function guarded(work) {
+  return async (...given) => {
+    try {
+      await work(...given);
+    } catch (error) {
+      if (!show?.fault) console.error(error);
+      if (show) show.fault = `This cannot be shown: ${error.message}`;
+      else problem = error.message;
+    }
+  };
+}
+
+async function begin(match) {
+  const codec = new Codec(match.schema);
+  const clock = match.lastTick === null ? new Live(match, codec, link) : new Replay(match, codec);
+  const begun = { match, codec, schema: codec.schema, clock, module: null, result: null, fault: null };
+  const resumed = show?.clock instanceof Replay && show.clock.target;
+  [show, problem, input.playing] = [begun, null, match.mySeat !== null];
+  if (resumed) clock.seek(resumed.tick, resumed.seat);
+  if (clock instanceof Live && !input.playing) start();
+  describe(match);
+  begun.module = (await import(`./${match.game.renderer ?? "plain.js"}`)).default;
+  if (clock instanceof Replay) {
+    begun.transport = new Transport(clock, match);
+    await begun.transport.survey(begun.module, begun.schema);
+  }
+}
+
+function start() {
+  show.started = true;
+  link.tell({ kind: "start" });
+}
+
+function describe({ game, source, seats, eyes, lastTick, warning }) {
+  const mode = input.playing ? "playing" : lastTick === null ? "live" : "replay";
+  document.title = `${game.name}, ${source} · Fusewire`;
+  document.body.dataset.mode = mode;
+  fill(byId("mode"), mode);
+  fill(byId("source"), source);
+  byId("eyes").hidden = !eyes;
+  fill(byId("seat"), h("option", null, "Everything"), seats.map(({ seat }) => h("option", null, seatName(seats, seat))));
+  const keys = input.playing ? game.controls : mode === "replay" ? KEYS : "Wheel: zoom; Drag: pan";
+  fill(byId("controls"), warning && h("p.warning", null, warning), h("h2", null, "Controls"), controls(keys));
+}
+
+/** By its place in the list of views, where 0 is the spectator's. */
+function look(place) {
+  const count = byId("seat").length;
+  byId("seat").selectedIndex = (place + count) % count;
+  show.clock.look(byId("seat").selectedIndex ? byId("seat").selectedIndex - 1 : null);
+}
+
+const draw = guarded((seconds) => {
+  show.clock.advance(seconds);
+  show.transport?.show();
+  show.drawn = stage.draw(show);
+  showHud(show.drawn?.hud ?? {}, { seat: show.drawn?.moment.snapshot.seat, eyes: show.match.eyes });
+  if (!input.playing || !show.match.game.renderer) inspector.show(show.drawn, show);
+});
+
+function card() {
+  const trouble = problem ?? show?.fault ?? show?.clock.problem;
+  if (trouble) return problemCard(trouble);
+  if (!show?.module) return waitingCard("Connecting");
+  if (show.result && show.clock.atEnd) return resultCard(show.match, show.result);
+  if (show.drawn) return null;
+  if (show.clock instanceof Replay) return show.clock.seat !== null && waitingCard("This seat was sent nothing here");
+  return show.started ? waitingCard("Waiting for the match to start") : startCard(show.match);
+}
+
+function frame(now) {
+  requestAnimationFrame(frame);
+  if (show?.module) draw(Math.min((now - lastFrame) / 1000, LONGEST_FRAME_SECONDS));
+  lastFrame = now;
+  fill(byId("card"), card());
+}
+
+const command = guarded(() => {
+  const newest = show.clock.reel.moments.at(-1);
+  if (!newest || show.result || performance.now() - show.clock.heardAt > SILENCE_MS) return;
+  link.send(show.codec.encodeCommand(stage.command(input.take(), newest.snapshot)));
+});
+
+byId("seat").onchange = ({ target }) => look(target.selectedIndex);
+addEventListener("click", ({ target }) => {
+  const { seat, code, start: starts } = target.closest("[data-seat], [data-code], [data-start]")?.dataset ?? {};
+  if (seat) look(byId("seat").selectedIndex === Number(seat) + 1 ? 0 : Number(seat) + 1);
+  if (code) input.tap(code);
+  if (starts) start();
+});
+addEventListener("keydown", (event) => {
+  const turn = { BracketLeft: -1, BracketRight: 1 }[event.code];
+  if (turn && show?.match.eyes && !isShortcut(event)) look(byId("seat").selectedIndex + turn);
+  if (event.code === "Enter" && input.playing && !show.started) start();
+});
+setInterval(() => input.playing && command(), COMMAND_MS);
+requestAnimationFrame(frame);

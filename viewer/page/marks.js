@@ -1,0 +1,44 @@
+// A bot's debug marks, as docs/helpers.md lays them out. Any bytes may come, so every part is checked.
+
+import { circle, label } from "./kit.js";
+
+const COLOUR = "#7dffb0";
+const LINGER_TICKS = 16; // in real time, a bot does not answer every snapshot
+const MAX_LABEL = 40;
+
+const isPlace = (place) => Array.isArray(place) && Number.isFinite(place[0]) && Number.isFinite(place[1]);
+
+/** The marks to show with the moment at this index, as { text, places }. */
+export function marksAt(moments, index, realtime) {
+  const oldest = moments[index].tick - (realtime ? LINGER_TICKS : 0);
+  for (let at = index; at >= 0 && moments[at].tick >= oldest; at--) {
+    if (moments[at].debug.length) return (moments[at].marks ??= read(moments[at].debug));
+  }
+  return [];
+}
+
+function read(bytes) {
+  const text = new TextDecoder().decode(bytes);
+  try {
+    return JSON.parse(text).map((mark) => ({
+      text: mark.kind === "dropped" ? `${mark.count} more did not fit` : String(mark.text ?? ""),
+      places: (mark.kind === "line" ? mark.points : [mark.at]).filter(isPlace),
+    }));
+  } catch {
+    return [{ text, places: [] }]; // a format of the bot's own
+  }
+}
+
+export function drawMarks(context, camera, marks) {
+  for (const { text, places } of marks) {
+    if (!places.length) continue;
+    const [x, y] = [camera.x(places.at(-1)[0]), camera.y(places.at(-1)[1])];
+    Object.assign(context, { strokeStyle: COLOUR, fillStyle: COLOUR, lineWidth: 1.5 });
+    context.beginPath();
+    for (const [east, north] of places) context.lineTo(camera.x(east), camera.y(north));
+    context.stroke();
+    circle(context, x, y, 3);
+    context.fill();
+    label(context, text.slice(0, MAX_LABEL), x, y - 11, COLOUR);
+  }
+}

@@ -1,0 +1,68 @@
+// The stretch of one viewer's snapshots that the page holds: a few seconds, however long the match.
+
+export const HISTORY_SECONDS = 8; // of effects that are played again after a seek
+const PREFIX_BYTES = 16;
+
+/** One snapshot, with the seat's command and debug bytes. It is decoded when it is first needed. */
+class Moment {
+  #codec;
+  #snapshot;
+
+  constructor(codec, tick, bytes, command, debug) {
+    Object.assign(this, { tick, bytes, command, debug });
+    this.#codec = codec;
+  }
+
+  get snapshot() {
+    return (this.#snapshot ??= this.#codec.decode(this.bytes));
+  }
+}
+
+/** The moments in one of the bridge's binary messages. */
+export function unpack(buffer, codec) {
+  const view = new DataView(buffer);
+  const moments = [];
+  for (let at = 0; at < buffer.byteLength; ) {
+    const [tick, ...lengths] = [0, 4, 8, 12].map((offset) => view.getUint32(at + offset, true));
+    at += PREFIX_BYTES;
+    const parts = lengths.map((length) => new Uint8Array(buffer, (at += length) - length, length));
+    moments.push(new Moment(codec, tick, ...parts));
+  }
+  return moments;
+}
+
+/** Each record of a fleeting block or of the block `events`, as [record, block's name], without repeats. */
+export function happenings(schema, snapshot, previous) {
+  const found = [];
+  for (const { name, fleeting } of schema.blocks) {
+    if (!fleeting && name !== "events") continue;
+    const repeated = fleeting ? [] : recordsOf(previous, name).map((record) => record.number);
+    for (const record of recordsOf(snapshot, name)) {
+      if (record.number === undefined || !repeated.includes(record.number)) found.push([record, name]);
+    }
+  }
+  return found;
+}
+
+/** A block's records as a list, whether the block holds one or many. */
+export function recordsOf(snapshot, name) {
+  return [snapshot?.[name] ?? []].flat();
+}
+
+export class Reel {
+  moments = []; // oldest first
+
+  add(moments) {
+    for (const moment of moments) if (moment.tick > (this.moments.at(-1)?.tick ?? -1)) this.moments.push(moment);
+  }
+
+  /** Keeps the moment that is showing at this tick, and all after it. */
+  forgetBefore(tick) {
+    this.moments.splice(0, Math.max(this.indexAt(tick), 0));
+  }
+
+  /** Of the newest moment at or before a tick, or -1. */
+  indexAt(tick) {
+    return this.moments.findLastIndex((moment) => moment.tick <= tick);
+  }
+}

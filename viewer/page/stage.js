@@ -1,0 +1,96 @@
+// The canvas and the renderer's life: which snapshot it draws, and which effects it is given. It knows no game.
+
+import { Camera } from "./camera.js";
+import { drawMarks, marksAt } from "./marks.js";
+import { happenings } from "./reel.js";
+
+const MAX_BLEND_SECONDS = 0.5; // across a longer gap, a straight line would be a guess
+
+export class Stage {
+  camera = new Camera();
+  #canvas;
+  #context;
+  #renderer = null;
+  #reel = null;
+  #shown = null; // the newest moment whose effects have been given
+
+  constructor(canvas) {
+    this.#canvas = canvas;
+    this.#context = canvas.getContext("2d");
+    new ResizeObserver(([{ contentRect }]) => {
+      Object.assign(this.camera, { width: contentRect.width, height: contentRect.height });
+    }).observe(canvas);
+  }
+
+  /** Draws the clock's present tick. It returns what was drawn, or null if there is no snapshot yet. */
+  draw({ match, module, schema, clock, result }) {
+    const { reel, tick } = clock;
+    const index = reel.indexAt(tick);
+    this.#clear();
+    if (reel !== this.#reel) this.#create(match, module, schema, clock);
+    if (index < 0) return null;
+    const moment = reel.moments[index];
+    this.#giveEffects(reel.moments.slice(reel.indexAt(this.#shown?.tick ?? -1) + 1, index + 1), schema, match);
+    // A paused seat shows the very snapshot that the inspector lists.
+    const shownTick = clock.paused && clock.seat !== null ? moment.tick : tick;
+    const view = {
+      snapshot: between(module, moment, reel.moments[index + 1], shownTick, match.tickRate),
+      time: shownTick / match.tickRate,
+      result: clock.atEnd ? result : null,
+    };
+    const marks = marksAt(reel.moments, index, match.realtime);
+    this.#context.save();
+    this.#renderer.frame(view);
+    this.#context.restore();
+    drawMarks(this.#context, this.camera, marks);
+    return { moment, marks, hud: this.#renderer.hud?.(view) ?? {} };
+  }
+
+  command(input, snapshot) {
+    return this.#renderer?.command?.(input, snapshot) ?? {};
+  }
+
+  #create(match, module, schema, clock) {
+    this.#renderer?.dispose?.();
+    const floorPlan = clock.seat === null || match.layout ? match.setup.floorPlan : null;
+    this.#renderer = module.create({
+      context: this.#context,
+      camera: this.camera,
+      schema,
+      setup: { floorPlan, facts: match.setup.facts },
+      seats: match.seats,
+      tickRate: match.tickRate,
+      playing: match.mySeat !== null,
+    });
+    [this.#reel, this.#shown] = [clock.reel, null];
+  }
+
+  #giveEffects(moments, schema, { tickRate }) {
+    for (const moment of moments) {
+      const [snapshot, previous] = [moment.snapshot, this.#shown?.snapshot];
+      for (const [record, block] of happenings(schema, snapshot, previous)) {
+        this.#renderer.effect?.(record, { block, snapshot, previous, time: moment.tick / tickRate });
+      }
+      this.#shown = moment;
+    }
+  }
+
+  #clear() {
+    const { width, height } = this.camera;
+    const [columns, rows] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (this.#canvas.width !== columns || this.#canvas.height !== rows) {
+      Object.assign(this.#canvas, { width: columns, height: rows });
+    }
+    this.#context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    this.#context.clearRect(0, 0, width, height);
+  }
+}
+
+function between(module, before, after, tick, tickRate) {
+  const past = tick - before.tick;
+  if (past === 0) return before.snapshot;
+  if (!after) return module.extrapolate?.(before.snapshot, past / tickRate) ?? before.snapshot;
+  const gap = after.tick - before.tick;
+  if (gap > MAX_BLEND_SECONDS * tickRate) return before.snapshot;
+  return module.blend?.(before.snapshot, after.snapshot, past / gap) ?? before.snapshot;
+}

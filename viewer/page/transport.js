@@ -1,0 +1,92 @@
+// A replay's buttons, keys and timeline.
+
+import { byId, fill, h } from "./dom.js";
+import { isShortcut } from "./input.js";
+import { clamp, minutes } from "./kit.js";
+import { happenings } from "./reel.js";
+
+const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16];
+const SKIP_SECONDS = 5;
+export const KEYS =
+  "Space: pause; , .: one tick; ← →: 5 seconds; PgUp PgDn: round; - =: speed; [ ]: seat; Wheel: zoom; Drag: pan";
+
+export class Transport {
+  #replay;
+  #match;
+  #marks = [];
+
+  constructor(replay, match) {
+    [this.#replay, this.#match] = [replay, match];
+    const skip = (direction) => replay.seek(replay.target.tick + direction * SKIP_SECONDS * match.tickRate);
+    const actions = {
+      Space: ["pause", () => replay.togglePause()],
+      Comma: ["back", () => replay.step(-1)],
+      Period: ["forward", () => replay.step(1)],
+      PageUp: ["earlier", () => this.#jump(-1)],
+      PageDown: ["later", () => this.#jump(1)],
+      ArrowLeft: [null, () => skip(-1)],
+      ArrowRight: [null, () => skip(1)],
+      Home: [null, () => replay.seek(0)],
+      End: [null, () => replay.seek(match.lastTick)],
+      Minus: [null, () => this.#setSpeed(SPEEDS.indexOf(replay.speed) - 1)],
+      Equal: [null, () => this.#setSpeed(SPEEDS.indexOf(replay.speed) + 1)],
+    };
+    for (const [id, act] of Object.values(actions)) if (id) byId(id).onclick = act;
+    document.onkeydown = (event) => {
+      if (isShortcut(event) || !Object.hasOwn(actions, event.code)) return;
+      event.preventDefault();
+      actions[event.code][1]();
+    };
+    fill(byId("speed"), SPEEDS.map((speed) => h("option", null, `${speed}×`)));
+    byId("speed").onchange = ({ target }) => this.#setSpeed(target.selectedIndex);
+    this.#setSpeed(SPEEDS.indexOf(replay.speed));
+    byId("position").max = match.lastTick;
+    byId("position").oninput = ({ target }) => replay.seek(target.valueAsNumber);
+    byId("marks").onclick = ({ target }) => target.dataset.tick && replay.seek(Number(target.dataset.tick));
+    byId("transport").hidden = false;
+  }
+
+  show() {
+    const { tickRate, lastTick } = this.#match;
+    const tick = Math.floor(this.#replay.tick);
+    byId("position").value = Math.floor(this.#replay.target.tick);
+    byId("timeline").style.setProperty("--share", (this.#replay.target.tick / (lastTick || 1)).toFixed(4));
+    byId("pause").ariaPressed = this.#replay.paused;
+    const clock = `${minutes(tick / tickRate)} / ${minutes(lastTick / tickRate)}`;
+    fill(byId("time"), h("b", null, clock), h("small", { "data-tick": tick }, `tick ${tick}`));
+  }
+
+  /** Marks the timeline with what the renderer makes of each event, while the replay already plays. */
+  async survey(module, schema) {
+    const { lastTick, seats, tickRate } = this.#match;
+    const drawn = ({ tick, shape, colour, text, title }) => {
+      const hint = `${minutes(tick / tickRate)} ${title}`;
+      return h("i", { "--share": tick / lastTick, "--colour": colour, "data-shape": shape, "data-tick": tick, title: hint }, text);
+    };
+    let previous;
+    for await (const moments of module.marker ? this.#replay.eventful() : []) {
+      for (const { tick, snapshot } of moments) {
+        for (const [event, block] of happenings(schema, snapshot, previous)) {
+          const mark = block === "events" && module.marker(event, { snapshot, seats });
+          if (mark) this.#marks.push({ ...mark, tick });
+        }
+        previous = snapshot;
+      }
+      fill(byId("marks"), this.#marks.map(drawn));
+    }
+    byId("marks").ariaBusy = false;
+  }
+
+  #setSpeed(index) {
+    byId("speed").selectedIndex = clamp(index, 0, SPEEDS.length - 1);
+    this.#replay.speed = SPEEDS[byId("speed").selectedIndex];
+  }
+
+  /** To the start of the next round, or of this one. Just after a start, back means the round before. */
+  #jump(direction) {
+    const { tick } = this.#replay.target;
+    const starts = this.#marks.filter((mark) => mark.shape === "round").map((mark) => mark.tick);
+    const earlier = starts.findLast((start) => start < tick - this.#match.tickRate) ?? 0;
+    this.#replay.seek(direction < 0 ? earlier : (starts.find((start) => start > tick) ?? this.#match.lastTick));
+  }
+}
