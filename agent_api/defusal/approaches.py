@@ -54,12 +54,13 @@ def _trails(search: Search) -> Cells:
     while (moves := search.onward.take(places[-1])).any():
         places.append(places[-1] + moves)
     trails = graph.cells(*np.divmod(np.array(places).T, graph.shape[1]))
-    return trails[(graph.chart.flat_ground[trails] == FLOOR).all(axis=1)]
+    return trails.compress((graph.chart.flat_ground[trails] == FLOOR).all(axis=1), axis=0)
 
 
 def _distinct(chart: Chart, trails: Cells) -> list[list[int]]:
     """The most trodden trails that are apart from each other."""
-    halfway, kept = trails[:, trails.shape[1] // 2], []
+    halfway = trails[:, trails.shape[1] // 2]
+    kept: list[tuple[tuple[float, float], list[int]]] = []
     cells, counts = np.unique(halfway, return_counts=True)
     for cell in cells[np.argsort(-counts, kind="stable")].tolist():
         place = chart.centre(cell)
