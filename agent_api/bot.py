@@ -24,6 +24,10 @@ class Briefing:
     floor_plan: FloorPlan | None  # None if the room withholds it
     facts: Mapping[str, Any]  # whatever else the game fixes for a match
 
+    def command(self, **fields: Any) -> Any:
+        """A command of this match's game, whether or not it is installed. A field that is left out does nothing."""
+        return classes_of(self.schema).records["command"](**fields)
+
 
 class Bot:
     """Plays one seat through one match. Override `act`."""
@@ -61,7 +65,7 @@ class Idle(Bot):
     """Stands still, in any game."""
 
     def on_start(self) -> None:
-        self._nothing = classes_of(self.briefing.schema).records["command"]()
+        self._nothing = self.briefing.command()
 
     def act(self, seen: Any) -> Any:
         return self._nothing

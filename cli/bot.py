@@ -15,7 +15,9 @@ def bot(
     ] = None,
     team: Annotated[int | None, Option(min=0, max=255, help="By default, the emptiest.", show_default=False)] = None,
     room: Annotated[str | None, Option(help="By default FUSEWIRE_ROOM, or main.", show_default=False)] = None,
-    game: Annotated[str, Option(help="Whose reference bot to run.")] = "defusal",
+    game: Annotated[
+        str | None, Option(help="A Python bot leaves a room that plays any other.", show_default=False)
+    ] = None,
     matches: Annotated[int, Option(min=1, help="Matches to play, one after another.")] = 1,
     token_file: options.TokenFile = None,
     ca: options.Ca = None,
@@ -24,11 +26,10 @@ def bot(
     from fusewire.agent_api import Seating
     from fusewire.matches.entrants import find_entrant
     from fusewire.matches.joining import join_with
-    from fusewire.protocol.game import find_game
 
-    entrant = find_entrant(bot, find_game(game))
+    entrant = find_entrant(bot, None)
     token = options.token_in(token_file)
     seating = Seating(server=server, seats=seats, team=team, room=room, name=entrant.name, token=token, ca=ca)
     for _ in range(matches):
-        if result := join_with(entrant, seating):
+        if result := join_with(entrant, seating, game):
             print(f"The match ended {options.dashed(result.score)} after {result.ticks:,} ticks.", flush=True)

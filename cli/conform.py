@@ -14,7 +14,7 @@ from fusewire.cli import options
 if TYPE_CHECKING:
     from fusewire.conformance.report import Verdict
 
-app = Typer(help="Prove a codec, an agent or a server right, in any language.", no_args_is_help=True)
+app = Typer(help="Prove a codec, an agent, a server or a game right.", no_args_is_help=True)
 
 Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML here.", show_default=False)]
 Only = Annotated[
@@ -61,20 +61,20 @@ def codec(
 @app.command()
 def agent(
     bot: Annotated[str, Argument(metavar="BOT", help=options.BOT_HELP, show_default=False)],
+    game: options.Game = "defusal",
     only: Only = None,
     timeout: Timeout = 20,
     junit: Junit = None,
 ) -> None:
-    """Put a defusal agent through scripted situations, with no floor plan."""
+    """Put an agent through scripted situations, with no floor plan."""
     from fusewire.conformance.agent.runner import check_agent
-    from fusewire.conformance.agent.situations import SITUATIONS
-    from fusewire.conformance.report import chosen
     from fusewire.matches.entrants import find_entrant
     from fusewire.protocol.game import find_game
 
-    entrant = find_entrant(bot, find_game("defusal"))
+    spec = find_game(game)
+    entrant = find_entrant(bot, spec)
     with options.saying_when_compiling():
-        _finish("agent", check_agent(entrant, chosen(SITUATIONS, only or ()), timeout), junit)
+        _finish("agent", check_agent(entrant, spec, only or (), timeout), junit)
 
 
 @app.command()
@@ -85,6 +85,7 @@ def server(
     room: Annotated[
         list[str] | None, Option(metavar="NAME", help="One of each kind; main by default.", show_default=False)
     ] = None,
+    game: Annotated[str | None, Option(help="For our own server's rooms.", show_default=False)] = None,
     slow: Annotated[bool, Option("--slow", help="Also wait out the long timers: about four minutes.")] = False,
     only: Only = None,
     timeout: Timeout = 20,
@@ -96,17 +97,41 @@ def server(
     from fusewire.conformance.server.runner import check_server
     from fusewire.conformance.server.visit import Target
     from fusewire.protocol import FusewireError
+    from fusewire.protocol.game import DEFAULT_GAME
 
+    if game and server:
+        raise FusewireError("another server's rooms choose their own game: leave --game out")
     if room and server is None:
         raise FusewireError("--room names a room of another server: give --server too")
     with ExitStack() as stack:
         if server is None:
             stack.enter_context(options.saying_when_compiling())
-            target = stack.enter_context(own_server())
+            target = stack.enter_context(own_server(game or DEFAULT_GAME))
         else:
             tokens = (os.environ.get(name, "") for name in ("FUSEWIRE_TOKEN", "FUSEWIRE_SPECTATOR_TOKEN"))
             target = Target(server, tuple(room or [DEFAULT_ROOM]), *tokens)
         _finish("server", check_server(target, only or (), timeout, slow=slow), junit)
+
+
+@app.command()
+def game(
+    key: Annotated[str, Argument(metavar="KEY", help="An installed game, as `fusewire games` lists it.")],
+    seed: Annotated[int, Option(min=0, max=2**64, help="For the matches and the wild commands.")] = 0,
+    rounds: Annotated[int | None, Option(min=1, help="Shorten a game that has rounds.", show_default=False)] = None,
+    minutes: Annotated[float, Option(min=0.01, max=1440, help="Game time in which a match must end.")] = 120,
+    only: Only = None,
+    timeout: Annotated[float, Option(min=0.01, max=3600, help="Seconds that one step may take.")] = 60,
+    junit: Junit = None,
+) -> None:
+    """Check that a game ends, survives any input, replays from its seed, ranks every seat and fits the cap."""
+    from fusewire.conformance.game.checks import CHECKS
+    from fusewire.conformance.game.runner import check_game
+    from fusewire.conformance.game.trial import Terms
+    from fusewire.conformance.report import chosen
+    from fusewire.protocol.game import check_key
+
+    check_key(key)
+    _finish("game", check_game(Terms(key, seed, rounds, minutes, timeout), chosen(CHECKS, only or ())), junit)
 
 
 def _finish(suite: str, verdicts: Iterable["Verdict"], junit: Path | None) -> None:

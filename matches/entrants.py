@@ -48,12 +48,14 @@ class Entrant:
     source: str | None = None  # what `runner` loads, if it is a Python bot
 
 
-def find_entrant(bot: str, spec: GameSpec) -> Entrant:
-    built_in = {"reference": spec.practice_bot, "idle": "fusewire.agent_api:Idle"}
+def find_entrant(bot: str, spec: GameSpec | None) -> Entrant:
+    """With no `spec`, `reference` waits for the Welcome to say whose practice bot it is."""
+    reference = spec.practice_bot if spec else "fusewire.matches.skills:AnyPracticeBot"
+    built_in = {"reference": reference, "idle": "fusewire.agent_api:Idle"}
     if bot.lower() in built_in:
         return _python(bot.lower(), built_in[bot.lower()])
     if bot.lower().startswith("reference:"):
-        return _python(bot.lower()[:MAX_NAME_LENGTH], f"{spec.practice_bot}@{read_skill(bot.partition(':')[2])}")
+        return _python(bot.lower()[:MAX_NAME_LENGTH], f"{reference}@{read_skill(bot.partition(':')[2])}")
     path = Path(bot) / MANIFEST if Path(bot).is_dir() else Path(bot)
     if path.suffix.lower() not in (".py", ".toml"):
         raise FusewireError(

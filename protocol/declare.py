@@ -136,7 +136,7 @@ def classes_of(schema: Schema) -> Classes:
     """The declared classes or, for a schema that came as data, plain ones with the same fields."""
     if schema not in _classes:
         records = {block.name: _made(block.name, Record, [f.name for f in block.fields]) for block in schema.blocks}
-        idle = [(field.name, Any, _idle_value(field)) for field in schema.command.fields]
+        idle = [(field.name, Any, idle_value(field)) for field in schema.command.fields]
         records["command"] = _made("command", Record, idle)
         readers: tuple[Reader, ...] = ("seat", "spectator")
         views = {reader: _made(reader, View, [b.name for b in schema.blocks_for(reader)]) for reader in readers}
@@ -166,7 +166,7 @@ def _made(name: str, base: type, fields: list[Any]) -> Any:
     return msgspec.defstruct(name.title().replace("_", ""), fields, bases=(base,))
 
 
-def _idle_value(field: Field) -> Any:
+def idle_value(field: Field) -> Any:
     value = dequantise(field, field.idle)
     return value if field.count == 1 else (value,) * field.count
 

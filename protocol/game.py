@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Protocol
 
 import numpy as np
@@ -133,6 +133,11 @@ class GameSpec:
     def key(self) -> str:
         return self.schema.game
 
+    @property
+    def seats_in_words(self) -> str:
+        counts = self.seat_range
+        return f"{counts[0]} to {counts[-1]}" if counts.step == 1 < len(counts) else ", ".join(map(str, counts))
+
     def team_of(self, seat: int, seats: int) -> int:
         return seat * self.teams // seats if self.teams else seat
 
@@ -143,21 +148,26 @@ class GameSpec:
 
     def check_seats(self, seats: int) -> None:
         if seats not in self.seat_range:
-            legal, others = ", ".join(map(str, self.seat_range)), " or ".join(games_seating(seats))
-            instead = f", or play {others} with --game" if others else ""
-            raise FusewireError(f"{self.key} cannot seat {seats}: choose one of {legal}{instead}")
+            others = " or ".join(games_seating(seats))
+            instead = f", or a game that can: {others}" if others else ""
+            raise FusewireError(f"{self.key} cannot seat {seats}: choose from {self.seats_in_words}{instead}")
+
+
+@cache
+def _entries() -> list[EntryPoint]:
+    return sorted(entry_points(group="fusewire.games"), key=lambda entry: entry.name)
 
 
 @cache
 def _load_games() -> tuple[dict[str, GameSpec], dict[str, str]]:
     games: dict[str, GameSpec] = {}
     broken: dict[str, str] = {}
-    for entry in sorted(entry_points(group="fusewire.games"), key=lambda entry: entry.name):
+    for entry in _entries():
         try:
             spec = entry.load()
             if not isinstance(spec, GameSpec) or spec.key != entry.name:
                 raise ValueError(f"it must name a GameSpec whose schema is declared as {entry.name!r}")
-            if games.setdefault(entry.name, spec) is not spec:
+            if entry.name in broken or games.setdefault(entry.name, spec) is not spec:
                 raise ValueError("another package has a game of this name")
         except Exception as error:  # anyone's code, and one game must not take the others with it
             games.pop(entry.name, None)
@@ -179,10 +189,16 @@ def games_seating(seats: int) -> dict[str, GameSpec]:
     return {key: spec for key, spec in installed_games().items() if seats in spec.seat_range}
 
 
+def check_key(key: str) -> None:
+    """Refuse a game that is not installed. This runs no game's code."""
+    keys = dict.fromkeys(entry.name for entry in _entries())
+    if key not in keys:
+        raise FusewireError(f"no game is called {key!r}: choose one of {', '.join(keys)}")
+
+
 def find_game(key: str) -> GameSpec:
+    check_key(key)
     games, broken = _load_games()
     if key in broken:
         raise FusewireError(f"{key} is broken, so mend or uninstall it: {broken[key]}")
-    if key not in games:
-        raise FusewireError(f"no game is called {key!r}: choose one of {', '.join(games)}")
     return games[key]

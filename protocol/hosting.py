@@ -81,7 +81,7 @@ class Hosted:
 
     def outcome(self) -> Outcome:
         simulation, seats = self.simulation, range(self.simulation.seats)
-        placements = [list(group) for group in self._placements or [seats]]
+        placements = [sorted(group) for group in ([seats] if self._placements is None else self._placements)]
         score = simulation.score()
         if score is None:
             place = {seat: number for number, group in enumerate(placements) for seat in group}

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.codec import decode, encode
 from fusewire.conformance.agent.scene import Rewrite, Scene
 from fusewire.conformance.codec.drafts import prefixed, unknown_ids
 from fusewire.conformance.protobuf import unknown_field
-from fusewire.protocol.defusal import SCHEMA, Sound
+from fusewire.protocol import Schema
+from fusewire.protocol.declare import HEADER
 
-_HEADER_BYTES = {field.name: field.offset // 8 for field in SCHEMA.header.fields}
-_UNKNOWN_SOUND: dict[str, Any] = {"kind": 31, "teammate": False, "bearing": 90.0, "distance": 10.0}
+_HEADER_BYTES = {field.name: field.offset // 8 for field in HEADER.fields}
 
 
-def _each_snapshot(binary: Callable[[bytes], bytes], as_json: Callable[[dict[str, Any]], dict[str, Any]]) -> Rewrite:
+def each_snapshot(binary: Callable[[bytes], bytes], as_json: Callable[[dict[str, Any]], dict[str, Any]]) -> Rewrite:
     def rewrite(_: Scene, response: pb.PlayResponse) -> Iterator[pb.PlayResponse]:
         if response.HasField("frame"):
             frame = response.frame
@@ -32,19 +31,15 @@ def _raised(data: bytes, header_field: str, by: int) -> bytes:
     return bytes(changed)
 
 
-def _with_blocks(data: bytes) -> bytes:
-    later = [each for each in unknown_ids(SCHEMA) if each > SCHEMA.blocks_for("seat")[-1].id]
-    return _raised(data, "block_count", 2) + prefixed(later[0], b"\x07") + prefixed(later[-1], bytes(range(255)))
-
-
-def _with_sound(data: bytes) -> bytes:
-    snapshot = decode(data)
-    snapshot.sounds = [Sound(**_UNKNOWN_SOUND)]
-    return encode(snapshot)
-
-
-unknown_blocks = _each_snapshot(_with_blocks, lambda snapshot: {**snapshot, "weather": [{"rain": 7}]})
-unknown_sound = _each_snapshot(_with_sound, lambda snapshot: {**snapshot, "sounds": [_UNKNOWN_SOUND]})
+def unknown_blocks(schema: Schema) -> Rewrite:
+    last = max((block.id for block in schema.blocks_for("seat")), default=0)
+    later = [each for each in unknown_ids(schema) if each > last]
+    blocks = dict(zip(later[:1] + later[-1:], (b"\x07", bytes(range(255))), strict=False))
+    more = b"".join(prefixed(*block) for block in blocks.items())
+    return each_snapshot(
+        lambda data: _raised(data, "block_count", len(blocks)) + more,
+        lambda snapshot: {**snapshot, "weather": [{"rain": 7}]},
+    )
 
 
 def unknown_messages(_: Scene, response: pb.PlayResponse) -> Iterator[pb.PlayResponse]:
@@ -57,7 +52,7 @@ def unknown_messages(_: Scene, response: pb.PlayResponse) -> Iterator[pb.PlayRes
 
 def newer(version: str) -> Rewrite:
     """The schema is left out, so a client that reads its layout from there cannot know this one either."""
-    in_frames = _each_snapshot(lambda data: _raised(data, version, 1), lambda snapshot: snapshot)
+    in_frames = each_snapshot(lambda data: _raised(data, version, 1), lambda snapshot: snapshot)
 
     def rewrite(scene: Scene, response: pb.PlayResponse) -> Iterator[pb.PlayResponse]:
         if response.HasField("welcome"):

@@ -8,29 +8,42 @@ import uvloop
 
 from fusewire.agent_api.server import Server
 from fusewire.conformance.agent.scene import Scene, Situation
-from fusewire.conformance.report import BrokenRuleError, NotRunError, Verdict, judging, require
+from fusewire.conformance.agent.situations import common_situations
+from fusewire.conformance.report import BrokenRuleError, NotRunError, Verdict, chosen, judging, require
 from fusewire.conformance.testees import PipingLauncher, how_it_ended
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.processes import Process
-from fusewire.protocol import ErrorCode
+from fusewire.protocol import ErrorCode, GameSpec
+from fusewire.protocol.game import DEFAULT_GAME
 
 FIRST = "session/join"  # every other situation needs what this one checks
 PLAY_SECONDS = 30  # of game time. Walking straight does the longest situation in half of that.
 EXIT_SECONDS = 10.0
+_GROUPS = ("session", "play", "future")
 _POLL_SECONDS = 0.01
 _LAST_WORDS_SECONDS = 2.0
 
 
-def check_agent(agent: Entrant, situations: Sequence[Situation], timeout: float) -> Iterator[Verdict]:
+def suite_for(spec: GameSpec) -> tuple[type[Scene], list[Situation]]:
+    """The default game has goals and situations of its own. Any other gets those that all games share."""
+    if spec.key != DEFAULT_GAME:
+        return Scene, list(common_situations(spec))
+    from fusewire.conformance.agent.defusal import SITUATIONS, Hall  # it loads the simulation
+
+    return Hall, sorted(SITUATIONS, key=lambda situation: _GROUPS.index(situation.name.partition("/")[0]))
+
+
+def check_agent(agent: Entrant, spec: GameSpec, only: Sequence[str], timeout: float) -> Iterator[Verdict]:
+    scene, situations = suite_for(spec)
     can_join = True
     with PipingLauncher() as launcher, asyncio.Runner(loop_factory=uvloop.new_event_loop) as loop:
-        for situation in situations:
+        for situation in chosen(situations, only):
             with judging(situation.name, situation.rule) as verdict:
                 if not can_join:
                     raise NotRunError(f"the agent failed {FIRST}")
                 if agent.process_per_seat and len(situation.seats) > 1:
                     raise NotRunError("the agent asks for a process for each seat")
-                loop.run(_stage(launcher, agent, Scene(situation), timeout))
+                loop.run(_stage(launcher, agent, scene(spec, situation), timeout))
             can_join &= not (verdict.problem and situation.name == FIRST)
             yield verdict
 
@@ -57,7 +70,7 @@ async def _stage(launcher: PipingLauncher, agent: Entrant, scene: Scene, timeout
 
 def _has_passed(scene: Scene, exit_code: int | None, timeout: float) -> bool:
     """False while it is too soon to tell."""
-    ending, goodbye, when = scene.situation.ending, scene.goodbye, f"at tick {scene.state.tick}"
+    ending, goodbye, when = scene.situation.ending, scene.goodbye, f"at tick {scene.game.tick}"
     if ending == "plays" and scene.situation.goal(scene):
         return True
     if goodbye and goodbye.code is ErrorCode.NOT_ALLOWED and scene.room.settings.realtime:
@@ -69,9 +82,10 @@ def _has_passed(scene: Scene, exit_code: int | None, timeout: float) -> bool:
     else:
         require(not scene.hung_up, f"{when}, it left, dropped its connection or closed its sending side")
     if ending == "plays":
-        seconds = (scene.state.tick - scene.first_tick) / scene.match.spec.tick_rate
+        seconds = (scene.game.tick - scene.first_tick) / scene.match.spec.tick_rate
         has_time = seconds < PLAY_SECONDS and not scene.got_result
-        require(has_time, f"after {seconds:.0f} s of game time it had not done so: {_whereabouts(scene)}")
+        where = scene.whereabouts() if scene.has_commanded else "it sent no command"
+        require(has_time, f"after {seconds:.0f} s of game time it had not done so: {where}")
     if exit_code is None:
         has_ended = scene.got_result or goodbye or scene.hung_up
         awaited, limit = (
@@ -88,13 +102,7 @@ def _has_passed(scene: Scene, exit_code: int | None, timeout: float) -> bool:
 def _awaited(scene: Scene) -> str:
     if not any(scene.room.members):
         return "it did not join"
-    return f"it did not answer tick {scene.state.tick}" if scene.match.feeds else "it did not send Ready"
-
-
-def _whereabouts(scene: Scene) -> str:
-    if not scene.has_commanded:
-        return "it sent no command"
-    return f"seat {scene.player.seat} was at x {scene.player.x / 100:g}, y {scene.player.y / 100:g}"
+    return f"it did not answer tick {scene.game.tick}" if scene.match.feeds else "it did not send Ready"
 
 
 async def _last_words(process: Process) -> None:

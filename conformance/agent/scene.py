@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Watcher
@@ -11,37 +10,37 @@ from fusewire.agent_api.server.claims import new_token
 from fusewire.agent_api.server.session import Session, Transport
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import decode
-from fusewire.games.defusal.game import Defusal
-from fusewire.games.defusal.state import Player
-from fusewire.protocol import SessionError
-
-HALL = Path(__file__).with_name("hall.toml")
-_CELLS = ((150, 1050), (350, 1050), (550, 1050))  # the hall's sealed ones, in centimetres
+from fusewire.protocol import GameSpec, SessionError
+from fusewire.protocol.rows import idle_commands
 
 Rewrite = Callable[["Scene", pb.PlayResponse], Iterable[pb.PlayResponse]]
 
 
-def _nothing(_: "Scene") -> None:
+def _nothing(_: Any) -> None:
     pass
 
 
 @dataclass(frozen=True)
 class Situation:
+    """Its scripts are given the scene."""
+
     name: str
     rule: str
     # What passes. "plays": `goal` comes true. "finishes": exit code 0 after the Result.
     # "stops": any exit after the Goodbye. "declines": any exit, with no command sent.
     ending: Literal["plays", "finishes", "stops", "declines"] = "plays"
-    goal: Callable[["Scene"], object] = _nothing
-    seats: tuple[int, ...] = (0,)  # a whole team
+    goal: Callable[[Any], object] = _nothing
+    seats: tuple[int, ...] = (0,)
     settings: Mapping[str, Any] = field(default_factory=dict)
-    arrange: Callable[["Scene"], None] = _nothing  # before the agent joins
-    after_step: Callable[["Scene"], None] = _nothing
+    arrange: Callable[[Any], None] = _nothing  # before the agent joins
+    after_step: Callable[[Any], None] = _nothing
     rewrite: Rewrite = lambda _, response: (response,)  # what is sent in place of each response
 
 
 class Scene(Watcher):
-    def __init__(self, situation: Situation) -> None:
+    """The other seats are empty. A subclass may know a game well enough to arrange its state."""
+
+    def __init__(self, spec: GameSpec, situation: Situation, **arena: Any) -> None:
         self.situation = situation
         self.steps = 0
         self.skipping = 0  # frames passed over since the last one sent
@@ -51,40 +50,37 @@ class Scene(Watcher):
         self._directing = False
 
         rules = {"realtime": False, "deadline": 0, "wait": 0, "countdown": 0, "rounds": 1, **situation.settings}
-        settings = RoomSettings(
-            name="conformance", map=str(HALL), seats=2 * len(situation.seats), seed=0, layout=False, keep=True, **rules
-        )
+        rules |= {"seats": min(seats for seats in spec.seat_range if seats > max(situation.seats)), **arena}
+        settings = RoomSettings(name="conformance", game=spec.key, seed=0, layout=False, keep=True, **rules)
         self.room = Room(settings, time.monotonic(), watchers=[self])
-        self.match, game = self.room.match, self.room.match.game
-        assert isinstance(game, Defusal)
-        self.game, self.state = game, game.state
+        self.match, self.game = self.room.match, self.room.match.game
         self.token = self.room.claims.reserve(situation.seats, new_token()).token
         self.host = _TappedHost(self)
         self.host.add(self.room)
         situation.arrange(self)
-        self._lock_up_opponents()
-        self.first_tick = game.tick
+        self.tidy()
+        self.first_tick = self.game.tick
 
-    @property
-    def player(self) -> Player:
-        """The agent's last seat, which is the one that carries the bomb."""
-        return self.state.players[self.situation.seats[-1]]
+    def tidy(self) -> None:
+        """Called after each script."""
+
+    def whereabouts(self) -> str:
+        """For an agent that has not reached its goal."""
+        return f"it answered {self.steps} frames"
+
+    def idle(self, ticks: int) -> None:
+        self.game.step(idle_commands(self.match.spec.schema, self.match.settings.seats), ticks)
 
     def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
         if not self._directing:  # a script may itself step the match
             self._directing, self.steps, self.moved_at = True, self.steps + 1, time.monotonic()
             self.situation.after_step(self)
-            self._lock_up_opponents()
+            self.tidy()
             self._directing = False
 
     def showed(self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: object) -> None:
         if snapshots and not self.has_commanded:
-            self.has_commanded = decode(snapshots[0]).last_command is not None
-
-    def _lock_up_opponents(self) -> None:
-        others = [seat for seat in range(self.state.seats) if seat not in self.situation.seats]
-        for seat, (x, y) in zip(others, _CELLS, strict=False):
-            self.state.players[seat].x, self.state.players[seat].y = x, y
+            self.has_commanded = decode(snapshots[0], match.spec.schema).last_command is not None
 
 
 class _Tap:

@@ -15,7 +15,7 @@ import numpy as np
 from fusewire.codec import codec_for, reference
 from fusewire.protocol import DecodeError, EncodeError, Field, Schema
 from fusewire.protocol.declare import classes_of
-from fusewire.protocol.game import find_game
+from fusewire.protocol.game import DEFAULT_GAME, find_game
 from fusewire.protocol.quantise import dequantise, quantiser
 from fusewire.protocol.rows import NONE, idle_commands
 
@@ -87,4 +87,4 @@ if __name__ == "__main__":
     choice = sys.argv[1] if sys.argv[1:] else "fast"
     if choice not in CODECS:
         sys.exit(f"{choice!r} is not a codec: choose one of {', '.join(CODECS)}")
-    serve(*CODECS[choice](find_game(os.environ.get("FUSEWIRE_GAME", "defusal")).schema))
+    serve(*CODECS[choice](find_game(os.environ.get("FUSEWIRE_GAME", DEFAULT_GAME)).schema))

@@ -1,22 +1,27 @@
-"""Checks that events repeat until they are acknowledged. Making one happen takes knowledge of the game."""
+"""Checks that events repeat until they are acknowledged. Bots play until one happens."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
+from pkgutil import resolve_name
 
+from fusewire.agent_api import Bot
+from fusewire.agent_api.conversation import Conversation
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import encode
 from fusewire.conformance.report import NotRunError, require
+from fusewire.conformance.server.defusal import Fumbler
 from fusewire.conformance.server.stream import Stream
 from fusewire.conformance.server.visit import Check, Offer, Visit, taken
-from fusewire.protocol.defusal import SCHEMA, Command, Snapshot
+from fusewire.protocol.game import DEFAULT_GAME, installed_games
+from fusewire.protocol.simulation import EVENTS
 
-_AWAY_TICKS, _CYCLE_TICKS = 32, 96
-_PROVOKING_SECONDS = 10  # beyond the timeout: nobody moves in the pause or the buy phase
+_PROVOKING_SECONDS = 10  # beyond the timeout: a game may hold its players still at first
 Events = set[tuple[int, int]]  # seats and event numbers
 
 
 def event_checks(room: Offer) -> Iterator[Check]:
+    if EVENTS not in {block.name for block in room.schema.blocks_for("seat")}:
+        return
     if room.rules.realtime:
         rule = "An event repeats in every frame until one that holds it is acknowledged, and then stops."
         yield Check("events/repeat", rule, partial(_repeat, room))
@@ -55,21 +60,15 @@ def _events(room: Offer, frame: pb.Frame) -> Events:
 
 def _first_events(room: Offer, visit: Visit) -> tuple[Stream, pb.Frame, Events]:
     """Play every seat up to a frame with an event in it, and leave that frame unanswered."""
-    if (room.schema.game, room.schema.layout_version) != (SCHEMA.game, SCHEMA.layout_version):
-        raise NotRunError(f"the kit can make events happen only in {SCHEMA.game} layout {SCHEMA.layout_version}")
+    spec = installed_games().get(room.schema.game)
+    if spec is None or spec.schema.layout_version != room.schema.layout_version:
+        raise NotRunError(f"to make events happen, install {room.schema.game} layout {room.schema.layout_version}")
+    bot: type[Bot] = Fumbler if spec.key == DEFAULT_GAME else resolve_name(spec.practice_bot)
     stream, frame = visit.playing(seats=room.rules.seats)
-    frames = stream.frames("an event, though the bomb was dropped", visit.timeout + _PROVOKING_SECONDS)
+    bots = [bot.seated(briefing) for briefing in Conversation(pb.PlayResponse(welcome=stream.welcome)).briefings]
+    frames = stream.frames("an event, though bots played every seat", visit.timeout + _PROVOKING_SECONDS)
     while not (events := _events(room, frame)):
-        stream.answer(frame.tick, commands=[encode(_fumble(room.decode(data))) for data in frame.snapshots])
+        commands = [encode(each.act(room.decode(data))) for each, data in zip(bots, frame.snapshots, strict=True)]
+        stream.answer(frame.tick, commands=commands)
         frame = next(frames)
     return stream, frame, events
-
-
-def _fumble(seen: Snapshot) -> Command:
-    """Drop the bomb or, if it is down, fetch it: its dropper must first step away."""
-    me, bomb = seen.me, seen.bomb
-    if not me.attacking or bomb.phase != "dropped" or bomb.x is None or bomb.y is None:
-        return Command(drop=True)
-    cycle, within = divmod(seen.tick, _CYCLE_TICKS)
-    heading = cycle if within < _AWAY_TICKS else math.atan2(bomb.y - me.y, bomb.x - me.x)
-    return Command(move_x=math.cos(heading), move_y=math.sin(heading))

@@ -5,26 +5,30 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import uvloop
 
 from fusewire.agent_api.server import Access, Host, Role, Room, RoomSettings, Server
 from fusewire.agent_api.server.claims import new_token
 from fusewire.conformance.server.visit import Target
+from fusewire.protocol.game import DEFAULT_GAME, find_game
 
-_COMMON = RoomSettings(seats=4, rounds=1, wait=0, countdown=0, keep=True)
-ROOMS = (
-    _COMMON.model_copy(update={"name": "lockstep", "realtime": False, "deadline": 0, "step": 8}),
-    _COMMON.model_copy(update={"name": "deadline", "realtime": False, "deadline": 0.25, "step": 8}),
-    _COMMON.model_copy(update={"name": "real-time"}),
-)
+_SEATS = 4  # or as near as the game allows
+_ROOMS: dict[str, dict[str, Any]] = {
+    "lockstep": {"realtime": False, "deadline": 0, "step": 8},
+    "deadline": {"realtime": False, "deadline": 0.25, "step": 8},
+    "real-time": {},
+}
 
 
 @contextmanager
-def own_server() -> Iterator[Target]:
+def own_server(game: str = DEFAULT_GAME) -> Iterator[Target]:
     player, spectator = new_token(), new_token()
     host = Host(Access({player: Role.PLAYER, spectator: Role.SPECTATOR}, guests=False))
-    for settings in ROOMS:
+    seats = min(find_game(game).seat_range, key=lambda count: abs(count - _SEATS))
+    for name, clock in _ROOMS.items():
+        settings = RoomSettings(name=name, game=game, seats=seats, rounds=1, wait=0, countdown=0, keep=True, **clock)
         host.add(Room(settings, time.monotonic()))
 
     async def start() -> tuple[Server, str]:
@@ -38,7 +42,7 @@ def own_server() -> Iterator[Target]:
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
     try:
-        yield Target(address, tuple(settings.name for settings in ROOMS), player, spectator)
+        yield Target(address, tuple(_ROOMS), player, spectator)
     finally:
         asyncio.run_coroutine_threadsafe(server.stop(), loop).result()
         loop.call_soon_threadsafe(loop.stop)

@@ -30,4 +30,4 @@ def test_over_the_cap_it_still_reports_and_then_fails():
 def test_an_impossible_seat_count_gets_one_message():
     done = fusewire("budget", "--seats", 17)
     assert (done.returncode, done.stdout) == (1, "")
-    assert done.stderr == "error: defusal cannot seat 17: choose one of 2, 4, 6, 8, 10, 12, 14, 16\n"
+    assert done.stderr == "error: defusal cannot seat 17: choose from 2, 4, 6, 8, 10, 12, 14, 16\n"

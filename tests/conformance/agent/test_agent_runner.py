@@ -6,18 +6,16 @@ from xml.etree import ElementTree
 import pytest
 
 from fusewire.conformance.agent import runner
-from fusewire.conformance.agent.runner import check_agent
-from fusewire.conformance.agent.situations import SITUATIONS
-from fusewire.conformance.report import chosen
+from fusewire.conformance.agent.runner import check_agent, suite_for
+from fusewire.games.defusal import SPEC
 from fusewire.matches.entrants import Entrant, find_entrant
-from fusewire.protocol.game import find_game
 from support import ROOT, fusewire
 
 STRAIGHT = (sys.executable, str(Path(__file__).with_name("straight_agent.py")))
 
 
 def run(agent, *only, timeout=60):
-    return list(check_agent(agent, chosen(SITUATIONS, only), timeout))
+    return list(check_agent(agent, SPEC, only, timeout))
 
 
 def straight(fault):
@@ -29,7 +27,7 @@ def test_an_agent_that_walks_straight_passes_everything_from_a_bot_toml(tmp_path
     done = fusewire("conform", "agent", tmp_path / "bot.toml", "--junit", tmp_path / "report.xml")
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
     (suite,) = ElementTree.parse(tmp_path / "report.xml").getroot()
-    assert [(case.get("name"), len(case)) for case in suite] == [(each.name, 0) for each in SITUATIONS]
+    assert [(case.get("name"), len(case)) for case in suite] == [(each.name, 0) for each in suite_for(SPEC)[1]]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +39,7 @@ def test_an_agent_that_walks_straight_passes_everything_from_a_bot_toml(tmp_path
     ids=["reference", "first_bot"],
 )
 def test_our_bots_and_the_sdk_pass(bot, only):
-    verdicts = run(find_entrant(bot, find_game("defusal")), *only)
+    verdicts = run(find_entrant(bot, SPEC), *only)
     assert [verdict.problem + verdict.skipped for verdict in verdicts] == [""] * len(only)
 
 

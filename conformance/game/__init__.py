@@ -1,0 +1,1 @@
+"""Checks of a game: that rooms, replays and rankings can rely on it."""

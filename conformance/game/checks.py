@@ -1,0 +1,162 @@
+"""What every game must do."""
+
+import dataclasses
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import zip_longest
+from pkgutil import resolve_name
+from typing import get_args
+
+from fusewire.agent_api import Bot
+from fusewire.codec.budget import budget_for
+from fusewire.conformance.game.trial import Ending, Style, Table, Trial
+from fusewire.conformance.report import require
+from fusewire.matches.skills import with_skill
+from fusewire.protocol import Outcome
+from fusewire.protocol.game import installed_games
+
+FIRST = "spec/loads"  # every other check needs what this one checks
+_MOVES_BETWEEN_RESTORES = 10
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    rule: str
+    run: Callable[[Trial], object]
+
+
+def _loads(trial: Trial) -> None:
+    for seats in trial.spec.seat_range:
+        trial.begin(f"with {seats} seats")
+        table = Table(trial, seats)
+        json.dumps(table.game.setup().facts, allow_nan=False)
+        require(table.game.tick == 0 and not table.game.finished, "a new match must be at tick 0, and not over")
+        table.look()
+
+
+def _described(trial: Trial) -> None:
+    spec = trial.spec
+    for name, text in {"name": spec.name, "rules": spec.rules, "controls": spec.controls or "none"}.items():
+        require(text.strip() and text.isprintable(), f"its {name} must be one line of text")
+    twins = [key for key, other in installed_games().items() if other.schema.game_id == spec.schema.game_id]
+    require(twins == [spec.key], f"{' and '.join(twins)} share the game id {spec.schema.game_id}")
+    if spec.renderer:
+        package, _, path = spec.renderer.partition(":")
+        require(files(package).joinpath(path).is_file(), f"its renderer {spec.renderer} is not installed with it")
+
+
+def _bots_finish(trial: Trial) -> None:
+    from fusewire.matches.local import LocalMatch  # it loads Numba
+
+    spec, terms, counts = trial.spec, trial.terms, trial.seat_counts
+    bot = resolve_name(spec.practice_bot)
+    is_bot = isinstance(bot, type) and issubclass(bot, Bot) and hasattr(bot, "skill")
+    require(is_bot, f"{spec.practice_bot} must be a subclass of Bot, with a `skill` attribute")
+    for seats, skill in ((counts[0], 0.0), (counts[-1], 0.5), (spec.default_seats, 1.0)):
+        trial.begin(f"with {seats} bots of skill {skill:g}")
+        bots = [with_skill(bot, skill)] * (spec.teams or seats)
+        match = LocalMatch(bots, seed=terms.seed, game=spec.key, seats=seats, rounds=terms.rounds)
+        while not match.game.finished:
+            match.advance()
+            trial.stepped(match.game)
+        _require_placed(trial, seats, match.game.outcome())
+
+
+def _ends(style: Style) -> Callable[[Trial], object]:
+    return lambda trial: [trial.ending(style, seats) for seats in trial.seat_counts]
+
+
+def _endings(trial: Trial) -> Iterator[tuple[int, Ending]]:
+    return ((seats, trial.ending(style, seats)) for style in get_args(Style) for seats in trial.seat_counts)
+
+
+def _placed(trial: Trial) -> None:
+    for seats, ending in _endings(trial):
+        _require_placed(trial, seats, ending.outcome)
+
+
+def _require_placed(trial: Trial, seats: int, outcome: Outcome) -> None:
+    groups, teams = [list(group) for group in outcome.placements], trial.spec.teams or seats
+    placed = sorted(seat for group in groups for seat in group)
+    require(placed == list(range(seats)) and all(groups), f"the placements are {groups}")
+    require(all(group == sorted(group) for group in groups), f"the groups of {groups} are not in rising order")
+    whole = all(type(points) is int and 0 <= points < 2**32 for points in outcome.score)
+    require(whole and len(outcome.score) == teams, f"the score {outcome.score} is not {teams} whole numbers from 0")
+    columns = {tuple(line) for line in outcome.scoreboard}
+    require(len(outcome.scoreboard) == seats and len(columns) == 1, "each seat needs the same tallies")
+    json.dumps([outcome.details, outcome.scoreboard], allow_nan=False)
+
+
+def _replays(trial: Trial) -> None:
+    story = list(trial.story())
+    _require_same(trial, story, trial.story(), "a second match in one process")
+    # With other hashes, a set of strings comes out in another order.
+    environment = {**os.environ, "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
+    reading, writing = os.pipe()
+    command = [sys.executable, "-P", "-m", Trial.__module__, json.dumps(dataclasses.asdict(trial.terms)), str(writing)]
+    with subprocess.Popen(command, env=environment, pass_fds=[writing]), os.fdopen(reading) as told:
+        os.close(writing)
+        _require_same(trial, story, map(str.strip, told), "the match in another process")
+
+
+def _require_same(trial: Trial, story: list[str], again: Iterable[str], what: str) -> None:
+    for first, second in zip_longest(story, again):
+        trial.progress()
+        when = (first or second).rpartition(" ")[0]
+        require(first == second, f"{what} differs {when}: draw all chance from the seed, and keep no global state")
+
+
+def _views_change_nothing(trial: Trial) -> None:
+    watched, unseen = (Table(trial, trial.spec.default_seats) for _ in range(2))
+    for move in watched.compared_moves():
+        watched.look()
+        watched.play(move)
+        unseen.play(move)
+        require(watched.game.save() == unseen.game.save(), f"by tick {watched.game.tick}, a watched match differs")
+
+
+def _restores(trial: Trial) -> None:
+    original = Table(trial, trial.spec.default_seats)
+    for number, move in enumerate(original.compared_moves()):
+        if number % _MOVES_BETWEEN_RESTORES == 0:
+            copy = Table(trial, original.seats)
+            copy.game.restore(original.game.save())
+            copy.marks = original.marks.copy()
+        original.play(move)
+        copy.play(move)
+        alike = copy.look() == original.look() and copy.game.save() == original.game.save()
+        require(alike, f"by tick {original.game.tick}, a restored match differs")
+
+
+def _fits(trial: Trial) -> None:
+    for seats in trial.spec.seat_range:
+        budget_for(trial.spec, seats).check()
+
+
+def _budget_is_true(trial: Trial) -> None:
+    for seats, ending in _endings(trial):
+        worst = budget_for(trial.spec, seats).snapshot_bytes
+        require(ending.largest <= worst, f"a snapshot took {ending.largest} bytes, and `fullest` allows {worst}")
+
+
+_HARMLESS = "raise nothing, leave every snapshot legal, and let the match end."
+CHECKS = (
+    Check(FIRST, "The game loads, and starts a match for each seat count.", _loads),
+    Check("spec/described", "It has a name, one line of rules, its own id, and any renderer it names.", _described),
+    Check("ending/bots", "Practice bots alone finish a match, at any skill.", _bots_finish),
+    Check("ending/idle", "A match ends if nobody moves.", _ends("idle")),
+    Check("inputs/wild", f"Commands at the ends of their ranges {_HARMLESS}", _ends("wild")),
+    Check("inputs/missing", f"Seats that send nothing, or come and go, {_HARMLESS}", _ends("missing")),
+    Check("seed/replays", "The same seed and commands give the same match, in any process.", _replays),
+    Check("seed/views", "Making a snapshot changes nothing.", _views_change_nothing),
+    Check("seed/restores", "A restored match goes on as the saved one does.", _restores),
+    Check("placements/cover", "Placements hold each seat once, with a score for each team.", _placed),
+    Check("cap/fits", "The fullest snapshot fits the cap, for each seat count.", _fits),
+    Check("cap/true", "No real snapshot is larger than the budget's worst case.", _budget_is_true),
+)

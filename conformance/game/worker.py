@@ -1,0 +1,59 @@
+"""The process that runs a game's code. It answers each check that it is asked for with a line of JSON."""
+
+import faulthandler
+import json
+import os
+import sys
+import time
+import traceback
+from typing import Any, TextIO
+
+from fusewire.conformance.game.checks import CHECKS
+from fusewire.conformance.game.trial import Terms, Trial
+from fusewire.conformance.report import BrokenRuleError
+from fusewire.protocol import FusewireError
+
+_WINDING_SECONDS = 0.1  # winding the watchdog starts a thread, which is too dear for every step
+_SHOWN_FRAMES = 3
+
+
+class _Watchdog:
+    """Writes the stack and ends the process, even from inside compiled code, unless it is wound in time."""
+
+    def __init__(self, stack: TextIO, timeout: float) -> None:
+        self._stack, self._timeout, self._due = stack, timeout, 0.0
+
+    def wind(self) -> None:
+        if (now := time.monotonic()) >= self._due:
+            self._due = now + _WINDING_SECONDS
+            faulthandler.dump_traceback_later(self._timeout + _WINDING_SECONDS, exit=True, file=self._stack)
+
+
+def _answer(name: str, trial: Trial) -> dict[str, Any]:
+    try:
+        next(check for check in CHECKS if check.name == name).run(trial)
+    except (BrokenRuleError, FusewireError) as error:
+        problem = str(error)
+    except Exception as error:
+        problem = "".join(traceback.format_exception(error, limit=-_SHOWN_FRAMES)).strip()
+    else:
+        return {"ok": True}
+    return {"refused": f"{trial.doing}: {problem}" if trial.doing else problem}
+
+
+def main(stack_path: str) -> None:
+    # The game may print, or ask for input.
+    with open(os.dup(0)) as questions, open(os.dup(1), "w") as answers, open(stack_path, "w") as stack:  # noqa: PTH123
+        os.dup2(2, 1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        faulthandler.enable(stack, all_threads=False)
+        trial = None
+        for question in map(json.loads, questions):
+            terms = Terms(**question["terms"])
+            trial = trial or Trial(terms, _Watchdog(stack, terms.timeout).wind)
+            trial.begin("")
+            print(json.dumps({"id": question["id"], **_answer(question["check"], trial)}), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
