@@ -37,9 +37,9 @@ def games(
 
 
 def _lines(spec: "GameSpec") -> list[str]:
-    sides = f"{spec.teams} teams" if spec.teams else "free-for-all"
+    sides = f"{spec.teams} teams" if spec.teams else "Free-for-all"
     rates = f"{spec.tick_rate} ticks and {spec.snapshot_rate} snapshots a second"
-    details = [spec.rules, f"Seats {spec.seats_in_words}, {sides}. {rates}.", spec.controls]
+    details = [spec.rules, f"{sides}; seats {spec.seats_in_words}; {rates}", spec.controls]
     return [f"{spec.key}: {spec.name}", *(f"  {line}" for line in details if line)]
 
 

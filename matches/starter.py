@@ -47,8 +47,8 @@ def write_game(folder: Path) -> list[Path]:
         raise FusewireError(f"{key} is installed: choose another name or, for a bot, `fusewire new NAME --game {key}`")
     free = sorted(set(_OTHERS_IDS) - {spec.schema.game_id for spec in installed_games().values()})
     package = f"fusewire_{key}"  # so that a game called "random" hides no library
-    inside = ("__init__.py", "simulation.py", "bot.py")
-    files = {"pyproject.toml": "game/pyproject.toml"} | {f"{package}/{name}": f"game/{name}" for name in inside}
+    inside = ("__init__.py", "simulation.py", "bot.py", "renderer/renderer.js")
+    files = {name: f"game/{Path(name).name}" for name in ("pyproject.toml", *(f"{package}/{each}" for each in inside))}
     values = {"key": key, "package": package, "title": key.replace("_", " ").title()}
     return _write(folder, files, values | {"game_id": str(free[zlib.crc32(key.encode()) % len(free)])})
 

@@ -9,7 +9,7 @@ __all__ = ["SCHEMA", "SPEC", "Arena", "Ball", "BallState", "Command", "Event", "
 SPEC = GameSpec(
     name="Bumper",
     rules="Push the other balls into the water, and stay on the platform as it shrinks.",
-    controls="W, A, S and D or the arrow keys roll the ball.",
+    controls="WASD: roll; Arrows: roll",
     schema=SCHEMA,
     behaviour_version=1,
     tick_rate=TICK_RATE,
@@ -19,5 +19,6 @@ SPEC = GameSpec(
     default_seats=MAX_SEATS,
     create="fusewire.games.bumper.simulation:Bumper",
     practice_bot="fusewire.games.bumper.bot:PracticeBot",
+    renderer="fusewire.games.bumper:renderer/bumper.js",
     fullest=lambda seats: {"seat": [{"balls": seats}]},
 )

@@ -8,48 +8,51 @@ from fusewire.games.bumper.blocks import Ball, BallState, Command, Snapshot
 from fusewire.games.bumper.physics import TOUCHING, clamped, length
 from fusewire.protocol import Dice
 
-_SLOWEST_REACTION = 0.4  # seconds, at skill 0
-_WORST_AIM = 0.6  # the tangent of the error, at skill 0
-_MOOD_SECONDS = 0.5  # between draws of the error and of whether to dawdle
+# Each pair is at skill 0 and at skill 1.
+_REACTION = (0.5, 0.1)  # seconds by which its idea of the other balls is late
+_WOBBLE = (0.7, 0.4)  # the most that its stick is off, as a tangent
+_DAWDLING = (0.35, 0.0)  # the share of the time that it coasts
+
+_MOOD_SECONDS = 0.5  # between draws of the error, the nerve and whether to dawdle
+_NERVE = (0.2, 1.2)  # the metres of platform that it plans to have left when it stops
 
 
 class PracticeBot(Bot):
-    """Rams the nearest rival, and brakes for the edge. Less skill means later news, worse aim and more dawdling."""
+    """Rams the nearest rival, and brakes for the edge."""
 
     skill = 1.0
 
     def on_start(self) -> None:
         briefing = self.briefing
-        self._dice, self._flaw = Dice.seeded(briefing.seed), 1 - self.skill
-        late = round(self._flaw * _SLOWEST_REACTION * briefing.tick_rate / briefing.step)
+        late = round(self._level(_REACTION) * briefing.tick_rate / briefing.step)
         self._recent: deque[Snapshot] = deque(maxlen=1 + late)
-        self._error, self._pace, self._mood_until = 0.0, 1.0, 0.0
+        self._dice, self._mood_until = Dice.seeded(briefing.seed), 0.0
 
     def act(self, seen: Snapshot) -> Command:
         self._recent.append(seen)
-        self._change_mood(seen.tick)
-        seat, noticed = self.briefing.seat, self._recent[0]
-        me = seen.balls[seat]
-        rivals = [ball for ball in noticed.balls if ball.seat != seat and ball.state == BallState.ROLLING]
-        if me.state != BallState.ROLLING:
-            return Command()
-        if not rivals or _in_danger(noticed.balls[seat], me, seen.arena.radius, self._flaw):
+        if seen.tick >= self._mood_until:
+            self._change_mood(seen.tick)
+        me = seen.balls[self.briefing.seat]
+        rivals = [ball for ball in self._recent[0].balls if ball.seat != me.seat and ball.state == BallState.ROLLING]
+        if not rivals or _stopping_radius(me) > seen.arena.radius - self._margin:
             return _stick(*_retreat(me))
         x, y = _charge(me, min(rivals, key=lambda ball: length(ball.x - me.x, ball.y - me.y)))
-        return _stick((x - y * self._error) * self._pace, (y + x * self._error) * self._pace)
+        return Command() if self._dawdling else _stick(x - y * self._error, y + x * self._error)
+
+    def _level(self, ends: tuple[float, float]) -> float:
+        return ends[0] + (ends[1] - ends[0]) * self.skill
 
     def _change_mood(self, tick: int) -> None:
-        if tick >= self._mood_until:
-            self._mood_until = tick + _MOOD_SECONDS * self.briefing.tick_rate
-            # Even an expert wavers, or two of them would mirror each other for ever.
-            self._error = self._dice.uniform(-1, 1) * (0.1 + self._flaw * _WORST_AIM)
-            self._pace = 0.0 if self._dice.random() < self._flaw / 3 else 1.0
+        self._mood_until = tick + _MOOD_SECONDS * self.briefing.tick_rate
+        self._error = self._dice.uniform(-1, 1) * self._level(_WOBBLE)
+        self._margin = self._dice.uniform(*_NERVE)
+        self._dawdling = self._dice.random() < self._level(_DAWDLING)
 
 
-def _in_danger(noticed: Ball, me: Ball, radius: float, flaw: float) -> bool:
-    """Whether braking now would stop the ball near the edge."""
+def _stopping_radius(me: Ball) -> float:
+    """How far from the centre the ball would stop, if it braked from the next snapshot on."""
     seconds = length(me.vx, me.vy) / (2 * tuning.ACCELERATION) + 0.1
-    return length(me.x + me.vx * seconds, me.y + me.vy * seconds) > radius - 1.0
+    return length(me.x + me.vx * seconds, me.y + me.vy * seconds)
 
 
 def _retreat(me: Ball) -> tuple[float, float]:
