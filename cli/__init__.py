@@ -7,7 +7,23 @@ import sys
 
 import typer
 
-from fusewire.cli import bot, budget, compare, conform, inspect, keys, map, new, play, replay, rooms, schema, serve
+from fusewire.cli import (
+    bot,
+    budget,
+    compare,
+    conform,
+    games,
+    inspect,
+    keys,
+    map,
+    new,
+    play,
+    replay,
+    rooms,
+    schema,
+    serve,
+    watch,
+)
 
 app = typer.Typer(
     help="Bots play 5v5 bomb defusal over gRPC.",
@@ -17,6 +33,7 @@ app = typer.Typer(
 )
 app.command()(new.new)
 app.command()(play.play)
+app.command()(watch.watch)
 app.command()(compare.compare)
 app.command()(serve.serve)
 app.command()(bot.bot)
@@ -24,6 +41,7 @@ app.command()(keys.keys)
 app.add_typer(rooms.app, name="rooms")
 app.add_typer(replay.app, name="replay")
 app.add_typer(map.app, name="map")
+app.command()(games.games)
 app.command()(budget.budget)
 app.command()(inspect.inspect)
 app.command()(schema.schema)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fusewire.matches.comparison import Comparison
     from fusewire.matches.interval import Share
 
-_RULES = ("seats", "rounds", "step", "layout", "motor", "deadline")
+_RULES = ("game", "seats", "rounds", "step", "layout", "motor", "deadline")
 
 
 def compare(
@@ -30,6 +30,7 @@ def compare(
         list[str] | None, Option("--map", help="A shipped map, generated:SEED, or a TOML file. Repeat it for more.")
     ] = None,
     seed: Annotated[int | None, Option(help="The first pair's seed. By default, a fresh one.")] = None,
+    game: options.Game = "defusal",
     rounds: options.Rounds = None,
     seats: options.Seats = None,
     step: options.Step = 4,
@@ -45,15 +46,16 @@ def compare(
 
     from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
-    from fusewire.matches.comparing import plan_legs, play_legs
+    from fusewire.matches.comparing import duel_seats, plan_legs, play_legs
     from fusewire.matches.comparison import summarise
     from fusewire.matches.entrants import find_entrant
     from fusewire.matches.workers import FixtureError, usable_cores
     from fusewire.protocol import FusewireError
     from fusewire.protocol.game import find_game
 
-    rules = checked(RoomSettings, {name: context.params[name] for name in _RULES} | {"realtime": False})
-    bots = [find_entrant(bot, find_game(rules.game)) for bot in (a, b)]
+    spec = find_game(game)
+    given = {name: context.params[name] for name in _RULES} | {"seats": duel_seats(spec, seats), "realtime": False}
+    rules, bots = checked(RoomSettings, given), [find_entrant(bot, spec) for bot in (a, b)]
     legs = plan_legs(rules, maps or [None], pairs, secrets.randbits(64) if seed is None else seed)
     try:
         with options.saying_when_compiling(), _progress_bar(len(legs)) as advance:
@@ -82,7 +84,8 @@ def _progress_bar(matches: int) -> Iterator[Callable[[], None]]:
 
 def _play_command(context: Context, leg: "Leg", bots: Sequence[str]) -> str:
     words = ["fusewire", "play", *(bots[bot] for bot in leg.bots)]
-    for name, value in {"seed": leg.settings.seed, "map": leg.settings.map, **options.typed(context, _RULES)}.items():
+    fixed = {"seed": leg.settings.seed, "map": leg.settings.map, "seats": leg.settings.seats}
+    for name, value in (fixed | options.typed(context, _RULES)).items():
         if isinstance(value, bool):
             words.append(f"--{name}" if value else f"--no-{name}")
         elif value is not None:
@@ -95,7 +98,7 @@ def _show(comparison: "Comparison", losses: Path | None) -> None:
     shares = [("overall", comparison.overall), *comparison.by_side.items()]
     shares += [(f"on {name}", share) for name, share in comparison.by_map.items()]
     print_table(
-        (f"A ({a.name})", "rounds won", "share", "95% interval"),
+        (f"A ({a.name})", "rounds won" if comparison.by_side else "matches won", "share", "95% interval"),
         [(name, f"{each.won:,} of {each.rounds:,}", f"{each.share:.1%}", _interval(each)) for name, each in shares],
     )
     figures = [

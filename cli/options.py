@@ -12,11 +12,9 @@ ROOM_RULES = ("game", "map", "seats", "rounds", "step", "layout", "motor", "real
 ROOM_FLOW = ("wait", "countdown", "fill")
 BOT_HELP = "reference, reference:easy|normal|hard|0.5, idle, a Python file with one Bot subclass, or a bot.toml."
 
-Game = Annotated[str, Option(help="The game to play.")]
+Game = Annotated[str, Option(help="One that `fusewire games` lists.")]
 Map = Annotated[str | None, Option(help="A shipped map, generated:SEED, or a TOML file.", show_default=False)]
-Seats = Annotated[
-    int | None, Option(help="Seats in the match. Defusal has 2 to 16, and 10 by default.", show_default=False)
-]
+Seats = Annotated[int | None, Option(help="Seats in the match. By default, the game's usual.", show_default=False)]
 Rounds = Annotated[int | None, Option(help="Stop after this many rounds.", show_default=False)]
 Seed = Annotated[int | None, Option(help="The match's seed. By default, a secret one.", show_default=False)]
 Step = Annotated[int, Option(help="Ticks for each lockstep decision, 1 to 16.")]

@@ -16,7 +16,7 @@ from fusewire.agent_api.server.settings import match_settings
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.job import Played
 from fusewire.matches.workers import Fixture, play_all
-from fusewire.protocol import FusewireError
+from fusewire.protocol import FusewireError, GameSpec
 
 MAX_PAIRS = 10_000  # on all maps together
 
@@ -45,6 +45,15 @@ class PlayedLeg:
         """A's rounds, then B's."""
         a, b = (self.played.outcome.score[team] for team in self.leg.bots)
         return a, b
+
+
+def duel_seats(spec: GameSpec, seats: int | None) -> int | None:
+    """The seats that give each bot one team. None is the game's usual number."""
+    if spec.teams == 2:
+        return seats
+    if spec.teams or seats not in (None, 2) or 2 not in spec.seat_range:
+        raise FusewireError(f"compare needs two teams, or a free-for-all of 2 seats: rank {spec.key} bots on a ladder")
+    return 2
 
 
 def plan_legs(rules: RoomSettings, maps: Sequence[str | None], pairs: int, first_seed: int) -> list[Leg]:
@@ -84,7 +93,8 @@ def play_legs(
                 leg, kept = legs[number], None
                 if losses and (record := fixtures[number].record):
                     if played.outcome.score[leg.team] < max(played.outcome.score):
-                        kept = _keep(record, losses, f"{played.outcome.details['map']}-{played.seed}-team{leg.team}")
+                        where = played.outcome.details.get("map", leg.settings.game)
+                        kept = _keep(record, losses, f"{where}-{played.seed}-team{leg.team}")
                     record.unlink()
                 results[number] = PlayedLeg(leg, played, kept)
                 on_played()

@@ -28,7 +28,7 @@ class BotFigures:
 @dataclass(frozen=True)
 class MatchLine:
     seed: str  # as text, since it may not fit a JavaScript number
-    map: str
+    map: str | None
     team: int  # A's
     score: tuple[int, int]  # A's rounds, then B's
     state_hash: str
@@ -46,29 +46,39 @@ class Comparison:
 
 
 def summarise(results: Sequence[PlayedLeg], names: Sequence[str]) -> Comparison:
-    maps = dict.fromkeys(map(_map_of, results))
+    maps = dict.fromkeys(filter(None, map(_map_of, results)))
+    sides = {"attacking": True, "defending": False} if "rounds" in results[0].played.outcome.details else {}
     return Comparison(
         pairs=len({result.played.seed for result in results}),
         overall=_share(results),
-        by_side={"attacking": _share(results, attacking=True), "defending": _share(results, attacking=False)},
+        by_side={name: _share(results, attacking) for name, attacking in sides.items()},
         by_map={name: _share([result for result in results if _map_of(result) == name]) for name in maps},
         bots=[_figures(results, bot, name) for bot, name in enumerate(names)],
         matches=list(map(_line, results)),
     )
 
 
-def _map_of(result: PlayedLeg) -> str:
+def _map_of(result: PlayedLeg) -> str | None:
     """As the user gave it, since two files may use one name."""
-    return result.leg.settings.map or str(result.played.outcome.details["map"])
+    return result.leg.settings.map or result.played.outcome.details.get("map")
 
 
 def _share(results: Sequence[PlayedLeg], attacking: bool | None = None) -> Share:
-    wins_by_seed = defaultdict[int, list[bool]](list)
+    wins_by_seed = defaultdict[int, list[float]](list)
     for result in results:
-        for each in result.played.outcome.details["rounds"]:
-            if attacking in (None, each["attackers"] == result.leg.team):
-                wins_by_seed[result.played.seed].append(each["winner"] == result.leg.team)
+        wins_by_seed[result.played.seed] += _wins(result, attacking)
     return share_of([(sum(wins), len(wins)) for wins in wins_by_seed.values()])
+
+
+def _wins(result: PlayedLeg, attacking: bool | None) -> list[float]:
+    """A's part of each round or, in a game with none, of the match."""
+    outcome, team = result.played.outcome, result.leg.team
+    if "rounds" not in outcome.details:
+        spec, seats = find_game(result.leg.settings.game), len(outcome.scoreboard)
+        best = {spec.team_of(seat, seats) for seat in outcome.placements[0]}
+        return [0.5 if len(best) > 1 else team in best]
+    rounds = outcome.details["rounds"]
+    return [each["winner"] == team for each in rounds if attacking in (None, each["attackers"] == team)]
 
 
 def _figures(results: Sequence[PlayedLeg], bot: int, name: str) -> BotFigures:

@@ -13,19 +13,19 @@ CONFIDENCE = 0.95
 
 @dataclass(frozen=True)
 class Share:
-    won: int
+    won: float  # a drawn match is a half
     rounds: int
     share: float
     interval: tuple[float, float] | None  # None from a single pair, which says nothing of the spread
 
 
-def share_of(pairs: Sequence[tuple[int, int]]) -> Share:
+def share_of(pairs: Sequence[tuple[float, int]]) -> Share:
     """From each pair's rounds won and played: Wilson's interval, for as many rounds as the pairs' spread is worth."""
     count, won, rounds = len(pairs), sum(won for won, _ in pairs), sum(played for _, played in pairs)
     share = won / rounds
     if count == 1:
         return Share(won, rounds, share, None)
-    spread = sum((its_won * rounds - won * played) ** 2 for its_won, played in pairs)  # whole, so that 0 is exact
+    spread = sum((its_won * rounds - won * played) ** 2 for its_won, played in pairs)  # of halves, so 0 is exact
     if spread:
         variance = spread / rounds**4 * count / (count - 1)
         trials, critical = min(share * (1 - share) / variance, rounds), critical_t(count - 1)

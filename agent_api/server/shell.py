@@ -29,6 +29,8 @@ _OPTIONS = [
     ("grpc.max_concurrent_streams", MAX_STREAMS_A_CONNECTION),
     ("grpc.max_connection_idle_ms", IDLE_CONNECTION_SECONDS * 1000),
     ("grpc.max_receive_message_length", TRANSPORT_REQUEST_BYTES),
+    # Bots join while a first run compiles its kernels. By default, gRPC would cancel them after 30 s.
+    ("grpc.server_max_unrequested_time_in_server", 3600),
     ("grpc.http2.min_ping_interval_without_data_ms", KEEPALIVE_MS // 2),
 ]
 

@@ -94,6 +94,14 @@ def test_the_tables_add_up_each_bots_matches_by_side_and_map(monkeypatch, tmp_pa
     assert "mean 2.00 ms 1.00 ms thinking, longest 16.00 ms 2.00 ms missed deadlines 8 of 80 0 of 80" in shown
 
 
+def test_a_game_with_no_rounds_or_maps_is_compared_by_matches_and_a_draw_is_a_half():
+    short = ("--game", "bumper", "--pairs", 1, "--step", 8, "--seed", 1, "--keep-losses", "losses")
+    found = json.loads(invoke("compare", "idle", "reference", *short, "--json"))
+    assert (found["overall"]["won"], found["overall"]["rounds"], found["by_side"], found["by_map"]) == (0, 2, {}, {})
+    assert [match["replay"] for match in found["matches"]] == [f"losses/bumper-1-team{team}.fwr" for team in (0, 1)]
+    assert "overall 1.0 of 2 50.0%" in " ".join(invoke("compare", "idle", "idle", *short).split())
+
+
 def test_a_failing_bot_is_named_with_the_command_for_its_match(tmp_path):
     (tmp_path / "my bot.py").write_text(BOT.format("assert seen.me.attacking"))
     with pytest.raises(FusewireError) as first:
@@ -128,6 +136,7 @@ def test_no_worker_or_bot_outlives_the_run(tmp_path, stop):
         (["--map", "kiln", "--map", "nowhere"], "not a shipped map"),
         (["--seed", 2**128 - 1], "'seed' is wrong"),
         (["--seats", 3], "cannot seat 3"),
+        (["--game", "bumper", "--seats", 3], "a free-for-all of 2 seats"),
         (["--keep-losses", "taken"], "cannot keep replays in 'taken'"),
         (["missing.py"], "there is no file"),
     ],
