@@ -22,7 +22,7 @@ def draw_map(game_map: Map, sight: SightLine) -> Image.Image:
     plan = game_map.plan
     rows, columns = plan.heights.shape
     scale = _SIDE // max(rows, columns)
-    ground, key = _paint_ground(game_map)
+    ground, key = paint_ground(game_map)
     key += [(ATTACK, "attackers start"), (DEFEND, "defenders start"), (SITE, "site")]
     key += [(SIGHT, f"longest sight line, {sight.metres:.1f} m")]
     size = columns * scale + _KEY_WIDTH, max(rows * scale, (len(key) + 1) * _KEY_LINE + 2 * _MARGIN)
@@ -45,7 +45,7 @@ def draw_map(game_map: Map, sight: SightLine) -> Image.Image:
     return image
 
 
-def _paint_ground(game_map: Map) -> tuple[Image.Image, list[tuple[Colour, str]]]:
+def paint_ground(game_map: Map) -> tuple[Image.Image, list[tuple[Colour, str]]]:
     """A pixel for each cell, and what the colours mean. What cannot be walked onto is shown as cover."""
     ground, heights = Ground(game_map.plan), game_map.plan.heights
     walkable = np.zeros(heights.shape, np.bool_)
