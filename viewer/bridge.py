@@ -7,12 +7,12 @@ import hmac
 import re
 import secrets
 import socket
-import time
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
+from time import monotonic
 
 import msgspec
 from aiohttp import WSMessage, WSMsgType, web
@@ -28,6 +28,7 @@ MAX_MESSAGE_BYTES = 1024
 MAX_MESSAGES_A_SECOND = 120  # under the server's own limit, so that no page can get the seat's stream ended
 _FAREWELL_SECONDS = 2.0
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+_ANY_ADDRESS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "[::1]"}  # no link can name these
 _PAGE = Path(__file__).parent / "page"
 _TYPES = {
     ".css": "text/css",
@@ -51,8 +52,7 @@ class Bridge:
 
     def __init__(self, show: Show, listener: socket.socket, host: str) -> None:
         self._show, self._listener = show, listener
-        name = "127.0.0.1" if host in ("", "0.0.0.0") else "[::1]" if host == "::" else host.lower()
-        name = f"[{name}]" if ":" in name and name[0] != "[" else name
+        name = _ANY_ADDRESS.get(host, f"[{host}]" if ":" in host else host).lower()
         self._names = {name, *_LOOPBACK_NAMES}
         self._token, ticket = secrets.token_hex(16), secrets.token_hex(16)
         self._ticket: str | None = ticket
@@ -104,17 +104,17 @@ class Bridge:
         response.headers.update(self._headers)
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
-        connection = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES + 1, compress=False, timeout=1)
+        connection = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False, timeout=1)
         await connection.prepare(request)
-        page, heard_at = Page(connection), deque[float](maxlen=MAX_MESSAGES_A_SECOND)
+        page, heard_at = Page(connection), deque[float](maxlen=MAX_MESSAGES_A_SECOND + 1)
         try:
             if len(self._show.pages) >= MAX_PAGES:
                 raise FusewireError(f"{MAX_PAGES} pages are open already: close one, and reload this")
             self._show.opened(page)
             async for message in connection:
-                if len(heard_at) == MAX_MESSAGES_A_SECOND and time.monotonic() - heard_at[0] < 1:
+                heard_at.append(monotonic())
+                if len(heard_at) > MAX_MESSAGES_A_SECOND and heard_at[-1] - heard_at[0] < 1:
                     raise FusewireError(f"it sent over {MAX_MESSAGES_A_SECOND} messages in a second")
-                heard_at.append(time.monotonic())
                 self._show.heard(page, _request(message))
             page.dismiss()
         except FusewireError as error:
@@ -136,7 +136,7 @@ def _request(message: WSMessage) -> Request | bytes:
         raise FusewireError("its connection failed")
     try:
         request: Request = msgspec.json.decode(message.data, type=Request)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise FusewireError(f"its message is not legal: {error}") from None
     return request
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 
-from fusewire.agent_api import AsyncClient, Seating
+from fusewire.agent_api import AsyncClient
 from fusewire.agent_api.replay import Moment
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
@@ -24,7 +24,7 @@ class Stream(AsyncClient):
         return self._conversation.schema
 
 
-def room_greeting(stream: Stream, seating: Seating, names: Mapping[int, str], *, eyes: bool = False) -> Greeting:
+def room_greeting(stream: Stream, source: str | None, names: Mapping[int, str], *, eyes: bool = False) -> Greeting:
     welcome, spec = stream.welcome, installed_game(stream.schema)
     seats = welcome.rules.seats
     return greeting(
@@ -33,7 +33,7 @@ def room_greeting(stream: Stream, seating: Seating, names: Mapping[int, str], *,
         [spec.team_of(seat, seats) if spec else seat for seat in range(seats)],
         names,
         welcome.rules,
-        source=f"Room {welcome.room} at {seating.address}",
+        source=source or (spec.name if spec else welcome.game),
         my_seat=welcome.seats[0].seat if welcome.seats else None,
         eyes=eyes,
     )
@@ -47,14 +47,22 @@ class LiveShow(Show):
         self._stream: Stream | None = None  # while its frames are coming
         self._newest: dict[int | None, Moment] = {}  # by whose eyes, for a page that opens later
 
+    @property
+    def _shows_result(self) -> bool:
+        return bool(self.told) and isinstance(self.told[-1], Result)
+
     def begin(self, greeting: Greeting) -> None:
+        """The last match's result stays up until this one has a frame to show."""
         self._greeting, self._newest = greeting, {}
-        self.announce(greeting, afresh=True)
+        if not self._shows_result:
+            self.announce(greeting, afresh=True)
 
     async def follow(self, stream: Stream) -> None:
         """Say Ready, and pass frames on until the result."""
         try:
             async for frame in stream:
+                if self._shows_result and self._greeting:
+                    self.announce(self._greeting, afresh=True)
                 self._stream = stream
                 self.publish(None, Moment(frame.tick, frame.data[0]))
                 if not stream.welcome.rules.realtime:

@@ -45,14 +45,14 @@ class Page:
 class Show:
     def __init__(self) -> None:
         self.pages: list[Page] = []
-        self._told: list[Message] = []  # what a page that opens now has missed
+        self.told: list[Message] = []  # what a page that opens now has missed
 
     def routes(self) -> Sequence[web.RouteDef]:
         return ()
 
     def opened(self, page: Page) -> None:
         self.pages.append(page)
-        for message in self._told:
+        for message in self.told:
             page.tell(message)
 
     def closed(self, page: Page) -> None:
@@ -64,6 +64,6 @@ class Show:
         raise FusewireError("this page may only watch")
 
     def announce(self, message: Message, *, afresh: bool = False) -> None:
-        self._told = [message] if afresh else [*self._told, message]
+        self.told = [message] if afresh else [*self.told, message]
         for page in self.pages:
             page.tell(message)

@@ -66,7 +66,7 @@ async def watch_room(seating: Seating, window: Window) -> None:
         while True:
             try:
                 async with _spectating(seating) as stream:
-                    show.begin(room_greeting(stream, seating, {}))
+                    show.begin(room_greeting(stream, f"Room {stream.welcome.room} at {seating.address}", {}))
                     if not served:
                         await shown.enter_async_context(window.showing(show))
                         served = True
@@ -105,8 +105,9 @@ class Visit:
     async def __call__(self, seating: Seating) -> AsyncIterator[None]:
         show = self._show
         async with Stream(dataclasses.replace(seating, name="human")) as stream:
-            show.begin(room_greeting(stream, seating, self._names, eyes=bool(self.watchers)))
+            show.begin(room_greeting(stream, None, self._names, eyes=bool(self.watchers)))
             async with self._window.showing(show):
+                print("The match waits for that page.", file=sys.stderr, flush=True)
                 following = asyncio.create_task(self._follow(stream))
                 try:
                     yield

@@ -1,7 +1,5 @@
 // From the arena's units (x east, y north) to CSS pixels. The renderer frames the picture; the person zooms and pans.
 
-import { clamp } from "./kit.js";
-
 const MARGIN = 14;
 const ZOOM = { least: 0.4, most: 16 };
 
@@ -43,7 +41,7 @@ export class Camera {
 
   /** Keeps the place under the pixel where it is. */
   zoom(factor, x = this.width / 2, y = this.height / 2) {
-    const gained = clamp(this.#zoom * factor, ZOOM.least, ZOOM.most) / this.#zoom;
+    const gained = Math.min(Math.max(this.#zoom * factor, ZOOM.least), ZOOM.most) / this.#zoom;
     this.drag((x - this.width / 2) * (1 / gained - 1), (y - this.height / 2) * (1 / gained - 1));
     this.#zoom *= gained;
     this.scale *= gained;

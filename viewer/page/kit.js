@@ -1,5 +1,7 @@
 // What renderers share. Import it as "fusewire/kit".
 
+export { Camera } from "./camera.js";
+
 /** By team. The first two are equally bright, and differ along the blue-yellow axis that colour-blind eyes keep. */
 const COLOURS = ["#ffa53a", "#5cc3ff", "#f58ad0", "#45d6a4", "#f0e442", "#b9a0ff", "#ff7a66", "#d8dee9"];
 export const INK = "#e9eef5";

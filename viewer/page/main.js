@@ -22,7 +22,8 @@ const stage = new Stage(byId("arena"));
 const input = new Input(byId("arena"), stage.camera);
 const inspector = new Inspector();
 let show = null; // one match, from its greeting on
-let problem = null;
+let problem = null; // from the bridge
+let fault = null; // of this page. One that belongs to a reel ends with a seek.
 let lastFrame = 0;
 
 const link = new Link({
@@ -46,9 +47,9 @@ function guarded(work) {
     try {
       await work(...given);
     } catch (error) {
-      if (!show?.fault) console.error(error);
-      if (show) show.fault = `This cannot be shown: ${error.message}`;
-      else problem = error.message;
+      const text = `This cannot be shown: ${error.message}`;
+      if (text !== fault?.text) console.error(error);
+      fault = { text, reel: show?.module && show.clock.reel };
     }
   };
 }
@@ -56,10 +57,8 @@ function guarded(work) {
 async function begin(match) {
   const codec = new Codec(match.schema);
   const clock = match.lastTick === null ? new Live(match, codec, link) : new Replay(match, codec);
-  const begun = { match, codec, schema: codec.schema, clock, module: null, result: null, fault: null };
-  const resumed = show?.clock instanceof Replay && show.clock.target;
-  [show, problem, input.playing] = [begun, null, match.mySeat !== null];
-  if (resumed) clock.seek(resumed.tick, resumed.seat);
+  const begun = { match, codec, schema: codec.schema, clock, module: null, result: null };
+  [show, problem, fault, input.playing] = [begun, null, null, match.mySeat !== null];
   if (clock instanceof Live && !input.playing) start();
   describe(match);
   begun.module = (await import(`./${match.game.renderer ?? "plain.js"}`)).default;
@@ -76,13 +75,15 @@ function start() {
 
 function describe({ game, source, seats, eyes, lastTick, warning }) {
   const mode = input.playing ? "playing" : lastTick === null ? "live" : "replay";
-  document.title = `${game.name}, ${source} · Fusewire`;
+  document.title = `${source} · Fusewire`;
   document.body.dataset.mode = mode;
   fill(byId("mode"), mode);
   fill(byId("source"), source);
   byId("eyes").hidden = !eyes;
   fill(byId("seat"), h("option", null, "Everything"), seats.map(({ seat }) => h("option", null, seatName(seats, seat))));
-  const keys = input.playing ? game.controls : mode === "replay" ? KEYS : "Wheel: zoom; Drag: pan";
+  byId("seat").selectedIndex = 0;
+  const watching = [mode === "replay" && KEYS, eyes && "[ ]: seat", "Wheel: zoom; Drag: pan"].filter(Boolean).join("; ");
+  const keys = input.playing ? game.controls : watching;
   fill(byId("controls"), warning && h("p.warning", null, warning), h("h2", null, "Controls"), controls(keys));
 }
 
@@ -102,7 +103,8 @@ const draw = guarded((seconds) => {
 });
 
 function card() {
-  const trouble = problem ?? show?.fault ?? show?.clock.problem;
+  if (fault?.reel && fault.reel !== show.clock.reel) fault = null;
+  const trouble = problem ?? fault?.text ?? show?.clock.problem;
   if (trouble) return problemCard(trouble);
   if (!show?.module) return waitingCard("Connecting");
   if (show.result && show.clock.atEnd) return resultCard(show.match, show.result);

@@ -40,8 +40,11 @@ export class Stage {
     };
     const marks = marksAt(reel.moments, index, match.realtime);
     this.#context.save();
-    this.#renderer.frame(view);
-    this.#context.restore();
+    try {
+      this.#renderer.frame(view);
+    } finally {
+      this.#context.restore();
+    }
     drawMarks(this.#context, this.camera, marks);
     return { moment, marks, hud: this.#renderer.hud?.(view) ?? {} };
   }

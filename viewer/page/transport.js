@@ -7,8 +7,7 @@ import { happenings } from "./reel.js";
 
 const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16];
 const SKIP_SECONDS = 5;
-export const KEYS =
-  "Space: pause; , .: one tick; ← →: 5 seconds; PgUp PgDn: round; - =: speed; [ ]: seat; Wheel: zoom; Drag: pan";
+export const KEYS = "Space: pause; , .: one tick; ← →: 5 seconds; PgUp PgDn: round; - =: speed";
 
 export class Transport {
   #replay;

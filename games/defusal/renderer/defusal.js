@@ -1,15 +1,16 @@
 // Defusal's renderer: the map from above. docs/viewer.md has the contract.
 
-import { colourOf } from "fusewire/kit";
+import { Camera, INK, NIGHT, colourOf } from "fusewire/kit";
 import { Effects } from "./effects.js";
-import { drawBomb, drawCone, drawFog, drawPlayer, radians } from "./figures.js";
+import { drawBomb, drawCone, drawFog, drawPlayer, radians, shape } from "./figures.js";
 import { drawSites, drawSurroundings, eyeHeight, groundOf } from "./ground.js";
 import { command } from "./hands.js";
 import { Hud, marker } from "./hud.js";
 import { blend, extrapolate, eyesOf, playersIn } from "./motion.js";
 
-const FOLLOW_METRES = 26; // from the player to the nearest edge of the picture
+const FOLLOW_METRES = 22; // from the player to the nearest edge of the picture
 const AIM_METRES = 60;
+const RADAR = { share: 0.3, inset: 12 }; // of the picture's height, and pixels from its corner
 
 function create(host) {
   const { context, camera, playing } = host;
@@ -35,6 +36,25 @@ function create(host) {
     context.stroke();
   }
 
+  /** The whole map in a corner, since the picture follows the player. */
+  function drawRadar({ sites, bomb }, players) {
+    const side = Math.round(camera.height * RADAR.share);
+    const radar = Object.assign(new Camera(), { width: side, height: side });
+    radar.show(ground.box);
+    context.translate(RADAR.inset, RADAR.inset);
+    context.beginPath();
+    context.roundRect(0, 0, side, side, 6);
+    Object.assign(context, { fillStyle: `${NIGHT}f0`, strokeStyle: "#252f3d", lineWidth: 1 }).fill();
+    context.stroke();
+    ground.draw(context, radar);
+    drawSites(context, radar, sites);
+    for (const { team, x, y, eye } of players) {
+      shape(context, team, radar.x(x), radar.y(y), 3);
+      Object.assign(context, { fillStyle: eye ? INK : colourOf(team) }).fill();
+    }
+    drawBomb(context, radar, bomb);
+  }
+
   return {
     frame(view) {
       const { snapshot } = view;
@@ -55,6 +75,7 @@ function create(host) {
         drawPlayer(context, camera, player, { own, covered, faint: unseen && !covered });
       }
       drawBomb(context, camera, snapshot.bomb);
+      if (playing && ground) drawRadar(snapshot, players);
     },
 
     effect(record, at) {

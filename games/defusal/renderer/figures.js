@@ -46,11 +46,11 @@ export function drawCone(context, camera, ground, player) {
 
 /** Through a seat's eyes, the map is dim but for what it is looking at. */
 export function drawFog(context, camera, ground, eyes) {
-  context.fillStyle = `${NIGHT}70`;
+  context.fillStyle = `${NIGHT}5c`;
   context.fillRect(0, 0, camera.width, camera.height);
   if (!eyes) return;
   viewPath(context, camera, ground, eyes, SIGHT);
-  context.fillStyle = "#dce8ff2b";
+  context.fillStyle = "#dce8ff30";
   context.fill();
 }
 

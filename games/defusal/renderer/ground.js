@@ -4,10 +4,11 @@ import { clamp, label, lerp } from "fusewire/kit";
 import { RULES } from "./rules.js";
 
 const WALL = 32767;
-const SHADES = { low: [38, 48, 62], high: [104, 122, 146] };
-const COVER = "#8a7b62";
+const SHADES = { low: [43, 54, 70], high: [116, 135, 161] };
+const COVER = "#a8946f";
 const SITE = "#ff7b7b";
-const MAX_COVER_CELLS = 16; // a raised patch that is larger, or can be walked onto, is floor
+const WALL_METRES = 1.6; // of shading along each wall, half of which the floor hides
+const MAX_COVER_AREA = 16; // a raised patch that is larger, or can be walked onto, is floor
 const NEIGHBOURS = [[1, 0], [0, 1], [-1, 0], [0, -1]];
 
 const grounds = new WeakMap(); // a seek makes a new renderer, and need not trace the map again
@@ -37,19 +38,13 @@ class Ground {
     camera.apply(context);
     context.scale(this.cell, this.cell);
     const pixel = 1 / (camera.scale * this.cell);
-    for (const [colour, path] of this.#fills) {
-      context.fillStyle = colour;
-      context.fill(path);
-    }
-    context.lineCap = "square";
-    for (const [path, colour, width] of [
-      [this.#steps, "#ffffff1c", 1],
-      [this.#ledges, "#0b0f15b0", 1.2],
-      [this.#walls, "#7688a3", 1.4],
-    ]) {
-      Object.assign(context, { strokeStyle: colour, lineWidth: width * pixel });
-      context.stroke(path);
-    }
+    const stroke = (path, strokeStyle, lineWidth) =>
+      Object.assign(context, { strokeStyle, lineWidth, lineCap: "square" }).stroke(path);
+    stroke(this.#walls, "#151c27", WALL_METRES / this.cell);
+    for (const [fillStyle, path] of this.#fills) Object.assign(context, { fillStyle }).fill(path);
+    stroke(this.#steps, "#ffffff1c", pixel);
+    stroke(this.#ledges, "#0b0f15b0", 1.2 * pixel);
+    stroke(this.#walls, "#7688a3", Math.min(1.4 * pixel, 0.3));
     context.restore();
   }
 
@@ -120,21 +115,17 @@ class Ground {
         for (const [east, north] of NEIGHBOURS) {
           const rise = height - this.#height((index % columns) + east, Math.floor(index / columns) + north);
           const next = index + east + north * columns;
-          if (rise === 0 && !seen[next]) seen[next] = patch.push(next) && 1;
+          if (rise === 0 && !seen[next]) {
+            seen[next] = 1;
+            patch.push(next);
+          }
           raised ||= rise > 100 * RULES.stepHeight;
-          joined ||= rise > 0 && rise <= 100 * RULES.stepHeight && this.#isStair(next, -east, -north);
+          joined ||= rise > 0 && rise <= 100 * RULES.stepHeight;
         }
       }
-      if (raised && !joined && patch.length * this.cell ** 2 <= MAX_COVER_CELLS) patch.forEach((each) => cover.add(each));
+      if (raised && !joined && patch.length * this.cell ** 2 <= MAX_COVER_AREA) patch.forEach((each) => cover.add(each));
     });
     return cover;
-  }
-
-  /** Whether this cell is itself reached by a step from the side away from (east, north). */
-  #isStair(index, east, north) {
-    const { columns, heightsCm } = this.#plan;
-    const beyond = this.#height((index % columns) - east, Math.floor(index / columns) - north);
-    return Math.abs(heightsCm[index] - beyond) <= 100 * RULES.stepHeight;
   }
 
   /** Borders between unlike cells, with each straight stretch as one line. */
@@ -171,7 +162,7 @@ export function drawSites(context, camera, sites) {
     context.setLineDash([5, 4]);
     context.strokeRect(left, top, width, height);
     context.setLineDash([]);
-    label(context, site.letter, left + width / 2, top + height / 2, SITE, Math.round(clamp(height * 0.4, 14, 44)));
+    label(context, site.letter, left + width / 2, top + height / 2, SITE, Math.round(clamp(height * 0.4, 12, 44)));
   }
 }
 

@@ -98,11 +98,12 @@ export class Hud {
     const known = new Map(playersIn(snapshot).map((player) => [player.seat, player]));
     const row = ({ seat }) => {
       const player = known.get(seat);
-      const how = seat === snapshot.seat ? "itself" : player?.onRadar ? "radar" : player ? "in sight" : "unseen";
+      const sensed = player?.onRadar ? "on radar" : player ? "in sight" : "unseen";
+      const how = seat !== snapshot.seat ? sensed : this.#playing ? "you" : "this seat";
       const cells = [player?.health, player?.weapon, lives(snapshot.match, seat) ? how : "dead"];
       return this.#row(snapshot.match, seat, player?.health, cells);
     };
-    return { columns: ["Player", "HP", "Weapon", "Known by"], rows: this.#seats.map(row) };
+    return { columns: ["Player", "HP", "Weapon", "Is"], rows: this.#seats.map(row) };
   }
 
   #hint({ me, bomb, spectating }) {

@@ -1,0 +1,77 @@
+"""What the JavaScript repeats or promises, checked against its source."""
+
+import ast
+import math
+import re
+
+import numpy as np
+import pytest
+
+from fusewire.protocol import WALL
+from fusewire.protocol.defusal import tuning
+from fusewire.protocol.game import installed_games
+from fusewire.viewer import bridge, replayed
+from support import ROOT
+
+RENDERER = ROOT / "games/defusal/renderer"
+# Linear RGB as each kind of eye sees it: Machado, Oliveira and Fernandes (2009), at full severity.
+EYES = {
+    "typical": np.eye(3),
+    "protanopia": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    "deuteranopia": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    "tritanopia": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+}
+
+
+def constant(path, name):
+    return re.search(rf"const {name} = (.*?);", path.read_text())[1]
+
+
+def test_the_renderers_numbers_are_the_rules():
+    found = re.findall(r"^  (\w+): (.*?),( //.*)?$", (RENDERER / "rules.js").read_text(), re.MULTILINE)
+    assert {name: ast.literal_eval(value) for name, value, _ in found} == {
+        "tickRate": tuning.TICK_RATE,
+        "fuseSeconds": tuning.FUSE_TICKS / tuning.TICK_RATE,
+        "fullHealth": tuning.FULL_HEALTH,
+        "riflePrice": tuning.RIFLE_PRICE,
+        "armourPrice": tuning.ARMOUR_PRICE,
+        "kitPrice": tuning.KIT_PRICE,
+        "fullArmour": tuning.FULL_ARMOUR,
+        "walkSpeed": tuning.WALK_SPEED / 100,
+        "runSpeed": tuning.RUN_SPEED / 100,
+        "stepHeight": tuning.STEP_HEIGHT / 100,
+        "halfView": round(math.degrees(math.atan2(*tuning.VIEW_WIDTH)), 2),
+        "eyeHeight": [height / 100 for height in tuning.EYE_HEIGHT],
+        "neckHeight": [height / 100 for height in tuning.NECK_HEIGHT],
+        "hipHeight": [height / 100 for height in tuning.HIP_HEIGHT],
+    }
+    assert constant(RENDERER / "ground.js", "WALL") == str(WALL)
+
+
+def test_the_page_keeps_within_the_bridges_limits():
+    assert int(constant(ROOT / "viewer/page/replay.js", "MAX_STRETCH")) == replayed.MAX_STRETCH
+    assert 1000 / int(constant(ROOT / "viewer/page/main.js", "COMMAND_MS")) < 0.6 * bridge.MAX_MESSAGES_A_SECOND
+
+
+def test_the_viewer_names_no_game_and_writes_no_markup():
+    sources = [path for path in (ROOT / "viewer").rglob("*") if path.suffix in (".py", ".js", ".css", ".html")]
+    forbidden = "|".join([*installed_games(), "innerHTML", "outerHTML", "insertAdjacentHTML", r"document\.write"])
+    assert len(sources) > 20
+    assert [path.name for path in sources if re.search(forbidden, path.read_text(), re.IGNORECASE)] == []
+
+
+@pytest.mark.parametrize("eyes", EYES)
+def test_the_two_teams_stand_out_alike_and_differ_for_every_kind_of_eye(eyes):
+    def seen(colour):
+        linear = [((channel / 255 + 0.055) / 1.055) ** 2.4 for channel in colour]
+        return np.clip(np.dot(EYES[eyes], linear), 0, 1)
+
+    def brightness(colour):
+        return seen(colour) @ [0.2126, 0.7152, 0.0722] + 0.05
+
+    teams = [bytes.fromhex(text[1:]) for text in ast.literal_eval(constant(ROOT / "viewer/page/kit.js", "COLOURS"))[:2]]
+    floor = ast.literal_eval(re.search(r"low: (\[.*?\])", constant(RENDERER / "ground.js", "SHADES"))[1])
+    contrasts = [brightness(team) / brightness(floor) for team in teams]
+    assert min(contrasts) > 4.5
+    assert max(contrasts) / min(contrasts) < 1.3
+    assert np.linalg.norm(seen(teams[0]) - seen(teams[1])) > 0.8
