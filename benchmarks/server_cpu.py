@@ -27,29 +27,29 @@ def cpu_seconds(pid):
 
 
 def commands(frame, number):
-    turn = frame.tick // 32 + number * 7
+    turn = frame.tick + number * 7
     return answer(frame.tick, [BUSY[(turn + 13 * seat) % len(BUSY)] for seat in range(len(frame.snapshots))])
 
 
 async def play_room(server, room, streams):
     """The server's share of a core, and each stream's frames."""
-    readings = {}
+    start = []
 
     async def play(number):
         kept = []
         async with stream(server.address, *joining(room, 10 // streams)) as call:
             async for frame in frames(call):
                 if frame.tick >= FIRST_TICK:
-                    readings.setdefault("first", None) or readings.update(
-                        first=(cpu_seconds(server.pid), time.monotonic())
-                    )
+                    if not start:
+                        start.extend([cpu_seconds(server.pid), time.monotonic()])
                     kept.append(frame)
                 if frame.tick >= LAST_TICK:
-                    return kept
+                    break
                 await call.write(commands(frame, number))
+        return kept
 
     shown = await asyncio.gather(*map(play, range(streams)))
-    return share_since(server.pid, *readings["first"]), shown
+    return share_since(server.pid, *start), shown
 
 
 def share_since(pid, cpu, began):

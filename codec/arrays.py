@@ -1,6 +1,6 @@
 """The array codec: many snapshots or commands at once, to and from the rows of `protocol.rows`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from io import BytesIO
 from typing import Any, NoReturn
@@ -31,18 +31,27 @@ class ArrayCodec:
         self._largest = HEADER.size + sum(PREFIX_BYTES + block.most * block.size for block in schema.blocks)
 
     def encode(self, rows: Rows) -> list[bytes]:
-        matrix = _matrix(rows, self.snapshot_dtype)
-        out, sizes = np.empty(len(rows) * self._largest + kernels.WORD_BYTES, np.uint8), np.empty(len(rows), np.int64)
-        row, column = kernels.encode_snapshots(matrix, *self._snapshot_tables, self._fixed, out, sizes)
-        if row != kernels.FINE:
-            _refuse_value(self._snapshot_columns()[column], row, int(matrix[row, column]))
-        return list(map(BytesIO(out[:column].data).read, sizes.tolist()))
+        return self.encoder(rows)()
+
+    def encoder(self, rows: Rows) -> Callable[[], list[bytes]]:
+        """Encodes whatever these contiguous rows hold when it is called. For a few, the set-up is half the work."""
+        matrix, sizes = _matrix(rows, self.snapshot_dtype), np.empty(len(rows), np.int64)
+        out = np.empty(len(rows) * self._largest + kernels.WORD_BYTES, np.uint8)
+        arguments, written = (matrix, *self._snapshot_tables, self._fixed, out, sizes), out.data
+
+        def encode() -> list[bytes]:
+            row, column = kernels.encode_snapshots(*arguments)
+            if row != kernels.FINE:
+                _refuse_value(self._snapshot_columns()[column], row, int(matrix[row, column]))
+            return list(map(BytesIO(written[:column]).read, sizes.tolist()))
+
+        return encode
 
     def decode(self, snapshots: Sequence[bytes]) -> Rows:
         """Records past a block's count are zero."""
         rows = np.zeros(len(snapshots), self.snapshot_dtype)
         ends = np.fromiter(map(len, snapshots), np.int64, len(snapshots)).cumsum()
-        data = _joined(snapshots)
+        data = np.frombuffer(bytearray().join([*snapshots, _SPARE]), np.uint8)
         bad = kernels.decode_snapshots(data, ends, *self._snapshot_tables, self._fixed, as_matrix(rows))
         if bad != kernels.FINE:
             self._refuse_bytes(snapshots, bad, command=False)
@@ -58,17 +67,26 @@ class ArrayCodec:
         return [data[start : start + layout.size] for start in range(0, len(data), layout.size)]
 
     def decode_commands(self, commands: Sequence[bytes]) -> Rows:
-        size = self.schema.command.size
-        for number, command in enumerate(commands):
-            if len(command) != size:
+        return self.command_decoder(len(commands))(commands)
+
+    def command_decoder(self, count: int) -> Callable[[Sequence[bytes]], Rows]:
+        """Decodes that many commands at a time, always into the same rows."""
+        size, rows = self.schema.command.size, np.empty(count, self.command_dtype)
+        data = np.zeros(count * size + kernels.WORD_BYTES, np.uint8)
+        arguments = data, *self._command_tables, as_matrix(rows)
+        space, sizes = data[: count * size].data, [size] * count
+
+        def decode(commands: Sequence[bytes]) -> Rows:
+            if list(map(len, commands)) != sizes:
+                number = next(number for number, command in enumerate(commands) if len(command) != size)
                 self.decode_commands(commands[:number])  # an earlier fault comes first
                 self._refuse_bytes(commands, number, command=True)
-        rows = np.empty(len(commands), self.command_dtype)
-        data = _joined(commands)
-        bad = kernels.decode_records(data, *self._command_tables, as_matrix(rows))
-        if bad != kernels.FINE:
-            self._refuse_bytes(commands, bad, command=True)
-        return rows
+            space[:] = b"".join(commands)
+            if (bad := kernels.decode_records(*arguments)) != kernels.FINE:
+                self._refuse_bytes(commands, bad, command=True)
+            return rows
+
+        return decode
 
     def _refuse_bytes(self, batch: Sequence[bytes], number: int, *, command: bool) -> NoReturn:
         error = refusal(batch[number], self.schema, command=command)
@@ -117,10 +135,6 @@ def _described(layout: Layout) -> Iterator[tuple[int, ...]]:
             for index in range(field.count):
                 plain_bytes = field.count if (index, field.bits, field.signed) == (0, 8, False) else 0
                 yield (word[0].offset + index * field.bits) // 8, field.offset - word[0].offset, *rules, plain_bytes
-
-
-def _joined(messages: Sequence[bytes]) -> kernels.Bytes:
-    return np.frombuffer(b"".join([*messages, _SPARE]), np.uint8)
 
 
 def _matrix(rows: Rows, dtype: np.dtype[Any]) -> kernels.Cells:

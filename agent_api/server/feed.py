@@ -1,6 +1,7 @@
 """The frames of one stream: which are in flight, and what each would confirm."""
 
 from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -9,7 +10,7 @@ import numpy as np
 from fusewire.agent_api.ranked import ALLOWANCE_SECONDS
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, SessionError
-from fusewire.protocol.game import SPECTATOR, Marks, Seats
+from fusewire.protocol.game import SPECTATOR, Seats
 
 
 class Link(Protocol):
@@ -29,11 +30,12 @@ class Link(Protocol):
 class Feed:
     link: Link
     viewers: tuple[int, ...]  # its seats, or SPECTATOR alone
-    sent: Marks
-    acknowledged: Marks
-    as_json: bool
+    sent: bytes  # its viewers' marks
+    acknowledged: bytes
+    as_json: Callable[[bytes], str] | None  # for a stream that takes its snapshots so
+    decode_commands: Callable[[Sequence[bytes]], object]  # one for each of its seats
     heard_at: float
-    in_flight: deque[tuple[int, Marks]] = field(default_factory=deque)
+    in_flight: deque[tuple[int, bytes]] = field(default_factory=deque)
     newest_sent: int = -1
     answered: int = -1
     skipped: int = 0  # since the last frame sent
@@ -49,11 +51,14 @@ class Feed:
         # A client can acknowledge frames that it has not read, so the transport's queue counts too.
         return len(self.in_flight) < window and self.link.backlog < window
 
-    def send(self, tick: int, snapshots: list[bytes] | list[str], marks: Marks) -> None:
+    def send(self, tick: int, snapshots: list[bytes], marks: bytes) -> None:
         response = pb.PlayResponse()
         frame = response.frame
         frame.tick, frame.skipped = tick, self.skipped
-        (frame.snapshots_json if self.as_json else frame.snapshots).extend(snapshots)  # type: ignore[arg-type]
+        if self.as_json:
+            frame.snapshots_json.extend(map(self.as_json, snapshots))
+        else:
+            frame.snapshots.extend(snapshots)
         self.in_flight.append((tick, marks))
         self.sent, self.newest_sent, self.skipped = marks, tick, 0
         self.link.send(response)

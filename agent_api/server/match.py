@@ -3,22 +3,22 @@
 import hashlib
 import hmac
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from fusewire.agent_api.ranked import Forfeit
+from fusewire.agent_api.server.audience import Audience
 from fusewire.agent_api.server.feed import Feed, Link, seat_array
 from fusewire.agent_api.server.inputs import Inputs
-from fusewire.agent_api.server.limits import MAX_SPECTATORS
 from fusewire.agent_api.server.stats import Stats
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.codec import codec_for
+from fusewire.codec import Codec, codec_for
 from fusewire.codec.arrays import array_codec_for
 from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
 from fusewire.protocol.game import SPECTATOR, Marks
 from fusewire.protocol.hosting import new_game
-from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import IN_FLIGHT_SECONDS, MAX_DEBUG_BYTES
 
 
@@ -57,18 +57,19 @@ class Match:
         self.feeds: list[Feed] = []
         self.names: dict[int, str] = {}  # by seat, of its latest player
         self.forfeits: dict[int, Forfeit] = {}  # by team, in the order that they came
-        self._codec, self._arrays = codec_for(spec.schema), array_codec_for(spec.schema)
+        self._arrays = array_codec_for(spec.schema)
+        self._decode_commands = self._arrays.command_decoder(settings.seats)
         self._inputs = Inputs(spec.schema, settings.seats)
         self._window = max(round(IN_FLIGHT_SECONDS * spec.tick_rate / step), 1)
-        self._rows = np.zeros(settings.seats + MAX_SPECTATORS, self._arrays.snapshot_dtype)
-        self._departed: dict[tuple[int, ...], tuple[Marks, Marks]] = {}  # by seats, for a stream that resumes them
+        self._audience: Audience | None = None
+        self._departed: dict[tuple[int, ...], tuple[bytes, bytes]] = {}  # marks by seats, for a stream that resumes
         self._warm_up()
 
     def _warm_up(self) -> None:
         """Compile now whatever a tick would, so that no deadline is spent on it."""
-        first = seat_array([0])
-        self.game.view(first, self.game.marks(first), self.game.marks(first), self._rows[:1])
-        self._arrays.encode(self._rows[:1])
+        first, rows = seat_array([0]), np.zeros(1, self._arrays.snapshot_dtype)
+        self.game.view(first, self.game.marks(first), self.game.marks(first), rows)
+        self._arrays.encode(rows)
         self._arrays.decode_commands([])
 
     def seed_for(self, seat: int, earlier_holders: int) -> int:
@@ -90,12 +91,15 @@ class Match:
     def attach(self, link: Link, seats: Sequence[int], *, resuming: bool, as_json: bool, now: float) -> Feed:
         """With no seats, a spectator. One that is resuming is still owed its events."""
         viewers = tuple(seats) or (SPECTATOR,)
-        marks = self._departed[viewers] if resuming else (self.game.marks(seat_array(viewers)),) * 2
-        self.feeds.append(feed := Feed(link, viewers, *marks, as_json, now))
+        marks = self._departed[viewers] if resuming else (self.game.marks(seat_array(viewers)).tobytes(),) * 2
+        to_text = partial(_as_json, codec_for(self.spec.schema)) if as_json else None
+        decoder = self._arrays.command_decoder(len(viewers))
+        self.feeds.append(feed := Feed(link, viewers, *marks, to_text, decoder, now))
         return feed
 
     def detach(self, feed: Feed) -> None:
         self.feeds.remove(feed)
+        self._audience = None
         if not feed.spectating:
             self._departed[feed.viewers] = feed.sent, feed.acknowledged
             self._inputs.release(feed.viewers)
@@ -117,7 +121,7 @@ class Match:
     def advance(self, ticks: int) -> None:
         before = self.game.tick
         commands = self._inputs.take(before)
-        self.game.step(self._arrays.decode_commands(commands), ticks)
+        self.game.step(self._decode_commands(commands), ticks)
         for watcher in self.watchers:
             watcher.stepped(self, commands, self.game.tick - before)
 
@@ -133,27 +137,14 @@ class Match:
         if due:
             self._send(due)
 
-    def _send(self, feeds: Sequence[Feed]) -> None:
-        viewers, named = [viewer for feed in feeds for viewer in feed.viewers], self._inputs.last_command
-        sent = np.concatenate([feed.sent for feed in feeds])
-        acknowledged = np.concatenate([feed.acknowledged for feed in feeds])
-        marks, rows = (sent.copy(), acknowledged), self._rows[: len(viewers)]
-        self.game.view(seat_array(viewers), sent, acknowledged, rows)
-        rows["last_command"] = [NONE if viewer == SPECTATOR else named[viewer] for viewer in viewers]
-        snapshots, tick, start = self._arrays.encode(rows), self.game.tick, 0
-        for feed in feeds:
-            end = start + len(feed.viewers)
-            feed.send(
-                tick, self._as_json(snapshots[start:end]) if feed.as_json else snapshots[start:end], sent[start:end]
-            )
-            start = end
+    def _send(self, feeds: list[Feed]) -> None:
+        if self._audience is None or self._audience.feeds != feeds:
+            self._audience = Audience(self.game, self._arrays, feeds)
+        snapshots = self._audience.show(self.game.tick, self._inputs.last_command)
         self.stats.snapshots += len(snapshots)
         self.stats.snapshot_bytes += sum(map(len, snapshots))
         for watcher in self.watchers:
-            watcher.showed(self, viewers, snapshots, marks)
-
-    def _as_json(self, snapshots: list[bytes]) -> list[str]:
-        return [to_json(self._codec.decode(data)) for data in snapshots]
+            watcher.showed(self, self._audience.viewers, snapshots, self._audience.marks())
 
     def _legal_commands(self, feed: Feed, message: pb.Commands) -> list[bytes]:
         binary, texts = message.commands, message.commands_json
@@ -167,11 +158,14 @@ class Match:
             )
         try:
             commands = [command_bytes_from_json(text, self.spec.schema) for text in texts] if texts else binary[:]
-            for command in commands:
-                self._codec.decode_command(command)
+            feed.decode_commands(commands)
         except (DecodeError, EncodeError) as error:
             raise SessionError(ErrorCode.BAD_COMMAND, str(error)) from None
         return commands
+
+
+def _as_json(codec: Codec, snapshot: bytes) -> str:
+    return to_json(codec.decode(snapshot))
 
 
 def _check_debug(feed: Feed, debug: Sequence[bytes]) -> None:

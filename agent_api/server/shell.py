@@ -40,7 +40,7 @@ class _Outbox:
 
     def __init__(self) -> None:
         self._waiting: deque[bytes] = deque()
-        self._woken = asyncio.Event()
+        self._woken: asyncio.Future[None] | None = None  # while it waits; cheaper than an Event
         self._ended = False
         self._patience: asyncio.Timeout | None = None
         self.error: SessionError | None = None
@@ -51,23 +51,28 @@ class _Outbox:
 
     def send(self, response: pb.PlayResponse) -> None:
         self._waiting.append(response.SerializeToString())
-        self._woken.set()
+        self._wake()
 
     def end(self, error: SessionError | None) -> None:
         self._ended, self.error = True, error
-        self._woken.set()
+        self._wake()
         if self._patience:
             self._patience.reschedule(asyncio.get_running_loop().time() + FAREWELL_SECONDS)
 
+    def _wake(self) -> None:
+        if self._woken and not self._woken.done():
+            self._woken.set_result(None)
+
     async def drain(self, context: Any) -> None:
+        loop = asyncio.get_running_loop()
         try:
             async with asyncio.timeout(None) as self._patience:
                 while self._waiting or not self._ended:
                     if self._waiting:
                         await context.write(self._waiting.popleft())
                     else:
-                        self._woken.clear()
-                        await self._woken.wait()
+                        self._woken = loop.create_future()
+                        await self._woken
         finally:
             self._patience = None
 
