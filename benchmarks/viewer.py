@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-sys.path[0] = str(Path(__file__).parent.parent / "tests")  # for its helpers
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from browsing import chromium, open_paused, showing
 
 from support import FUSEWIRE
@@ -30,7 +30,8 @@ window.requestAnimationFrame = (callback) => request((now) => {
   frameTimes.push(performance.now() - began);
 });"""
 TIME_SEEK = """(tick) => new Promise((done) => {
-  const [slider, clock, began] = [document.getElementById("position"), document.getElementById("time"), performance.now()];
+  const [slider, clock] = ["position", "time"].map((id) => document.getElementById(id));
+  const began = performance.now();
   const watcher = new MutationObserver(() => {
     if (!clock.querySelector(`[data-tick="${tick}"]`)) return;
     watcher.disconnect();

@@ -67,7 +67,10 @@ def play(
         rules |= {"realtime": True, "human_seats": (seat or 0,) if human else ()}
     elif options.typed(context, ["host", "port", "browser"]):
         raise FusewireError("--host, --port and --open are for the browser page: add --watch or --human")
-    settings, spec, given = checked(RoomSettings, rules), find_game(game), bots or []
+    spec, given = find_game(game), bots or []
+    if seats is None and not spec.teams and len(given) + human > 1:  # a free-for-all of those who are named
+        rules["seats"] = seats = max(len(given) + human, min(spec.seat_range), (seat or 0) + 1)
+    settings = checked(RoomSettings, rules)
     spec.check_seats(seats := spec.default_seats if seats is None else seats)
     teams = bot_seats_by_team(settings, spec, seats)
     with_bots = [team for team, held in enumerate(teams) if held]
@@ -78,11 +81,12 @@ def play(
     entrants = [find_entrant(named.get(team, "reference"), spec) for team in range(len(teams))]
     if process_per_seat:
         entrants = [dataclasses.replace(entrant, process_per_seat=True) for entrant in entrants]
-    names = [f"team {team} ({entrant.name if teams[team] else 'human'})" for team, entrant in enumerate(entrants)]
+    side = "team" if spec.teams else "seat"
+    names = [f"{side} {team} ({entrant.name if teams[team] else 'human'})" for team, entrant in enumerate(entrants)]
     visit = None
     if watch or human:
         where = window(host, port, browser)
-        from fusewire.viewer.watching import Visit
+        from fusewire.viewer.visit import Visit
 
         by_seat = {held: entrant.name for entrant, team in zip(entrants, teams, strict=True) for held in team}
         visit = Visit(where, by_seat | dict.fromkeys(settings.human_seats, "human"), human=human)
@@ -100,7 +104,7 @@ def play(
         outcome = played.outcome
         result = {"score": outcome.score, "ticks": played.ticks, "state_hash": played.state_hash, **outcome.details}
         extras = {"seed": str(played.seed), "seconds": round(played.seconds, 3), "scoreboard": outcome.scoreboard}
-        print(json.dumps(result | extras))
+        print(json.dumps(result | extras | {"placements": outcome.placements}))
     else:
         _show_result(played, spec, names)
 
@@ -120,12 +124,14 @@ def _show_result(played: "Played", spec: "GameSpec", names: Sequence[str]) -> No
     for seat, line in enumerate(outcome.scoreboard):
         team = spec.team_of(seat, seats)
         first = seat == 0 or spec.team_of(seat - 1, seats) != team
-        if first:
+        if first and spec.teams:
             table.add_section()
         table.add_row(names[team] if first else "", *map(str, (seat, *line.values())))
     Console(markup=False, emoji=False, highlight=False).print(table)
     best = {spec.team_of(seat, seats) for seat in outcome.placements[0]}
-    verdict = f"The winner is {names[best.pop()]}" if len(best) == 1 else "It is a draw"
+    first_place = " and ".join(names[team] for team in sorted(best))
+    shared = "It is a draw" if len(best) == len(names) else f"First place is shared by {first_place}"
+    verdict = f"The winner is {first_place}" if len(best) == 1 else shared
     print(f"{verdict}, {options.dashed(outcome.score)}.")
     print(f"{played.ticks:,} ticks in {played.seconds:.1f} s, {played.speed:.1f} times real time.")
     print(f"State hash {played.state_hash[:16]}, from --seed {played.seed}")

@@ -11,7 +11,7 @@ from typer import Argument, Context, Option
 from fusewire.cli import options
 
 if TYPE_CHECKING:
-    from fusewire.viewer.watching import Window
+    from fusewire.viewer.window import Window
 
 Host = Annotated[str, Option(help="The address to serve the page on.")]
 Port = Annotated[int, Option(min=0, max=65_535, help="The page's port. By default, a free one.", show_default=False)]
@@ -49,6 +49,6 @@ def window(host: str, port: int, browser: bool) -> "Window":
 
     if not find_spec("aiohttp"):
         raise FusewireError("the browser page needs the viewer extra: in a clone, run pip install '.[viewer]'")
-    from fusewire.viewer.watching import Window
+    from fusewire.viewer.window import Window
 
     return Window(host, port, browser)
