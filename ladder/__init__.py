@@ -1,1 +1,5 @@
-"""A ranking whose every result can be checked."""
+"""A ranked ladder in a plain Git repository, whose every result can be checked."""
+
+from fusewire.ladder.ranking import Row, rank
+
+__all__ = ["Row", "rank"]

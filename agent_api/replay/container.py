@@ -89,3 +89,13 @@ def unpack(file: BinaryIO, entry: Entry, content: type[Content]) -> Content:
         return msgspec.msgpack.decode(zstandard.decompress(payload), type=content)
     except (zstandard.ZstdError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise damaged from None
+
+
+def unpacked_size(file: BinaryIO, entry: Entry) -> int:
+    """As its frame declares it, which `unpack` holds it to. One that declares none counts as the largest."""
+    file.seek(entry.end - entry.length)
+    try:
+        size = zstandard.frame_content_size(file.read(entry.length))
+    except zstandard.ZstdError:
+        return MAX_RECORD_BYTES
+    return size if size >= 0 else MAX_RECORD_BYTES

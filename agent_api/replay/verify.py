@@ -5,11 +5,11 @@ from collections import defaultdict
 import numpy as np
 
 from fusewire.agent_api.replay.container import ReplayError
-from fusewire.agent_api.replay.content import Chunk, Closing
+from fusewire.agent_api.replay.content import Chunk, Closing, Opening
 from fusewire.agent_api.replay.reader import Replay
 from fusewire.agent_api.server.match import state_digest
 from fusewire.codec.arrays import array_codec_for
-from fusewire.protocol import FusewireError, GameSpec, MatchSettings
+from fusewire.protocol import FusewireError, Game, GameSpec, MatchSettings
 from fusewire.protocol.game import SPECTATOR, find_game
 from fusewire.protocol.hosting import new_game
 from fusewire.protocol.session import MAX_STEP
@@ -18,10 +18,10 @@ View = tuple[int, bytes, bytes]  # a viewer, its snapshot and its marks
 
 
 def verify(replay: Replay) -> Closing:
-    """Raises ReplayError unless the file is whole, and is a finished match that these rules play the same."""
+    """Raises ReplayError unless the file is whole, and is a decided match that these rules play the same."""
     with replay.naming_errors():
         closing = replay.check_whole()
-        again = _Again(replay, _same_rules(replay))
+        again = _Again(replay)
         for chunk in replay.chunks():
             again.play(chunk)
         again.compare_end(closing)
@@ -42,16 +42,28 @@ def _same_rules(replay: Replay) -> GameSpec:
     return spec
 
 
+def start_again(replay: Replay) -> Game:
+    """The replay's match at its first tick."""
+    opening, spec = replay.opening, _same_rules(replay)
+    settings = MatchSettings(opening.seats, opening.map, opening.rounds, frozenset(opening.motor_seats))
+    try:
+        return new_game(spec, settings, int(opening.seed))
+    except (FusewireError, ValueError) as error:
+        raise ReplayError(f"its settings are not legal: {error}") from None
+
+
+def _decided_by_forfeit(opening: Opening, closing: Closing) -> bool:
+    teams, gone = set(opening.teams), {forfeit.team for forfeit in closing.forfeits}
+    if len(gone) != len(closing.forfeits) or not gone <= (teams if opening.ranked else set()):
+        raise ReplayError("its forfeits are not those of its teams in a ranked room")
+    return bool(gone) and len(teams - gone) <= 1
+
+
 class _Again:
-    def __init__(self, replay: Replay, spec: GameSpec) -> None:
-        opening = replay.opening
-        settings = MatchSettings(opening.seats, opening.map, opening.rounds, frozenset(opening.motor_seats))
-        try:
-            self._game = new_game(spec, settings, int(opening.seed))
-        except (FusewireError, ValueError) as error:
-            raise ReplayError(f"its settings are not legal: {error}") from None
-        self._seats, self._size = opening.seats, spec.schema.command.size
-        self._now, self._then = array_codec_for(spec.schema), array_codec_for(replay.schema)
+    def __init__(self, replay: Replay) -> None:
+        self._replay, self._opening, self._game = replay, replay.opening, start_again(replay)
+        schema = find_game(replay.opening.game).schema
+        self._seats, self._size, self._now = replay.opening.seats, schema.command.size, array_codec_for(schema)
         self._marks = self._game.marks(np.array([SPECTATOR])).shape[1]
 
     def play(self, chunk: Chunk) -> None:
@@ -69,6 +81,8 @@ class _Again:
                 raise self._differs(self._game.tick, "the stored commands do not follow on")
             each = [commands[start : start + self._size] for start in range(0, len(commands), self._size)]
             self._game.step(self._now.decode_commands(each), ticks)
+            if not self._opening.realtime and ticks != self._opening.step and not self._game.finished:
+                raise self._differs(tick, f"a step of {ticks} ticks, in a room that steps by {self._opening.step}")
             self._compare(views, hashes)
         if views or hashes:
             raise self._differs(min([*views, *hashes]), "the commands never reach this stored tick")
@@ -79,7 +93,7 @@ class _Again:
         stored = (closing.ticks, closing.state_hash, closing.finished, closing.score, closing.details)
         if found != stored or [list(group) for group in outcome.placements] != closing.placements:
             raise self._differs(game.tick, "the result is not the stored one")
-        if not closing.finished:
+        if not _decided_by_forfeit(self._opening, closing) and not closing.finished:
             raise ReplayError(f"it is incomplete: the match was stopped at tick {closing.ticks}. Up to there it holds")
 
     def _compare(self, views: dict[int, list[View]], hashes: dict[int, bytes]) -> None:
@@ -92,14 +106,14 @@ class _Again:
     def _compare_views(self, views: list[View]) -> None:
         viewers, stored, marks = zip(*views, strict=True)
         sent, acknowledged = np.frombuffer(b"".join(marks), "<i8").reshape(len(views), 2, -1).swapaxes(0, 1)
-        rows = np.zeros(len(views), self._now.snapshot_dtype)
+        rows, then = np.zeros(len(views), self._now.snapshot_dtype), array_codec_for(self._replay.schema)
         self._game.view(
             np.array(viewers, np.int64), sent.astype(np.int64, "C"), acknowledged.astype(np.int64, "C"), rows
         )
-        rows["last_command"] = self._then.decode(stored)["last_command"]  # the room's doing, not the game's
+        rows["last_command"] = then.decode(stored)["last_command"]  # the room's doing, not the game's
         made = self._now.encode(rows)
-        if self._then is not self._now:  # this release may send blocks that the recording one did not have
-            made = self._then.encode(self._then.decode(made))
+        if then is not self._now:  # this release may send blocks that the recording one did not have
+            made = then.encode(then.decode(made))
         for viewer, before, now in zip(viewers, stored, made, strict=True):
             if before != now:
                 who = "the spectator" if viewer == SPECTATOR else f"seat {viewer}"

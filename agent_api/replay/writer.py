@@ -1,11 +1,12 @@
 """The thread that packs and writes a replay, so that the tick loop never waits for a disk."""
 
 import hashlib
+import itertools
 import os
 import random
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import BinaryIO, NamedTuple
 
 import msgspec
@@ -85,8 +86,7 @@ class Writer:
                     last = self._closed.wait(random.uniform(0, FLUSH_SECONDS))
                     self._flush(file)
                 if self._closing and not self._failed:
-                    closing = msgspec.structs.replace(self._closing, digest=self._digest.digest())
-                    self._write(file, pack(Kind.CLOSING, closing.ticks, closing.ticks, closing))
+                    self._write(file, _pack_closing(self._closing, self._digest.digest()))
                     os.fsync(file.fileno())  # some disks report that they are full only now
         except Exception as error:
             self._fail(error.strerror or str(error) if isinstance(error, OSError) else str(error))
@@ -102,8 +102,25 @@ class Writer:
         while left:
             items = [self._waiting.popleft() for _ in range(min(left, CHUNK_ITEMS))]
             left -= len(items)
-            ticks = [item.tick for item in items]
-            self._write(file, pack(Kind.CHUNK, min(ticks), max(ticks), _chunk(items)))
+            self._write(file, _pack_chunk(items))
+
+
+def write_whole(file: BinaryIO, opening: Opening, chunks: Iterable[Sequence[Item]], closing: Closing) -> None:
+    """A replay of a match that is over, with no thread."""
+    digest = hashlib.sha256()
+    for data in itertools.chain([FILE_START + pack(Kind.OPENING, 0, 0, opening)], map(_pack_chunk, chunks)):
+        file.write(data)
+        digest.update(data)
+    file.write(_pack_closing(closing, digest.digest()))
+
+
+def _pack_closing(closing: Closing, digest: bytes) -> bytes:
+    return pack(Kind.CLOSING, closing.ticks, closing.ticks, msgspec.structs.replace(closing, digest=digest))
+
+
+def _pack_chunk(items: Sequence[Item]) -> bytes:
+    ticks = [item.tick for item in items]
+    return pack(Kind.CHUNK, min(ticks), max(ticks), _chunk(items))
 
 
 def _chunk(items: Sequence[Item]) -> Chunk:

@@ -1,0 +1,189 @@
+"""The `fusewire ladder` commands that carry jobs out and results back."""
+
+import signal
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from fusewire.cli import options
+from fusewire.cli.ladder_admin import Bot, Client
+from fusewire.cli.ladder_options import (
+    HERE,
+    GameTypes,
+    Pairs,
+    Root,
+    client_token,
+    fail_if_refused,
+    ladder_at,
+    new_file,
+    say,
+    say_verdict,
+)
+
+if TYPE_CHECKING:
+    from fusewire.ladder.running import Desk, News
+
+Server = Annotated[str | None, Option(help="HOST:PORT of a `fusewire ladder serve`.")]
+
+
+def install(bot: Bot, root: Root = HERE) -> None:
+    """Let this machine start a bot that the catalog names. Bots are not sandboxed."""
+    from fusewire.ladder.installing import staged
+
+    with staged(root, bot) as installed:
+        identity = installed.identity
+    say(f"Installed {identity}.")
+
+
+def run(
+    pairs: Pairs = 10,
+    game: GameTypes = None,
+    workers: Annotated[int | None, Option(min=1, max=4096, help="Matches at once. By default, one a core.")] = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Ray cluster.")] = None,
+    server: Server = None,
+    token_file: options.TokenFile = None,
+    ca: options.Ca = None,
+    jobs: Annotated[Path | None, Option(help="Play a file from `issue`, and keep the results for `submit`.")] = None,
+    root: Root = HERE,
+) -> None:
+    """Play the pairings that most need samples. After an interruption, it finishes what it began."""
+    from fusewire.ladder import running
+    from fusewire.ladder.issuing import Wish
+    from fusewire.ladder.records import Sheet, decode
+    from fusewire.protocol import FusewireError
+
+    if jobs and server:
+        raise FusewireError("give --jobs or --server, not both")
+    with options.saying_when_compiling():
+        if jobs:
+            _follow(running.run_sheet(root, decode(jobs.read_bytes(), Sheet, repr(str(jobs))), workers, ray))
+            say("Next: `fusewire ladder submit --out FILE`.")
+        else:
+            _follow(running.run(root, _desk(root, server, token_file, ca), Wish(pairs, game or ()), workers, ray))
+
+
+def issue(
+    client: Client,
+    out: Annotated[Path, Option(help="The file for the client. It holds secret seeds.")],
+    pairs: Pairs = 10,
+    game: GameTypes = None,
+    overwrite: options.Overwrite = False,
+    root: Root = HERE,
+) -> None:
+    """Write jobs to a file, for a client that has no connection."""
+    from fusewire.ladder import issuing
+    from fusewire.ladder.records import encode
+
+    with new_file(out, overwrite) as file:
+        sheet = issuing.issue(ladder_at(root), client.lower(), issuing.Wish(pairs, game or ()))
+        _follow([sheet])
+        file.write(encode(sheet))
+    say(f"Wrote {len(sheet.jobs):,} jobs to {str(out)!r}.")
+
+
+def submit(
+    server: Server = None,
+    out: Annotated[Path | None, Option(help="Write them to this batch file, for `ingest`.")] = None,
+    receipts: Annotated[Path | None, Option(help="First drop those that `ingest --json` answered here.")] = None,
+    token_file: options.TokenFile = None,
+    ca: options.Ca = None,
+    overwrite: options.Overwrite = False,
+    root: Root = HERE,
+) -> None:
+    """Send the results that have no receipt yet. Sending one twice does no harm."""
+    from fusewire.ladder.batches import write_batch
+    from fusewire.ladder.outbox import Outbox
+    from fusewire.ladder.records import Receipts, decode
+    from fusewire.ladder.running import deliver
+
+    outbox = Outbox(root)
+    if receipts:
+        verdicts = decode(receipts.read_bytes(), Receipts, repr(str(receipts))).verdicts
+        _follow(verdict for verdict in verdicts if outbox.settle(verdict))
+    waiting = outbox.jobs()
+    if waiting and out:
+        with new_file(out, overwrite) as file:
+            write_batch(file, outbox.results(waiting), client_token(token_file))
+        say(f"Wrote {len(waiting):,} results to {str(out)!r}. They stay here too, until they have receipts.")
+    elif waiting and (server or not receipts):
+        _follow(deliver(outbox, _desk(root, server, token_file, ca), waiting))
+    else:
+        say(f"Results that wait for a receipt: {len(waiting):,}")
+
+
+def ingest(
+    batches: Annotated[list[Path], Argument(help="Files from `submit --out`.")],
+    as_json: options.AsJson = False,
+    root: Root = HERE,
+) -> None:
+    """Judge each result of a batch, play its replay again, and commit those that hold."""
+    from fusewire.ladder.batches import ingest_file
+    from fusewire.ladder.records import Receipts, encode
+
+    verdicts = (verdict for path in batches for verdict in ingest_file(ladder_at(root), path))
+    with options.saying_when_compiling():
+        if as_json:
+            sys.stdout.buffer.write(encode(receipts := Receipts(verdicts=[*verdicts])))
+            fail_if_refused(receipts.verdicts)
+        else:
+            _follow(verdicts)
+
+
+def serve(
+    host: Annotated[str, Option(help="Any but loopback needs --keys.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 7356,
+    keys: Annotated[Path | None, Option(help="A folder that `fusewire keys` made, for TLS.")] = None,
+    root: Root = HERE,
+) -> None:
+    """Give out jobs and take results over gRPC, until Ctrl-C."""
+    import contextlib
+
+    from fusewire.ladder.service import serving
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt), serving(ladder_at(root), host, port, keys) as address:
+        say(f"listening on {address}")
+        while True:
+            signal.pause()
+
+
+def _desk(root: Path, server: str | None, token_file: Path | None, ca: str | None) -> "Desk":
+    from fusewire.ladder.remote import RemoteDesk
+    from fusewire.ladder.running import LocalDesk
+
+    if server:
+        return RemoteDesk(server, client_token(token_file), ca)
+    ladder = ladder_at(root)
+    ladder.look()  # so that a wrong folder is named before anything is written in it
+    return LocalDesk(ladder)
+
+
+def _follow(all_news: Iterable["News"]) -> None:
+    from fusewire.ladder.records import Sheet, Verdict
+    from fusewire.ladder.running import Finished, Void
+    from fusewire.protocol import FusewireError
+
+    verdicts, given_up = list[Verdict](), 0
+    for news in all_news:
+        match news:
+            case Sheet(jobs=jobs, notes=notes):
+                for note in notes:
+                    say(note, aside=True)
+                if not jobs:
+                    raise FusewireError("there is nothing to play: `add` more bots, or `install` those in the catalog")
+            case Finished(job, scores, forfeits):
+                say(f"{job.id} {job.game_type}: {', '.join(map('{} scored {}'.format, job.bots, scores))}")
+                for forfeit in forfeits:
+                    say(f"{job.id} {job.bots[forfeit.team]} forfeits: at tick {forfeit.tick} it {forfeit.cause}")
+            case Void(job, cause, is_last):
+                given_up += is_last
+                say(f"{job.id} is void, and {'stays unreturned' if is_last else 'will be played again'}: {cause}")
+            case Verdict():
+                verdicts.append(news)
+                say_verdict(news)
+    fail_if_refused(verdicts)
+    if given_up:
+        raise FusewireError(f"jobs that were void every time: {given_up:,}. Mend the cause above, and run again")

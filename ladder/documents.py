@@ -1,0 +1,154 @@
+"""The files that decide what counts: ladder.toml, the catalog, the clients and moderation. People may edit them."""
+
+import json
+import tomllib
+from collections import Counter
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from fusewire.agent_api.documents import checked
+from fusewire.ladder.records import Rules, check_format, encode, job_number
+from fusewire.matches.entrants import Label
+from fusewire.protocol import FusewireError
+
+MAX_BYTES = 8_000_000
+MAX_ACTIVE_BOTS = 1000  # for a game type
+OPERATOR = "operator"  # the client that `ladder run` is, in the ladder's own folder
+
+_LOWER = BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)
+Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,38}$"), _LOWER]  # it goes into the names of files
+
+
+def _one_word(text: str) -> str:
+    if " " in text:  # or "a b" at "c" and "a" at "b c" would be one identity
+        raise ValueError("a version has no spaces")
+    return text
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Document(Strict):
+    PATH: ClassVar[str]
+    format: Literal[1] = 1
+
+    @classmethod
+    def parse(cls, data: bytes, what: str) -> Self:
+        if len(data) > MAX_BYTES:
+            raise FusewireError(f"{what} is over {MAX_BYTES:,} bytes: check that it is the right file")
+        language, loads = ("TOML", tomllib.loads) if cls.PATH.endswith(".toml") else ("JSON", json.loads)
+        try:
+            values = loads(data.decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            raise FusewireError(f"{what} is not valid {language} in UTF-8: {error}") from None
+        check_format(values, what)
+        if not isinstance(values, dict):
+            raise FusewireError(f"{what} must hold one JSON object")
+        return checked(cls, values, f"{what}: ")
+
+    def changed(self, **values: Any) -> Self:
+        return checked(type(self), dict(self) | values)
+
+    def to_bytes(self) -> bytes:
+        return encode(self.model_dump())
+
+
+class GameType(Strict):
+    game: Slug
+    behaviour_version: int
+    seats: Annotated[int, Field(ge=2, le=64)]
+    teams: Annotated[int, Field(ge=2, le=64)] | None = None  # none in a free-for-all
+    rounds: Annotated[int, Field(ge=1)] | None = None
+    maps: list[str] = []
+    min_pairs: Annotated[int, Field(ge=0)] = 20
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.game, self.behaviour_version, self.seats, self.rounds)
+
+    @property
+    def bots_a_battle(self) -> int:
+        return self.teams or self.seats
+
+
+class Settings(Document):
+    PATH = "ladder.toml"
+    title: Label
+    catalog_source: str | None = None
+    replays_url: Annotated[str, Field(pattern=r"^https://[!-~]+$")] | None = None
+    games: Annotated[dict[Slug, GameType], Field(min_length=1)]
+
+    def game_type(self, name: str) -> str:
+        if name.lower() not in self.games:
+            raise FusewireError(f"this ladder has no game type {name!r}: choose one of {', '.join(self.games)}")
+        return name.lower()
+
+
+class Entry(BaseModel):
+    """Other keys are dropped, so a source can describe its bots as it likes, and no command ever gets in."""
+
+    model_config = ConfigDict(extra="ignore", frozen=True)
+
+    game_type: Slug
+    name: Label
+    version: Annotated[
+        Label, BeforeValidator(lambda given: str(given) if type(given) is int else given), AfterValidator(_one_word)
+    ]
+    status: Annotated[Literal["active", "superseded"], _LOWER] = "active"
+    synced: bool = False
+
+    @property
+    def identity(self) -> str:
+        return f"{self.name} {self.version}"
+
+
+def _consistent(entries: list[Entry]) -> list[Entry]:
+    active = [entry for entry in entries if entry.status == "active"]
+    limits = [
+        ([f"{each.identity} in {each.game_type}" for each in entries], 1, "is listed twice"),
+        ([f"{each.name} in {each.game_type}" for each in active], 1, "has two active versions"),
+        ([each.game_type for each in active], MAX_ACTIVE_BOTS, f"has over {MAX_ACTIVE_BOTS:,} active bots"),
+    ]
+    for keys, most, problem in limits:
+        for key, count in Counter(keys).most_common(1):
+            if count > most:
+                raise ValueError(f"{key} {problem}")
+    return sorted(entries, key=lambda entry: (entry.game_type, entry.name, entry.version))
+
+
+class Catalog(Document):
+    PATH = "catalog.json"
+    model_config = ConfigDict(extra="ignore")
+
+    bots: Annotated[list[Entry], AfterValidator(_consistent)]
+    source_sha256: str = ""  # of the entries that were last synced
+
+
+class Client(Strict):
+    token_sha256: str
+    public_key: str  # derived from the token, to check batch files, which therefore need not hold it
+
+
+class Clients(Document):
+    PATH = "clients.json"
+    clients: dict[Slug, Client] = {}
+
+
+class Moderation(Document):
+    """Each maps its subject to the reason."""
+
+    PATH = "moderation.json"
+    banned: dict[Slug, str] = {}  # clients
+    disqualified: dict[str, str] = {}  # an identity, or a name for all its versions
+    excluded: dict[Annotated[str, _LOWER], str] = {}  # jobs
+
+    @model_validator(mode="after")
+    def _names_jobs(self) -> Self:
+        for job in self.excluded:
+            job_number(job)
+        return self
+
+    def allows(self, entry: Entry) -> bool:
+        return entry.name not in self.disqualified and entry.identity not in self.disqualified

@@ -1,0 +1,44 @@
+"""Results that have no verdict yet. Each is a slim replay named for its job, so that no job is played twice."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fusewire.agent_api.replay import Replay
+from fusewire.ladder.checking import scores_of
+from fusewire.ladder.disk import PRIVATE, flush, read_if_there
+from fusewire.ladder.records import Result, Verdict, job_number, sha256
+from fusewire.protocol.game import find_game
+
+
+class Outbox:
+    def __init__(self, root: Path) -> None:
+        self._folder, self.refused = root / PRIVATE / "outbox", root / PRIVATE / "refused"
+
+    def jobs(self) -> list[str]:
+        return sorted((path.stem for path in self._folder.glob("*.fwr")), key=job_number)
+
+    def take_in(self, job: str, replay: Path) -> Result:
+        self._folder.mkdir(exist_ok=True)
+        flush(replay)
+        replay.replace(self._folder / f"{job}.fwr")
+        flush(self._folder)
+        return next(self.results([job]))
+
+    def results(self, jobs: Iterable[str]) -> Iterator[Result]:
+        for job in jobs:
+            with Replay(self._folder / f"{job}.fwr") as replay:
+                scores = scores_of(replay.check_whole(), find_game(replay.opening.game))
+            yield Result(job, scores, replay.path.read_bytes())
+
+    def settle(self, verdict: Verdict) -> bool:
+        """Let go of the result that this is about, if it is here. One that was refused is kept aside."""
+        job_number(verdict.job)
+        path = self._folder / f"{verdict.job}.fwr"
+        if (data := read_if_there(path)) is None or sha256(data) != verdict.replay:
+            return False
+        if verdict.fact:
+            path.unlink()
+        else:
+            self.refused.mkdir(exist_ok=True)
+            path.replace(self.refused / f"{verdict.job}-{verdict.replay[:12]}.fwr")
+        return True

@@ -1,0 +1,131 @@
+"""Playing a client's jobs. Whenever it is stopped, each job is still unplayed, in the outbox, or accepted."""
+
+import contextlib
+import shutil
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Protocol
+
+from fusewire.agent_api.documents import checked
+from fusewire.agent_api.ranked import Forfeit
+from fusewire.agent_api.server import RoomSettings
+from fusewire.ladder.checking import game_for
+from fusewire.ladder.disk import locked, private_folder
+from fusewire.ladder.documents import OPERATOR
+from fusewire.ladder.ingesting import ingest
+from fusewire.ladder.installing import Installed, installed_bots
+from fusewire.ladder.issuing import Wish, issue
+from fusewire.ladder.outbox import Outbox
+from fusewire.ladder.records import Job, Result, Sheet, Verdict
+from fusewire.ladder.repository import Ladder
+from fusewire.matches.workers import Fixture, attempt_all
+from fusewire.protocol import FusewireError
+
+TRIES = 3  # at a job, in one run, while the host keeps failing
+
+
+class Desk(Protocol):
+    """Where jobs come from and results go."""
+
+    def issue(self, wish: Wish) -> Sheet: ...
+
+    def ingest(self, results: Iterable[Result]) -> Iterator[Verdict]: ...
+
+
+@dataclass(frozen=True)
+class LocalDesk:
+    ladder: Ladder
+    client: str = OPERATOR
+
+    def issue(self, wish: Wish) -> Sheet:
+        return issue(self.ladder, self.client, wish)
+
+    def ingest(self, results: Iterable[Result]) -> Iterator[Verdict]:
+        return ingest(self.ladder, self.client, results)
+
+
+@dataclass(frozen=True)
+class Finished:
+    job: Job
+    scores: list[int]
+    forfeits: Sequence[Forfeit]
+
+
+@dataclass(frozen=True)
+class Void:
+    """The host, the server or a worker failed, so the attempt counts for nobody."""
+
+    job: Job
+    cause: str
+    is_last: bool
+
+
+News = Sheet | Finished | Void | Verdict
+
+
+def run(root: Path, desk: Desk, wish: Wish, workers: int | None = None, ray: str | None = None) -> Iterator[News]:
+    with _only_run(root):
+        outbox, bots = Outbox(root), installed_bots(root)
+        yield from deliver(outbox, desk, outbox.jobs())
+        yield (sheet := desk.issue(replace(wish, installed=bots.keys())))
+        unplayed = Counter(job.seed_sha256 for job in sheet.jobs)
+        with contextlib.closing(_play(root, sheet, bots, workers, ray)) as playing:
+            for news in playing:
+                yield news
+                if isinstance(news, Finished):
+                    # A fact gives away its seed, so the legs of a pair go together.
+                    unplayed[news.job.seed_sha256] -= 1
+                    if not unplayed[news.job.seed_sha256]:
+                        pair = [job.id for job in sheet.jobs if job.seed_sha256 == news.job.seed_sha256]
+                        yield from deliver(outbox, desk, pair)
+
+
+def run_sheet(root: Path, sheet: Sheet, workers: int | None = None, ray: str | None = None) -> Iterator[News]:
+    """With no ladder in reach. The results wait in the outbox."""
+    with _only_run(root):
+        yield sheet
+        yield from _play(root, sheet, installed_bots(root), workers, ray)
+
+
+def deliver(outbox: Outbox, desk: Desk, jobs: Sequence[str]) -> Iterator[Verdict]:
+    for verdict in desk.ingest(outbox.results(jobs)) if jobs else ():
+        outbox.settle(verdict)
+        yield verdict
+
+
+def _only_run(root: Path) -> contextlib.AbstractContextManager[int]:
+    return locked(private_folder(root) / "running", if_busy="another `ladder run` is using this folder: let it finish")
+
+
+def _play(
+    root: Path, sheet: Sheet, bots: dict[str, Installed], workers: int | None, ray: str | None
+) -> Generator[Finished | Void, None, None]:
+    outbox, scratch = Outbox(root), private_folder(root).absolute() / "playing"
+    played = set(outbox.jobs())
+    jobs = [job for job in sheet.jobs if job.id not in played]
+    shutil.rmtree(scratch, ignore_errors=True)  # what a killed run left
+    scratch.mkdir(exist_ok=True)
+    folder, voids = Path(mkdtemp(dir=scratch)), Counter[int]()  # its workers may not quite have gone
+    fixtures = [_fixture(job, sheet, bots, folder / job.id) for job in jobs]
+    if not fixtures:
+        return
+    with contextlib.closing(attempt_all(fixtures, workers, ray, TRIES)) as attempts:
+        for number, result in attempts:
+            job = jobs[number]
+            if isinstance(result, str):
+                voids[number] += 1
+                yield Void(job, result, voids[number] == TRIES)
+            else:
+                yield Finished(job, outbox.take_in(job.id, folder / job.id).scores, result.forfeits)
+
+
+def _fixture(job: Job, sheet: Sheet, bots: dict[str, Installed], record: Path) -> Fixture:
+    if missing := [bot for bot in job.bots if bot not in bots]:
+        raise FusewireError(f"job {job.id} needs {missing[0]!r}: get its files, and run `fusewire ladder install`")
+    rules, spec = job.rules, game_for(job.rules)
+    room = {"ranked": True, "game": rules.game, "seats": rules.seats, "rounds": rules.rounds}
+    room |= {"map_text": job.map and sheet.maps[job.map], "seed": int(sheet.seeds[job.seed_sha256])}
+    return Fixture(checked(RoomSettings, room), [bots[bot].entrant(spec) for bot in job.bots], record, slim=True)

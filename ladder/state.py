@@ -1,0 +1,89 @@
+"""A ladder as it stands at a commit, with the changes that a writer is making to it."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+from fusewire.ladder.counting import Counted, count
+from fusewire.ladder.disk import read_if_there
+from fusewire.ladder.documents import OPERATOR, Catalog, Clients, Document, Moderation, Settings
+from fusewire.ladder.git import Git
+from fusewire.ladder.records import Fact, Jobs, decode, encode, fact_path, job_number, sha256
+from fusewire.ladder.table import Table
+from fusewire.protocol import FusewireError
+
+JOBS = "jobs.json"
+AnyDocument = TypeVar("AnyDocument", bound=Document)
+
+
+class State:
+    def __init__(self, git: Git, commit: str | None, now: datetime, *, cached: bool = True) -> None:
+        self.git, self.commit, self.now, self._cached = git, commit, now, cached
+        self.files: dict[str, bytes | None] = {}  # to commit
+        self.message = "Rebuild the site"
+        self.skipped = False  # the writer found nothing to do, so not even the month turns
+
+    @property
+    def time(self) -> str:
+        return f"{self.now:%Y-%m-%dT%H:%M:%SZ}"
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self._load(Settings)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return self._load(Catalog)
+
+    @cached_property
+    def clients(self) -> Clients:
+        return self._load(Clients)
+
+    @cached_property
+    def moderation(self) -> Moderation:
+        return self._load(Moderation)
+
+    @cached_property
+    def jobs(self) -> Jobs:
+        return decode(self.read(JOBS) or b"{}", Jobs, JOBS)
+
+    @cached_property
+    def table(self) -> Table:
+        return Table.at(self.git, self.commit, cached=self._cached)
+
+    def read(self, path: str) -> bytes | None:
+        return self.files.get(path) if path in self.files or not self.commit else self.git.read(self.commit, path)
+
+    def put(self, document: Document | Jobs) -> None:
+        path, data = (JOBS, encode(document)) if isinstance(document, Jobs) else (document.PATH, document.to_bytes())
+        self.files[path] = data
+        setattr(self, type(document).__name__.lower(), document)
+
+    def put_fact(self, fact: Fact) -> str:
+        """Returns its name. The caller adds a batch of them to the table."""
+        content = encode(fact, compact=True)
+        self.files[fact_path(job_number(fact.job), sha256(content))] = content
+        return sha256(content)
+
+    def check_client(self, client: str) -> None:
+        if client not in (OPERATOR, *self.clients.clients):
+            raise FusewireError(f"no client is called {client!r}: see `fusewire ladder register`")
+        if client in self.moderation.banned:
+            raise FusewireError(f"{client} is banned from this ladder: {self.moderation.banned[client]!r}")
+
+    def eligible(self, game_type: str) -> list[str]:
+        entries = [each for each in self.catalog.bots if (each.game_type, each.status) == (game_type, "active")]
+        return [each.identity for each in entries if self.moderation.allows(each)]
+
+    def counted(self, game_type: str) -> Counted:
+        game = self.settings.games[game_type]
+        rows = self.table.of((game_type, game.rules, game.bots_a_battle))
+        return count(self.table, rows, self.eligible(game_type), self.moderation)
+
+    def _load(self, kind: type[AnyDocument]) -> AnyDocument:
+        """From the working tree, so that a person's edit takes effect, and is committed with the next write."""
+        data = self.files.get(kind.PATH) or read_if_there(self.git.root / kind.PATH)
+        if data is None:
+            raise FusewireError(f"{kind.PATH} is missing: bring it back with `git restore {kind.PATH}`")
+        self.files[kind.PATH] = data
+        return kind.parse(data, kind.PATH)

@@ -1,0 +1,134 @@
+"""Changing a ladder's repository, all or nothing.
+
+A change is drafted as a commit on no branch, and pushed before anything else moves, so the remote decides between
+writers. One that loses drafts again on top of the winner. Then the index, the files and the branch follow, under a
+note that lets the next writer finish the move if this one is killed.
+"""
+
+import random
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from fusewire.ladder.disk import locked, private_folder, read_if_there, write_safely
+from fusewire.ladder.git import Git, GitError, is_blob
+from fusewire.protocol import FusewireError
+
+LOCK = "lock"
+_OURS = ("facts/", "site/")  # an edit to these is damage, and is overwritten
+_PATIENCE = 3  # tries at a command that another writer's may have got in the way of
+
+
+class OvertakenError(Exception):
+    """Another writer pushed first."""
+
+
+@contextmanager
+def opened(root: Path) -> Iterator["Store"]:
+    """For one writer at a time, and level with the remote."""
+    private = private_folder(root)
+    with locked(private / LOCK) as lock:
+        yield Store(root, private / "moving", lock)
+
+
+class Store:
+    def __init__(self, root: Path, note: Path, lock: int) -> None:
+        self.git, self._note, self._lock = Git(root), note, lock
+        self._branch = self.git.text("symbolic-ref", "--quiet", "HEAD", may_fail=True)
+        if not self._branch:
+            raise FusewireError(f"{str(root)!r} is on no Git branch: switch to the ladder's")
+        self._remote, self._their_branch = self._find_remote()
+        self.head = self.git.commit_of("HEAD")
+        self._recover()
+        self._theirs = self._fetch()
+        self._catch_up()
+
+    def commit(self, files: Mapping[str, bytes | None], message: str, when: datetime) -> str:
+        """Returns a commit that holds these files, once it is on disk and on the remote. None deletes a file."""
+        stored = self.git.files(self.head, *files)
+        changed = {path: content for path, content in files.items() if not is_blob(stored.get(path), content)}
+        new = self.head
+        if changed:
+            self._note.touch()
+            new = self.git.draft(self.head, changed, message, when, self._lock)
+            self._note.unlink()
+        assert new
+        self._push(new)
+        if changed:
+            self._move(new)
+            self.git.run("gc", "--auto", "--quiet", may_fail=True)
+        ours = [path for path in files if path.startswith(_OURS) and files[path] is not None]
+        if damaged := [path for path in ours if read_if_there(self.git.root / path) != files[path]]:
+            self._note.touch()
+            self.git.restore(damaged, self._lock)
+            self._note.unlink()
+        return new
+
+    def _find_remote(self) -> tuple[str | None, str]:
+        remotes = self.git.text("remote").split()
+        if not remotes:
+            return None, self._branch
+        section = f"branch.{self._branch.removeprefix('refs/heads/')}"
+        remote, branch = (self.git.text("config", f"{section}.{key}", may_fail=True) for key in ("remote", "merge"))
+        if remote in remotes:
+            return remote, branch or self._branch
+        return "origin" if "origin" in remotes else remotes[0], self._branch
+
+    def _recover(self) -> None:
+        note = read_if_there(self._note)
+        if note is not None:
+            self.git.break_locks(self._branch)
+            old, _, new = note.decode().partition(" ")
+            if new and old == (self.head or ""):
+                self._move(new)
+            self._note.unlink(missing_ok=True)
+
+    def _fetch(self) -> str | None:
+        """The remote's newest commit. It goes to no ref, so a killed fetch leaves no lock."""
+        if not self._remote:
+            return None
+        try:
+            listed = self.git.text("ls-remote", self._remote, self._their_branch).split()
+            if listed and not self.git.commit_of(listed[0]):
+                self.git.run("fetch", "--quiet", "--no-tags", "--refmap=", self._remote, self._their_branch)
+        except GitError as error:
+            raise GitError(f"cannot reach the remote {self._remote!r}, so nothing was changed: {error}") from None
+        return listed[0] if listed else None
+
+    def _catch_up(self) -> None:
+        if self._theirs in (None, self.head):
+            return
+        assert self._theirs
+        base = self.head and self.git.text("merge-base", self.head, self._theirs, may_fail=True)
+        if base == self._theirs:
+            return
+        if base != self.head:
+            raise FusewireError("this folder and its remote each have commits of their own: run `git pull --rebase`")
+        for each in self.git.differences(self.head, self._theirs):
+            if not each.path.startswith(_OURS):
+                content = read_if_there(self.git.root / each.path)
+                if not is_blob(each.before, content) and not is_blob(each.after, content):
+                    raise FusewireError(f"{each.path} was edited both here and on the remote: commit it, and pull")
+        self._move(self._theirs)
+
+    def _push(self, commit: str) -> None:
+        for tries_left in reversed(range(_PATIENCE if self._remote and commit != self._theirs else 0)):
+            try:
+                self.git.run("push", "--quiet", str(self._remote), f"{commit}:{self._their_branch}")
+                return
+            except GitError as error:
+                time.sleep(random.uniform(0, 0.2))  # so that rivals do not meet again
+                if self._fetch() != self._theirs:
+                    raise OvertakenError from None
+                if not tries_left:
+                    raise GitError(f"cannot push to {self._remote!r}, so nothing was changed: {error}") from None
+
+    def _move(self, new: str) -> None:
+        """The branch goes last: a person who commits after a crash then cannot undo a fact by accident."""
+        write_safely(self._note, f"{self.head or ''} {new}".encode())
+        self.git.check_out(self.git.differences(self.head, new), self._lock)
+        self.git.run("update-ref", self._branch, new, self.head or "", holding=[self._lock])
+        self._note.unlink()
+        self.head = new

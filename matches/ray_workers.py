@@ -1,0 +1,102 @@
+"""Matches as tasks on a Ray cluster. Bots' folders travel to the nodes, and replays travel back."""
+
+import io
+import logging
+import os
+import re
+import sys
+import tarfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from fusewire.agent_api.replay.files import create_file
+from fusewire.matches.entrants import Entrant
+from fusewire.matches.workers import Attempt, Fixture, Pool, attempt
+from fusewire.protocol import FusewireError
+
+os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+try:
+    import ray
+except ImportError:
+    raise FusewireError("--ray needs Ray: run `pip install '.[ray]'` in a clone of Fusewire") from None
+
+_unpacked: dict[str, TemporaryDirectory[str]] = {}  # in a worker, which Ray keeps for the next match
+
+
+@contextmanager
+def ray_pool(address: str, workers: int | None) -> Iterator[Pool]:
+    """It joins a cluster, and never starts one."""
+    if not re.fullmatch(r"auto|(ray://)?\S+:\d+", address):
+        raise FusewireError(f"{address!r} is not a Ray cluster's address: give HOST:PORT, ray://HOST:PORT or auto")
+    try:
+        ray.init(address=address, logging_level=logging.ERROR)
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        raise FusewireError(f"cannot join the Ray cluster at {address}: {_last_line(error)}") from None
+    try:
+        yield _RayPool(workers)
+    finally:
+        ray.shutdown()
+
+
+class _RayPool:
+    def __init__(self, workers: int | None) -> None:
+        # Retries are the caller's, so that each is counted and reported.
+        self._task, self._workers = ray.remote(num_cpus=1, max_retries=0)(_attempt_on_node), workers
+        self._running: dict[Any, tuple[int, Path | None]] = {}
+        self._archives: dict[Path, Any] = {}
+
+    def has_room(self) -> bool:
+        return bool(len(self._running) < (self._workers or ray.cluster_resources().get("CPU", 0)))
+
+    def start(self, number: int, fixture: Fixture) -> None:
+        folders = {entrant.folder for entrant in fixture.entrants if entrant.folder}
+        self._archives |= {folder: ray.put(_archive(folder)) for folder in folders - self._archives.keys()}
+        task = self._task.remote(fixture, {folder: self._archives[folder] for folder in folders}, sys.executable)
+        self._running[task] = number, fixture.record
+
+    def next_finished(self) -> tuple[int, Attempt]:
+        (task,), _ = ray.wait([*self._running])
+        number, record = self._running.pop(task)
+        try:
+            result, replay = ray.get(task)
+        except ray.exceptions.RayError as error:
+            return number, f"a Ray worker failed: {_last_line(error)}"
+        if record and replay:
+            with create_file(record, overwrite=True) as file:
+                file.write(replay)
+        return number, result
+
+
+def _archive(folder: Path) -> bytes:
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        archive.add(folder, ".")
+    return packed.getvalue()
+
+
+def _attempt_on_node(fixture: Fixture, archives: dict[Path, Any], their_python: str) -> tuple[Attempt, bytes]:
+    def here(entrant: Entrant) -> Entrant:
+        command = tuple(sys.executable if word == their_python else word for word in entrant.command)
+        return replace(entrant, command=command, folder=entrant.folder and _unpack(archives[entrant.folder]))
+
+    with TemporaryDirectory(prefix="fusewire-") as scratch:
+        record = fixture.record and Path(scratch, "match.fwr")
+        result = attempt(replace(fixture, entrants=[*map(here, fixture.entrants)], record=record))
+        return result, record.read_bytes() if record and not isinstance(result, str) else b""
+
+
+def _unpack(archive: Any) -> Path:
+    if archive.hex() not in _unpacked:
+        folder = TemporaryDirectory(prefix="fusewire-bot-")
+        with tarfile.open(fileobj=io.BytesIO(ray.get(archive))) as files:
+            files.extractall(folder.name, filter="tar")  # "data" would refuse a virtual environment's links
+        _unpacked[archive.hex()] = folder
+    return Path(_unpacked[archive.hex()].name)
+
+
+def _last_line(error: BaseException) -> str:
+    return str(error).strip().rpartition("\n")[2] or type(error).__name__
