@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from fusewire.protocol import FloorPlan, Schema
+from fusewire.protocol import FloorPlan, FusewireError, Schema
 from fusewire.protocol.declare import classes_of
 
 
@@ -33,10 +33,14 @@ class Bot:
     """Plays one seat through one match. Override `act`."""
 
     briefing: Briefing  # set before `on_start`
+    plays: ClassVar[str | None] = None  # a game's key, to leave a room that plays any other
 
     @classmethod
     def seated(cls, briefing: Briefing) -> Self:
         """A new instance, ready to act."""
+        if cls.plays not in (None, briefing.schema.game):
+            problem = f"the room plays {briefing.schema.game}, and this bot {cls.plays}"
+            raise FusewireError(f"{problem}: choose another bot, room or --game")
         bot = cls()
         bot.briefing = briefing
         bot.on_start()

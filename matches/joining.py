@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from fusewire.agent_api import Bot, Briefing, Result, Seating
+from fusewire.agent_api import Result, Seating
 from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.processes import Launcher
@@ -14,7 +14,7 @@ def join_with(entrant: Entrant, seating: Seating, game: str | None = None) -> Re
     """A Python bot plays in this process. Any other is launched, and keeps the result to itself."""
     if entrant.source:
         bot = runner.load_bot(entrant.source)
-        return runner.play_as(_only_for(game, bot) if game else bot, seating)
+        return runner.play_as(type(bot.__name__, (bot,), {"plays": game}) if game else bot, seating)
     if seating.team is not None:
         raise FusewireError("--team works for Python bots only: any other chooses its team in its own Join")
     join, ca = seating.request(), seating.ca or os.environ.get("FUSEWIRE_CA")
@@ -26,12 +26,3 @@ def join_with(entrant: Entrant, seating: Seating, game: str | None = None) -> Re
             if code := process.wait():
                 raise FusewireError(f"{entrant.name} exited with code {code}")
     return None
-
-
-def _only_for(game: str, bot: type[Bot]) -> type[Bot]:
-    def seated(briefing: Briefing) -> Bot:
-        if briefing.schema.game != game:
-            raise FusewireError(f"the room plays {briefing.schema.game}, not {game}: choose another --room")
-        return bot.seated(briefing)
-
-    return type(bot.__name__, (Bot,), {"seated": staticmethod(seated)})

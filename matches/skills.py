@@ -32,7 +32,7 @@ class AnyPracticeBot(Bot):
 
     @classmethod
     def seated(cls, briefing: Briefing) -> Any:
-        key = briefing.schema.game
+        key = super().seated(briefing).briefing.schema.game
         if key not in installed_games():
             raise FusewireError(f"the room plays {key}: install it for its reference bot, or give a bot of your own")
         bot = resolve_name(installed_games()[key].practice_bot)

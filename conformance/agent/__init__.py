@@ -1,1 +1,1 @@
-"""Scripted defusal situations for an agent in any language, in real rooms over real gRPC."""
+"""Scripted situations for an agent in any language, in real rooms over real gRPC."""

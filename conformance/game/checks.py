@@ -16,6 +16,7 @@ from fusewire.agent_api import Bot
 from fusewire.codec.budget import budget_for
 from fusewire.conformance.game.trial import Ending, Style, Table, Trial
 from fusewire.conformance.report import require
+from fusewire.matches.local import LocalMatch
 from fusewire.matches.skills import with_skill
 from fusewire.protocol import Outcome
 from fusewire.protocol.game import installed_games
@@ -52,8 +53,6 @@ def _described(trial: Trial) -> None:
 
 
 def _bots_finish(trial: Trial) -> None:
-    from fusewire.matches.local import LocalMatch  # it loads Numba
-
     spec, terms, counts = trial.spec, trial.terms, trial.seat_counts
     bot = resolve_name(spec.practice_bot)
     is_bot = isinstance(bot, type) and issubclass(bot, Bot) and hasattr(bot, "skill")

@@ -12,6 +12,8 @@ from typing import Literal
 
 import numpy as np
 
+from fusewire.agent_api.server.settings import RoomSettings, match_settings
+from fusewire.codec.arrays import array_codec_for
 from fusewire.conformance.codec.command_vectors import idle_raws
 from fusewire.conformance.codec.drafts import pack
 from fusewire.conformance.report import require
@@ -106,10 +108,6 @@ class Table:
     """One match, whose seats and spectator acknowledge every snapshot."""
 
     def __init__(self, trial: Trial, seats: int) -> None:
-        # These load Numba, which the command's own process does without.
-        from fusewire.agent_api.server.settings import RoomSettings, match_settings
-        from fusewire.codec.arrays import array_codec_for
-
         terms, self._trial, self.seats, self.largest = trial.terms, trial, seats, 0
         spec, settings = match_settings(RoomSettings(game=terms.key, seats=seats, rounds=terms.rounds, realtime=False))
         self.game, self._codec = new_game(spec, settings, terms.seed), array_codec_for(spec.schema)

@@ -29,7 +29,7 @@ class _Watchdog:
             faulthandler.dump_traceback_later(self._timeout + _WINDING_SECONDS, exit=True, file=self._stack)
 
 
-def _answer(name: str, trial: Trial) -> dict[str, Any]:
+def answer(name: str, trial: Trial) -> dict[str, Any]:
     try:
         next(check for check in CHECKS if check.name == name).run(trial)
     except (BrokenRuleError, FusewireError) as error:
@@ -52,7 +52,7 @@ def main(stack_path: str) -> None:
             terms = Terms(**question["terms"])
             trial = trial or Trial(terms, _Watchdog(stack, terms.timeout).wind)
             trial.begin("")
-            print(json.dumps({"id": question["id"], **_answer(question["check"], trial)}), file=answers, flush=True)
+            print(json.dumps({"id": question["id"], **answer(question["check"], trial)}), file=answers, flush=True)
 
 
 if __name__ == "__main__":

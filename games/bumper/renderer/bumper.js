@@ -1,7 +1,7 @@
 // Bumper in the browser page. docs/viewer.md has the contract.
 
 import { colourOf, lerp, minutes, seatName } from "fusewire/kit";
-import { drawBall, drawBurst, drawName, drawPlatform, drawWater } from "./drawing.js";
+import { drawBall, drawBurst, drawPlatform, drawSeat, drawWater } from "./drawing.js";
 
 const NEWS_SECONDS = 6;
 const MARGIN = 1.5; // metres of water around the first platform
@@ -11,7 +11,7 @@ function story({ seat, other }, seats) {
   return other === null ? [name(seat), "rolled off"] : [name(other), "pushed off", name(seat)];
 }
 
-function create({ context, camera, seats, setup: { facts } }) {
+function create({ context, camera, seats, playing, setup: { facts } }) {
   let events = [];
   return {
     frame({ snapshot, time }) {
@@ -28,7 +28,7 @@ function create({ context, camera, seats, setup: { facts } }) {
       for (const ball of rolling) drawBall(context, ball, facts, ball.seat === snapshot.seat);
       for (const each of events) if (each.kind === "bump") drawBurst(context, each, time - each.time);
       context.restore();
-      for (const ball of rolling) drawName(context, camera, ball, seatName(seats, ball.seat), facts);
+      for (const ball of rolling) drawSeat(context, camera, ball, playing && ball.seat === snapshot.seat);
     },
 
     effect(event, { time }) {

@@ -1,4 +1,4 @@
-// The arena from above. All but the names are drawn in metres.
+// The arena from above. All but the seat numbers are drawn in metres.
 
 import { INK, circle, clamp, colourOf, label, lerp } from "fusewire/kit";
 
@@ -53,8 +53,8 @@ export function drawBall(context, { seat, x, y, z, vx, vy }, facts, isMine = fal
   if (isMine) ring(context, x, y, radius + 0.14, INK, 0.09);
 }
 
-export function drawName(context, camera, ball, name, facts) {
-  label(context, name, camera.x(ball.x), camera.y(ball.y + facts.ball_radius) - 14, colourOf(ball.seat), 12);
+export function drawSeat(context, camera, { seat, x, y }, isMine) {
+  label(context, isMine ? "You" : String(seat), camera.x(x), camera.y(y), INK, camera.scale * 0.62);
 }
 
 /** Sparks for a bump, and ripples for a splash. */
