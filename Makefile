@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: play test lint generate
+.PHONY: play test lint generate bench
 
 # For example: make play ARGS="examples/first_bot.py idle --rounds 3"
 play: .venv/.play
@@ -21,6 +21,9 @@ generate: .venv/.test .venv-protoc/.ready
 	$(BIN)/python tools/generate.py
 	$(BIN)/python -P -m fusewire.conformance.codec.files
 
+bench: .venv/.bench .venv-bench/.ready
+	$(BIN)/python benchmarks/bench.py
+
 $(BIN)/pip:
 	@$(PYTHON) -m venv .venv
 
@@ -29,7 +32,7 @@ $(BIN)/pip:
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . >&2
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/pip
+.venv/.test .venv/.lint .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@ .venv/.play
 
@@ -37,4 +40,10 @@ $(BIN)/pip:
 .venv-protoc/.ready:
 	$(PYTHON) -m venv .venv-protoc
 	.venv-protoc/bin/python -m pip install --quiet --disable-pip-version-check grpcio-tools==1.71.0
+	@touch $@
+
+# The training peers pin their own versions of our dependencies.
+.venv-bench/.ready: benchmarks/peers-training.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

@@ -1,4 +1,7 @@
-"""How fast `fusewire play` starts and plays, and what its replays cost. It runs the real command."""
+"""How fast `fusewire play` starts and plays, and what its replays cost. It runs the real commands.
+
+python benchmarks/play_speed.py [--json]
+"""
 
 import json
 import statistics
@@ -8,9 +11,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from large_map import large_map
+from table import case, report
+
+from fusewire.protocol.game import find_game
+
 FUSEWIRE = [sys.executable, "-P", "-m", "fusewire.cli"]
-SEEDS = (101, 102, 103)
-TICK_RATE = 64
 
 
 def timed(*arguments):
@@ -19,31 +25,38 @@ def timed(*arguments):
     return output, time.monotonic() - began
 
 
-def play(label, *arguments):
-    """Returns the seconds spent outside the match."""
-    output, seconds = timed("play", "--json", *arguments)
+def play(*arguments, game="defusal"):
+    """Game time over wall time, and the seconds spent outside the match."""
+    output, seconds = timed("play", "--json", "--game", game, "--seed", 101, *arguments)
     result = json.loads(output)
-    game_time, outside = result["ticks"] / TICK_RATE, seconds - result["seconds"]
-    print(
-        f"{label:<24} {game_time / result['seconds']:5.1f}x real time, {game_time / seconds:5.1f}x with "
-        f"{outside:.2f} s of starting and stopping; {len(result['rounds'])} rounds",
-        flush=True,
-    )
-    return outside
+    return result["ticks"] / find_game(game).tick_rate / result["seconds"], seconds - result["seconds"]
+
+
+def cases(folder):
+    replay, large = folder / "match.fwr", folder / "large.toml"
+    large.write_text(large_map())
+    play("idle", "idle", "--rounds", 1, "--step", 16)  # compiles, if need be
+    matches = {
+        "a whole 5v5, recorded": play("--record", replay),
+        "5v5": play("--rounds", 6),
+        "5v5, no floor plan": play("--no-layout", "--rounds", 3),
+        "1v1": play("--seats", 2, "--rounds", 6),
+        "8v8": play("--seats", 16, "--rounds", 3),
+        "Bumper": play(game="bumper"),
+    }
+    on_large = play("--map", large, "--rounds", 1)
+    for name, (speed, _) in (matches | {"5v5 on 512 by 512 cells": on_large}).items():
+        yield case(f"`play`, {name}", speed, "times real time")
+    yield case("`play`, starting and stopping", statistics.median(each[1] for each in matches.values()), "s")
+    yield case("The same, on 512 by 512 cells", on_large[1], "s")
+    yield case("`fusewire --help`", timed("--help")[1], "s")
+    yield case("That whole match's replay", replay.stat().st_size / 1e6, "MB")
+    yield case("`replay verify`", timed("replay", "verify", replay)[1], "s")
+    for name in ("seat.jsonl", "seat.npz"):
+        seconds = timed("replay", "export", replay, "--seat", 0, "--out", folder / name)[1]
+        yield case(f"`replay export` to `{name}`", seconds, "s")
 
 
 if __name__ == "__main__":
-    timed("play", "idle", "idle", "--rounds", 1, "--step", 16)  # compiles, if need be
-    print("Targets: a whole 5v5 at 30x real time, about 2 s to start, and a replay of 15 MB or less.")
-    outside = [play(f"5v5, seed {seed}", "--seed", seed) for seed in SEEDS]
-    print(f"Starting and stopping, median: {statistics.median(outside):.2f} s")
-    for seats in (2, 16):
-        play(f"{seats // 2}v{seats // 2}", "--seed", SEEDS[0], "--seats", seats, "--rounds", 6)
-    play("5v5, no floor plan", "--seed", SEEDS[0], "--no-layout", "--rounds", 6)
-    with tempfile.TemporaryDirectory() as folder:
-        replay = Path(folder, "match.fwr")
-        play("5v5, recorded", "--seed", SEEDS[0], "--record", replay)
-        print(f"Replay: {replay.stat().st_size / 1e6:.1f} MB, verified in {timed('replay', 'verify', replay)[1]:.1f} s")
-        for name in ("seat.jsonl", "seat.npz"):
-            seconds = timed("replay", "export", replay, "--seat", 0, "--out", Path(folder, name))[1]
-            print(f"Export to {name}: {seconds:.1f} s")
+    with tempfile.TemporaryDirectory() as scratch:
+        report(cases(Path(scratch)))

@@ -15,6 +15,7 @@ from fusewire.cli import (
     games,
     inspect,
     keys,
+    ladder,
     map,
     new,
     play,
@@ -46,6 +47,7 @@ app.command()(budget.budget)
 app.command()(inspect.inspect)
 app.command()(schema.schema)
 app.add_typer(conform.app, name="conform")
+app.add_typer(ladder.app, name="ladder")
 
 
 def main() -> None:

@@ -43,6 +43,7 @@ def compare(
 ) -> None:
     """Find out whether bot A is better than bot B, over many seeds and on all cores."""
     import secrets
+    import signal
 
     from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
@@ -53,6 +54,7 @@ def compare(
     from fusewire.protocol import FusewireError
     from fusewire.protocol.game import find_game
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that no unfinished replay is left behind
     spec = find_game(game)
     given = {name: context.params[name] for name in _RULES} | {"seats": duel_seats(spec, seats), "realtime": False}
     rules, bots = checked(RoomSettings, given), [find_entrant(bot, spec) for bot in (a, b)]

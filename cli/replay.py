@@ -22,13 +22,14 @@ def info(file: File) -> None:
         opening, closing = replay.opening, replay.closing
         names, clock = (closing or opening).names, "real time" if opening.realtime else f"lockstep, step {opening.step}"
         lines = [
-            f"{opening.game}, behaviour version {opening.behaviour_version}, {clock}",
+            f"{opening.game}, behaviour version {opening.behaviour_version}, {clock}{', ranked' * opening.ranked}",
             f"Began {opening.began} in room {opening.room}, from seed {opening.seed}",
             *(f"Seat {seat}, team {team}: {names.get(seat, '(empty)')}" for seat, team in enumerate(opening.teams)),
             f"Holds ticks 0 to {replay.last_tick:,}",
         ]
         if closing:
             lines.append(f"{'Ended' if closing.finished else 'Stopped early at'} {options.dashed(closing.score)}")
+            lines += [f"Team {each.team} forfeited at tick {each.tick:,}: it {each.cause}" for each in closing.forfeits]
             lines += [f"Seat {seat} sent more debug bytes than are kept" for seat in closing.debug_cut]
         if replay.problem:
             lines.append(f"Not whole: {replay.problem}")

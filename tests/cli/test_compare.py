@@ -111,21 +111,36 @@ def test_a_failing_bot_is_named_with_the_command_for_its_match(tmp_path):
     assert command == "fusewire play idle 'my bot.py' --seed 7 --seats 2 --rounds 1 --step 16 --no-motor"
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_worker_or_bot_outlives_the_run(tmp_path, stop):
     def living(pids):
         states = subprocess.run(["ps", "-o", "stat=", "-p", pids], capture_output=True, text=True, check=False).stdout
         return sum("Z" not in state for state in states.split())
 
     (tmp_path / "stuck.py").write_text(BOT.format("open(f'{os.getpid()},{os.getppid()}.pids', 'w'); time.sleep(999)"))
-    arguments = ("stuck.py", "idle", *SHORT, "--workers", 1, "--deadline", 0, "--map", "paddock")
-    with running("compare", *arguments, stderr=subprocess.PIPE, start_new_session=True) as compare:
+    arguments = (
+        "stuck.py",
+        "idle",
+        *SHORT,
+        "--workers",
+        1,
+        "--deadline",
+        0,
+        "--map",
+        "paddock",
+        "--keep-losses",
+        "lost",
+    )
+    with running(
+        "compare", *arguments, env={"TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE, start_new_session=True
+    ) as compare:
         pids = eventually(lambda: next(tmp_path.glob("*.pids"), None)).stem
         assert living(pids) == 2
         os.killpg(compare.pid, stop)
         assert compare.communicate(timeout=30) == ("", "")
         assert compare.returncode != 0
     eventually(lambda: not living(pids))
+    assert stop == signal.SIGKILL or not list(tmp_path.glob("fusewire-*"))
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from fusewire.matches.thinking import Stall
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import find_game
 from hosted import YARD
+from support import fusewire
 
 RAISES = """
 from fusewire.agent_api import Idle
@@ -52,6 +53,8 @@ def test_a_ranked_bot_that_fails_forfeits_and_the_replay_says_why(tmp_path, bots
     closing = replay.check_whole()
     assert set(played.forfeits) == set(closing.forfeits) == forfeits
     assert (replay.opening.ranked, closing.finished, closing.ticks) == (True, False, played.ticks)
+    info = fusewire("replay", "info", tmp_path / "m.fwr").stdout
+    assert all(f"Team {each.team} forfeited at tick {each.tick}: it {each.cause}" in info for each in forfeits)
 
 
 def test_a_machine_that_stands_still_voids_a_ranked_match(tmp_path, monkeypatch):
