@@ -19,17 +19,17 @@ Table = NDArray[Any]
 
 WORD_BYTES = 4  # the kernels read and write this many at a time, so each buffer has this many to spare at its end
 # One for each integer in a record. `absent` is NEVER where nothing is reserved.
-# `plain_bytes` is the count of a repeated field of unsigned bytes, on its first cell.
-_CELL_COLUMNS = ("word_at", "shift", "mask", "sign_bit", "low", "high", "absent", "plain_bytes")
+_CELL_COLUMNS = ("word_at", "shift", "mask", "sign_bit", "low", "high", "absent")
 CELL = np.dtype((np.record, [(name, np.int64) for name in _CELL_COLUMNS]))
 NEVER = 1 << 40
 # One for the header, then each block. `column` is that of its count; its records follow.
+# If a record ends in a repeated field of unsigned bytes, `tail` is their number.
 PART = np.dtype(
     (
         np.record,
         [
             (name, np.int64)
-            for name in ("id", "record_size", "least", "most", "readers", "column", "first_cell", "cells")
+            for name in ("id", "record_size", "least", "most", "readers", "column", "first_cell", "cells", "tail")
         ],
     )
 )
@@ -54,41 +54,50 @@ def _word(data: Bytes, at: int) -> int:
 @rule
 def _pack(values: Cells, column: int, part: Any, cells: Table, out: Bytes, at: int) -> int:
     """Write one record, and perhaps spoil the bytes just past it. Returns FINE, or the column that does not fit."""
-    # Tables are read into locals first: after any store of a byte, the compiler would read them again.
-    word, index, count, first = 0, 0, part.cells, part.first_cell
-    while index < count:
+    count, tail = part.cells - part.tail, cells[part.first_cell + part.cells - 1]
+    fault = _pack_cells(values, column, part.first_cell, count, cells, out, at)
+    if fault != FINE or not part.tail:
+        return fault
+    if _copy_within(values, column + count, out, at + part.record_size - part.tail, part.tail, tail.low, tail.high):
+        return FINE
+    return _pack_cells(values, column, part.first_cell, part.cells, cells, out, at)
+
+
+@rule
+def _pack_cells(values: Cells, column: int, first: int, count: int, cells: Table, out: Bytes, at: int) -> int:
+    word = 0
+    for index in range(count):
         cell, value = cells[np.uint64(first + index)], np.int64(values[np.uint64(column + index)])
-        low, high, shift, start, run = cell.low, cell.high, cell.shift, at + cell.word_at, cell.plain_bytes
-        if run > 1 and _copy_within(values, column + index, out, start, run, low, high):
-            index += run
-            continue
-        if not low <= value <= high:
+        shift, start = cell.shift, at + cell.word_at  # after a store, the compiler would read them again
+        if not cell.low <= value <= cell.high:
             if value != NONE or cell.absent == NEVER:
                 return column + index
             value = cell.absent
         word = (word if shift else 0) | (value & cell.mask) << shift
         for byte in range(WORD_BYTES):
             out[np.uint64(start + byte)] = word >> 8 * byte & 255
-        index += 1
     return FINE
 
 
 @rule
 def _unpack(data: Bytes, at: int, part: Any, cells: Table, values: Cells, column: int) -> bool:
-    index, count, first = 0, part.cells, part.first_cell
-    while index < count:
+    count, tail = part.cells - part.tail, cells[part.first_cell + part.cells - 1]
+    start = at + part.record_size - part.tail
+    if part.tail and not _copy_within(data, start, values, column + count, part.tail, tail.low, tail.high):
+        count = part.cells
+    return _unpack_cells(data, at, part.first_cell, count, cells, values, column)
+
+
+@rule
+def _unpack_cells(data: Bytes, at: int, first: int, count: int, cells: Table, values: Cells, column: int) -> bool:
+    for index in range(count):
         cell = cells[np.uint64(first + index)]
-        low, high, start, run = cell.low, cell.high, at + cell.word_at, cell.plain_bytes
-        if run > 1 and _copy_within(data, start, values, column + index, run, low, high):
-            index += run
-            continue
-        value = (_word(data, start) >> cell.shift & cell.mask ^ cell.sign_bit) - cell.sign_bit
-        if not low <= value <= high:
+        value = (_word(data, at + cell.word_at) >> cell.shift & cell.mask ^ cell.sign_bit) - cell.sign_bit
+        if not cell.low <= value <= cell.high:
             if value != cell.absent:
                 return False
             value = NONE
         values[np.uint64(column + index)] = value
-        index += 1
     return True
 
 

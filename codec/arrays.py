@@ -100,6 +100,8 @@ class ArrayCodec:
         for part, layout in zip(parts, layouts, strict=True):
             part.record_size, part.first_cell, part.cells = layout.size, len(cells), len(_cells(layout))
             cells += _described(layout)
+            if (last := layout.fields[-1]).count > 1 and last.bits == 8 and not last.signed:
+                part.tail = last.count
             if isinstance(layout, Block):
                 part.id, part.least, part.most, part.column = layout.id, layout.least, layout.most, column
                 part.readers = kernels.SEAT_READS * ("seat" in layout.readers)
@@ -133,8 +135,7 @@ def _described(layout: Layout) -> Iterator[tuple[int, ...]]:
             absent = kernels.NEVER if field.absent is None else field.absent
             rules = (1 << field.bits) - 1, field.signed << field.bits - 1, field.low, field.high, absent
             for index in range(field.count):
-                plain_bytes = field.count if (index, field.bits, field.signed) == (0, 8, False) else 0
-                yield (word[0].offset + index * field.bits) // 8, field.offset - word[0].offset, *rules, plain_bytes
+                yield (word[0].offset + index * field.bits) // 8, field.offset - word[0].offset, *rules
 
 
 def _matrix(rows: Rows, dtype: np.dtype[Any]) -> kernels.Cells:
