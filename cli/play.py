@@ -53,32 +53,17 @@ def play(
     from fusewire.agent_api.server.settings import bot_seats_by_team
     from fusewire.matches.entrants import find_entrant
     from fusewire.matches.job import play_match
-    from fusewire.protocol import FusewireError
     from fusewire.protocol.game import find_game
 
     rules = {name: context.params[name] for name in (*options.ROOM_RULES, "seed")}
-    if seat is not None and not human:
-        raise FusewireError("--seat chooses the seat that you play: add --human")
-    if watch or human:
-        if not realtime and options.typed(context, ["realtime"]):
-            raise FusewireError(
-                "--watch and --human play in real time: leave out --lockstep, or --record and watch that"
-            )
-        rules |= {"realtime": True, "human_seats": (seat or 0,) if human else ()}
-    elif options.typed(context, ["host", "port", "browser"]):
-        raise FusewireError("--host, --port and --open are for the browser page: add --watch or --human")
+    rules |= _browser_rules(context, watch or human, human, seat)
     spec, given = find_game(game), bots or []
     if seats is None and not spec.teams and len(given) + human > 1:  # a free-for-all of those who are named
         rules["seats"] = seats = max(len(given) + human, min(spec.seat_range), (seat or 0) + 1)
     settings = checked(RoomSettings, rules)
     spec.check_seats(seats := spec.default_seats if seats is None else seats)
     teams = bot_seats_by_team(settings, spec, seats)
-    with_bots = [team for team, held in enumerate(teams) if held]
-    if len(given) > len(with_bots):
-        have = f"{len(with_bots)} teams" + " with a bot's seat" * human
-        raise FusewireError(f"{spec.key} has {have}, and {len(given)} bots were named: leave some out")
-    named = dict(zip(with_bots, given, strict=False))
-    entrants = [find_entrant(named.get(team, "reference"), spec) for team in range(len(teams))]
+    entrants = [find_entrant(bot, spec) for bot in _bot_for_each_team(given, teams, spec)]
     if process_per_seat:
         entrants = [dataclasses.replace(entrant, process_per_seat=True) for entrant in entrants]
     side = "team" if spec.teams else "seat"
@@ -107,6 +92,32 @@ def play(
         print(json.dumps(result | extras | {"placements": outcome.placements}))
     else:
         _show_result(played, spec, names)
+
+
+def _browser_rules(context: Context, shown: bool, human: bool, seat: int | None) -> dict[str, object]:
+    from fusewire.protocol import FusewireError
+
+    if seat is not None and not human:
+        raise FusewireError("--seat chooses the seat that you play: add --human")
+    if not shown and options.typed(context, ["host", "port", "browser"]):
+        raise FusewireError("--host, --port and --open are for the browser page: add --watch or --human")
+    if shown and options.typed(context, ["realtime"]) == {"realtime": False}:
+        raise FusewireError("--watch and --human play in real time: leave out --lockstep, or watch a --record of it")
+    return {"realtime": True, "human_seats": [seat or 0] * human} if shown else {}
+
+
+def _bot_for_each_team(given: Sequence[str], teams: Sequence[Sequence[int]], spec: "GameSpec") -> list[str]:
+    """Those named go in order to the teams that have a seat for a bot."""
+    from fusewire.protocol import FusewireError
+
+    with_bots = [team for team, seats in enumerate(teams) if seats]
+    if len(given) > len(with_bots):
+        yours = ", one of them yours" * (len(with_bots) < len(teams))
+        raise FusewireError(
+            f"{spec.key} has {len(teams)} teams{yours}, and {len(given)} bots were named: leave some out"
+        )
+    named = dict(zip(with_bots, given, strict=False))
+    return [named.get(team, "reference") for team in range(len(teams))]
 
 
 def _show_stage(stage: "Stage", names: Sequence[str]) -> None:

@@ -50,7 +50,7 @@ def open_paused(page, link):
     page.goto(link)
     page.wait_for_selector("#marks[aria-busy=false]", state="attached")
     page.keyboard.press("Space")
-    page.wait_for_selector("#pause[aria-pressed=true]")
+    page.wait_for_selector("#pause[data-paused]")
 
 
 def unpacked(data):

@@ -1,9 +1,8 @@
 """Serving a page, and leading the person to it."""
 
 import contextlib
+import subprocess
 import sys
-import threading
-import webbrowser
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
@@ -28,6 +27,13 @@ class Window:
                 print(f"Open {bridge.link}", file=sys.stderr, flush=True)
                 if not is_loopback(self.host):
                     print("warning: the page and its token cross the network unencrypted", file=sys.stderr, flush=True)
-                if self.browser:  # some browsers do not return until they are closed
-                    threading.Thread(target=webbrowser.open, args=[bridge.one_time_link], daemon=True).start()
+                if self.browser:
+                    _open_browser(bridge.one_time_link)
                 yield
+
+
+def _open_browser(link: str) -> None:
+    """In a process of its own, since a browser may wait until it is closed, or print into the output of --json."""
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-I", "-m", "webbrowser", link]
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)

@@ -49,7 +49,7 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch, arguments):
 
 def test_the_browser_is_opened_without_the_token_and_ctrl_c_ends_quietly(tmp_path):
     browser, opened = tmp_path / "browser", tmp_path / "opened"
-    browser.write_text(f'#!/bin/sh\necho "$1" > "{opened}"\n')
+    browser.write_text(f'#!/bin/sh\necho noise\necho "$1" > "{opened}"\n')
     browser.chmod(0o700)
     with running("watch", REPLAY, env={"BROWSER": str(browser)}, stderr=subprocess.PIPE) as process:
         origin, token, _ = process.stderr.readline().split()[1].rsplit("/", 2)

@@ -7,6 +7,7 @@ export class Camera {
   width = 1;
   height = 1;
   scale = 1; // pixels for each unit
+  moves = 0; // counts the person's, so that a still picture need not be drawn again
   #centre = { x: 0, y: 0 };
   #pan = { x: 0, y: 0 };
   #zoom = 1;
@@ -48,10 +49,12 @@ export class Camera {
   }
 
   drag(right, down) {
+    this.moves++;
     this.#pan = { x: this.#pan.x - right / this.scale, y: this.#pan.y + down / this.scale };
   }
 
   reset() {
+    this.moves++;
     this.#zoom = 1;
     this.#pan = { x: 0, y: 0 };
   }

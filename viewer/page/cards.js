@@ -27,5 +27,6 @@ export function resultCard({ seats, mySeat }, { score, placements }) {
       h("b", null, score[team]),
     );
   const lines = placements.map((group, place) => teamsOf(group).map((team) => line(team, place)));
-  return card("result", best.length === 1 ? verdict : "A draw", h("ol", null, lines));
+  const tie = placements.length === 1 ? "A draw" : "First place is shared";
+  return card("result", best.length === 1 ? verdict : tie, h("ol", null, lines));
 }

@@ -21,7 +21,11 @@ function score({ clock, caption, urgent, sides = [] }) {
       h("b", null, each.score),
     );
   const half = Math.ceil(sides.length / 2);
-  return [h("div.left", null, sides.slice(0, half).map(side)), middle, h("div.right", null, sides.slice(half).map(side))];
+  return [
+    h("div.left", null, sides.slice(0, half).map(side)),
+    middle,
+    h("div.right", null, sides.slice(half).map(side)),
+  ];
 }
 
 function overlay({ feed = [], alert, progress = [], stats = [], choices = [], hint }) {
@@ -31,7 +35,11 @@ function overlay({ feed = [], alert, progress = [], stats = [], choices = [], hi
     h("button", { "data-code": code, disabled }, h("kbd", null, key), h("span", null, text), h("small", null, note));
   const stat = ([name, value]) => h("div", null, h("small", null, name), h("b", null, value));
   return [
-    h("div.feed", null, feed.map((line) => h("div", null, line.map(piece)))),
+    h(
+      "div.feed",
+      null,
+      feed.map((line) => h("div", null, line.map(piece))),
+    ),
     h("div.top", null, alert && h("div.alert", null, [alert].flat().map(piece)), progress.map(bar)),
     h(
       "div.bottom",
@@ -57,7 +65,11 @@ function table({ columns, rows }, seat, eyes) {
       },
       each.cells.map((cell, index) => h("td", null, index ? cell : h("span.name", null, cell))),
     );
-  const heads = h("tr", null, columns.map((name) => h("th", null, name)));
+  const heads = h(
+    "tr",
+    null,
+    columns.map((name) => h("th", null, name)),
+  );
   return h("table", null, h("thead", null, heads), h("tbody", null, rows.map(row)));
 }
 

@@ -1,8 +1,14 @@
 // Keyboard and mouse. A player's go to the renderer's `command`; a watcher's mouse moves the camera.
 
 const STICK = {
-  x: [["KeyA", "ArrowLeft"], ["KeyD", "ArrowRight"]],
-  y: [["KeyS", "ArrowDown"], ["KeyW", "ArrowUp"]],
+  x: [
+    ["KeyA", "ArrowLeft"],
+    ["KeyD", "ArrowRight"],
+  ],
+  y: [
+    ["KeyS", "ArrowDown"],
+    ["KeyW", "ArrowUp"],
+  ],
 };
 const LEFT_TO_THE_BROWSER = /^(F\d+|Tab|Escape)$/;
 const ZOOM_A_PIXEL = 0.0015;

@@ -40,12 +40,17 @@ function describe({ moment, marks }, match, codec) {
       "p.rate",
       null,
       isSeat
-        ? `${grouped.format(rate)} of ${grouped.format(match.cap)} B/s, with headers, at ${match.snapshotRate} Hz`
+        ? `${grouped.format(rate)} of ${grouped.format(match.cap)} B/s at ${match.snapshotRate} Hz. Grey is headers.`
         : "A spectator's snapshots are outside the cap.",
     ),
     h("div.command", null, command && [h("h2", null, "Command"), command]),
     h("div.notes", null, notes.length > 0 && [h("h2", null, "Debug marks"), h("ul", null, notes)]),
-    h("div.blocks", null, h("h2", null, "Blocks"), blocks.map((block) => details(block, open))),
+    h(
+      "div.blocks",
+      null,
+      h("h2", null, "Blocks"),
+      blocks.map((block) => details(block, open)),
+    ),
   ];
 }
 
@@ -56,7 +61,12 @@ function blocksOf(schema, snapshot, total) {
   const blocks = [{ ...header, size: schema.header.size }];
   for (const layout of schema.blocks.filter((block) => block.name in snapshot)) {
     const records = recordsOf(snapshot, layout.name);
-    blocks.push({ name: layout.name, layout, records, size: records.length && PREFIX_BYTES + records.length * layout.size });
+    blocks.push({
+      name: layout.name,
+      layout,
+      records,
+      size: records.length && PREFIX_BYTES + records.length * layout.size,
+    });
   }
   const unknown = blocks.reduce((left, block) => left - block.size, total);
   if (unknown) blocks.push({ name: "unknown blocks", layout: {}, records: [], size: unknown });

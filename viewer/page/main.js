@@ -80,9 +80,15 @@ function describe({ game, source, seats, eyes, lastTick, warning }) {
   fill(byId("mode"), mode);
   fill(byId("source"), source);
   byId("eyes").hidden = !eyes;
-  fill(byId("seat"), h("option", null, "Everything"), seats.map(({ seat }) => h("option", null, seatName(seats, seat))));
+  fill(
+    byId("seat"),
+    h("option", null, "Everything"),
+    seats.map(({ seat }) => h("option", null, seatName(seats, seat))),
+  );
   byId("seat").selectedIndex = 0;
-  const watching = [mode === "replay" && KEYS, eyes && "[ ]: seat", "Wheel: zoom; Drag: pan"].filter(Boolean).join("; ");
+  const watching = [mode === "replay" && KEYS, eyes && "[ ]: seat", "Wheel: zoom; Drag: pan"]
+    .filter(Boolean)
+    .join("; ");
   const keys = input.playing ? game.controls : watching;
   fill(byId("controls"), warning && h("p.warning", null, warning), h("h2", null, "Controls"), controls(keys));
 }
@@ -97,8 +103,9 @@ function look(place) {
 const draw = guarded((seconds) => {
   show.clock.advance(seconds);
   show.transport?.show();
-  show.drawn = stage.draw(show);
-  showHud(show.drawn?.hud ?? {}, { seat: show.drawn?.moment.snapshot.seat, eyes: show.match.eyes });
+  const drawn = stage.draw(show);
+  if (drawn !== show.drawn) showHud(drawn?.hud ?? {}, { seat: drawn?.moment.snapshot.seat, eyes: show.match.eyes });
+  show.drawn = drawn;
   if (!input.playing || !show.match.game.renderer) inspector.show(show.drawn, show);
 });
 

@@ -25,7 +25,10 @@ function create({ context, camera, schema }) {
       }
     },
 
-    hud: ({ time }) => ({ clock: minutes(time), hint: "This game has no renderer here, so these are its plain fields." }),
+    hud: ({ time }) => ({
+      clock: minutes(time),
+      hint: "This game has no renderer here, so these are its plain fields.",
+    }),
 
     command: ({ stick }) => (commandHas("move_x") && commandHas("move_y") ? { move_x: stick.x, move_y: stick.y } : {}),
   };

@@ -22,7 +22,7 @@ class Moment {
 export function unpack(buffer, codec) {
   const view = new DataView(buffer);
   const moments = [];
-  for (let at = 0; at < buffer.byteLength; ) {
+  for (let at = 0; at < buffer.byteLength;) {
     const [tick, ...lengths] = [0, 4, 8, 12].map((offset) => view.getUint32(at + offset, true));
     at += PREFIX_BYTES;
     const parts = lengths.map((length) => new Uint8Array(buffer, (at += length) - length, length));

@@ -77,11 +77,12 @@ export class Replay {
   async #fetch() {
     if (this.#fetching || this.problem) return;
     this.#fetching = true;
+    const wanted = this.#wanted;
     try {
-      while (this.#wanted) await this.#land(this.#wanted);
-      if (this.#held.end <= Math.min(this.tick + this.#ahead, this.#match.lastTick)) await this.#extend();
+      if (wanted) await this.#land(wanted);
+      else if (this.#held.end <= Math.min(this.tick + this.#ahead, this.#match.lastTick)) await this.#extend();
     } catch (error) {
-      this.problem = error.message;
+      if (this.#wanted === wanted) this.problem = error.message; // or a later seek has left that part behind
     }
     this.#fetching = false;
   }

@@ -13,6 +13,8 @@ export class Stage {
   #renderer = null;
   #reel = null;
   #shown = null; // the newest moment whose effects have been given
+  #inputs = []; // all that the picture on the canvas depends on
+  #drawn = null;
 
   constructor(canvas) {
     this.#canvas = canvas;
@@ -22,8 +24,31 @@ export class Stage {
     }).observe(canvas);
   }
 
-  /** Draws the clock's present tick. It returns what was drawn, or null if there is no snapshot yet. */
-  draw({ match, module, schema, clock, result }) {
+  /** Draws the clock's present tick. It returns what is on the canvas, or null if there is no snapshot yet. */
+  draw(show) {
+    const { clock, result } = show;
+    const { width, height, moves } = this.camera;
+    const inputs = [
+      clock.tick,
+      clock.paused,
+      clock.reel,
+      clock.reel.moments.at(-1),
+      result,
+      width,
+      height,
+      moves,
+      devicePixelRatio,
+    ];
+    if (inputs.some((input, index) => input !== this.#inputs[index])) this.#drawn = this.#paint(show);
+    this.#inputs = inputs;
+    return this.#drawn;
+  }
+
+  command(input, snapshot) {
+    return this.#renderer?.command?.(input, snapshot) ?? {};
+  }
+
+  #paint({ match, module, schema, clock, result }) {
     const { reel, tick } = clock;
     const index = reel.indexAt(tick);
     this.#clear();
@@ -47,10 +72,6 @@ export class Stage {
     }
     drawMarks(this.#context, this.camera, marks);
     return { moment, marks, hud: this.#renderer.hud?.(view) ?? {} };
-  }
-
-  command(input, snapshot) {
-    return this.#renderer?.command?.(input, snapshot) ?? {};
   }
 
   #create(match, module, schema, clock) {

@@ -7,7 +7,7 @@ import { happenings } from "./reel.js";
 
 const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16];
 const SKIP_SECONDS = 5;
-export const KEYS = "Space: pause; , .: one tick; ← →: 5 seconds; PgUp PgDn: round; - =: speed";
+export const KEYS = "Space: pause; , .: one tick; ← →: 5 seconds; PgUp PgDn: skip; - =: speed";
 
 export class Transport {
   #replay;
@@ -36,7 +36,10 @@ export class Transport {
       event.preventDefault();
       actions[event.code][1]();
     };
-    fill(byId("speed"), SPEEDS.map((speed) => h("option", null, `${speed}×`)));
+    fill(
+      byId("speed"),
+      SPEEDS.map((speed) => h("option", null, `${speed}×`)),
+    );
     byId("speed").onchange = ({ target }) => this.#setSpeed(target.selectedIndex);
     this.#setSpeed(SPEEDS.indexOf(replay.speed));
     byId("position").max = match.lastTick;
@@ -47,10 +50,10 @@ export class Transport {
 
   show() {
     const { tickRate, lastTick } = this.#match;
-    const tick = Math.floor(this.#replay.tick);
-    byId("position").value = Math.floor(this.#replay.target.tick);
-    byId("timeline").style.setProperty("--share", (this.#replay.target.tick / (lastTick || 1)).toFixed(4));
-    byId("pause").ariaPressed = this.#replay.paused;
+    const [tick, target] = [this.#replay.tick, this.#replay.target.tick].map(Math.floor);
+    if (byId("position").valueAsNumber !== target) byId("position").value = target;
+    byId("played").style.setProperty("--share", (target / (lastTick || 1)).toFixed(4));
+    byId("pause").toggleAttribute("data-paused", this.#replay.paused);
     const clock = `${minutes(tick / tickRate)} / ${minutes(lastTick / tickRate)}`;
     fill(byId("time"), h("b", null, clock), h("small", { "data-tick": tick }, `tick ${tick}`));
   }
@@ -60,7 +63,11 @@ export class Transport {
     const { lastTick, seats, tickRate } = this.#match;
     const drawn = ({ tick, shape, colour, text, title }) => {
       const hint = `${minutes(tick / tickRate)} ${title}`;
-      return h("i", { "--share": tick / lastTick, "--colour": colour, "data-shape": shape, "data-tick": tick, title: hint }, text);
+      return h(
+        "i",
+        { "--share": tick / lastTick, "--colour": colour, "data-shape": shape, "data-tick": tick, title: hint },
+        text,
+      );
     };
     let previous;
     for await (const moments of module.marker ? this.#replay.eventful() : []) {
@@ -81,10 +88,11 @@ export class Transport {
     this.#replay.speed = SPEEDS[byId("speed").selectedIndex];
   }
 
-  /** To the start of the next round, or of this one. Just after a start, back means the round before. */
+  /** By rounds or, in a game with none, by marks. Just after one begins, back means the one before. */
   #jump(direction) {
     const { tick } = this.#replay.target;
-    const starts = this.#marks.filter((mark) => mark.shape === "round").map((mark) => mark.tick);
+    const rounds = this.#marks.filter((mark) => mark.shape === "round");
+    const starts = (rounds.length ? rounds : this.#marks).map((mark) => mark.tick);
     const earlier = starts.findLast((start) => start < tick - this.#match.tickRate) ?? 0;
     this.#replay.seek(direction < 0 ? earlier : (starts.find((start) => start > tick) ?? this.#match.lastTick));
   }

@@ -9,7 +9,7 @@ import { Hud, marker } from "./hud.js";
 import { blend, extrapolate, eyesOf, playersIn } from "./motion.js";
 
 const FOLLOW_METRES = 22; // from the player to the nearest edge of the picture
-const AIM_METRES = 60;
+const AIM_METRES = { mapped: 60, unmapped: 8 };
 const RADAR = { share: 0.3, inset: 12 }; // of the picture's height, and pixels from its corner
 
 function create(host) {
@@ -21,18 +21,25 @@ function create(host) {
   function framing({ me, sites }, players, eyes) {
     if (me && (playing || !ground)) return around([eyes ?? me], FOLLOW_METRES);
     if (ground) return ground.box;
-    const corners = sites.flatMap((site) => [{ x: site.min_x, y: site.min_y }, { x: site.max_x, y: site.max_y }]);
+    const corners = sites.flatMap((site) => [
+      { x: site.min_x, y: site.min_y },
+      { x: site.max_x, y: site.max_y },
+    ]);
     return (seenBox = around([...players, ...corners], 4, seenBox));
   }
 
   /** A seat is not sent its own shots, so the line of aim stands in for them. */
   function drawAim(me) {
     const yaw = radians(me.yaw);
-    const reach = ground?.reach(me, eyeHeight(me), yaw, AIM_METRES) ?? AIM_METRES;
+    const reach = ground?.reach(me, eyeHeight(me), yaw, AIM_METRES.mapped) ?? AIM_METRES.unmapped;
     const firing = me.ready_in > 0 && me.activity === "nothing" && me.weapon !== "knife";
-    Object.assign(context, { strokeStyle: firing ? "#fff3b8" : `${colourOf(me.team)}60`, lineWidth: firing ? 1.75 : 1 });
+    Object.assign(context, {
+      strokeStyle: firing ? "#fff3b8" : `${colourOf(me.team)}60`,
+      lineWidth: firing ? 1.75 : 1,
+    });
     context.beginPath();
-    for (const gone of [0, reach]) context.lineTo(camera.x(me.x + gone * Math.cos(yaw)), camera.y(me.y + gone * Math.sin(yaw)));
+    for (const gone of [0, reach])
+      context.lineTo(camera.x(me.x + gone * Math.cos(yaw)), camera.y(me.y + gone * Math.sin(yaw)));
     context.stroke();
   }
 
@@ -46,7 +53,7 @@ function create(host) {
     context.roundRect(0, 0, side, side, 6);
     Object.assign(context, { fillStyle: `${NIGHT}f0`, strokeStyle: "#252f3d", lineWidth: 1 }).fill();
     context.stroke();
-    ground.draw(context, radar);
+    ground.radar.draw(context, radar);
     drawSites(context, radar, sites);
     for (const { team, x, y, eye } of players) {
       shape(context, team, radar.x(x), radar.y(y), 3);
@@ -61,7 +68,7 @@ function create(host) {
       const players = playersIn(snapshot);
       const eyes = eyesOf(snapshot, players);
       camera.show(framing(snapshot, players, eyes));
-      ground?.draw(context, camera);
+      ground?.picture.draw(context, camera);
       if (snapshot.me && ground) drawFog(context, camera, ground, eyes);
       if (eyes && !(playing && ground)) drawSurroundings(context, camera, eyes, snapshot.surroundings, !ground);
       drawSites(context, camera, snapshot.sites);

@@ -5,20 +5,32 @@ import { BOMB, radians, radiusOf } from "./figures.js";
 import { eyesOf, playersIn } from "./motion.js";
 import { RULES } from "./rules.js";
 
-const SECONDS = { tracer: 0.22, report: 0.45, sound: 0.7, wound: 0.6, damage: 0.8, cross: 7.5, footstep: 0.65, blast: 1.5 };
+const SECONDS = {
+  tracer: 0.22,
+  report: 0.45,
+  sound: 0.7,
+  wound: 0.6,
+  damage: 0.8,
+  cross: 7.5,
+  footstep: 0.65,
+  blast: 1.5,
+};
+const LABEL = { width: 46, height: 12 };
 const LOUD = ["pistol", "rifle"];
 
 export class Effects {
   #context;
   #camera;
-  #running = [];
+  #running = []; // newest first
+  #labels = []; // where this frame has text, so that older text does not run over it
 
   constructor({ context, camera }) {
     [this.#context, this.#camera] = [context, camera];
   }
 
   add(record, { block, snapshot, previous, time }) {
-    const start = (kind, draw) => this.#running.push({ time, seconds: SECONDS[kind], draw, round: snapshot.match.round });
+    const start = (kind, draw) =>
+      this.#running.unshift({ time, seconds: SECONDS[kind], draw, round: snapshot.match.round });
     const find = (seat) => [snapshot, previous ?? snapshot].flatMap(playersIn).find((each) => each.seat === seat);
     if (block === "shots") {
       const colour = colourOf(Number(record.seat >= snapshot.match.team_size));
@@ -32,7 +44,9 @@ export class Effects {
       const victim = find(record.target);
       if (victim) start("cross", () => this.#cross(victim));
     } else if (record.kind === "hit_taken" && snapshot.me && record.bearing !== null) {
-      start("wound", () => this.#arc(snapshot.me, (2.6 * radiusOf(this.#camera)) / this.#camera.scale, record.bearing, 30, BOMB, 4));
+      start("wound", () =>
+        this.#arc(snapshot.me, (2.6 * radiusOf(this.#camera)) / this.#camera.scale, record.bearing, 30, BOMB, 4),
+      );
     } else if (record.kind === "hit_given") {
       const victim = find(record.target);
       if (victim) start("damage", (age) => this.#label(`-${record.amount}`, victim, -20 - 14 * age, "#fff3b8"));
@@ -40,7 +54,10 @@ export class Effects {
   }
 
   draw({ snapshot, time }) {
-    this.#running = this.#running.filter((each) => time - each.time < each.seconds && each.round === snapshot.match.round);
+    this.#running = this.#running.filter(
+      (each) => time - each.time < each.seconds && each.round === snapshot.match.round,
+    );
+    this.#labels = [];
     for (const { time: began, seconds, draw } of this.#running) {
       const age = Math.max(time - began, 0) / seconds;
       this.#context.globalAlpha = 1 - age ** 2;
@@ -80,6 +97,11 @@ export class Effects {
 
   #label(text, place, down, colour) {
     const [x, y] = this.#pixel(place);
+    if (
+      this.#labels.some((other) => Math.abs(other.x - x) < LABEL.width && Math.abs(other.y - y - down) < LABEL.height)
+    )
+      return;
+    this.#labels.push({ x, y: y + down });
     label(this.#context, text, x, y + down, colour);
   }
 

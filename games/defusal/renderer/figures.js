@@ -12,14 +12,20 @@ const BARRELS = { knife: [1.35, 1.5], pistol: [1.65, 3], rifle: [2.35, 3] }; // 
 const DIAMOND = Math.sqrt(Math.PI / 2); // half the diagonal of a square with the unit circle's area
 
 export const radians = (degrees) => (degrees * Math.PI) / 180;
-export const radiusOf = (camera) => clamp(camera.scale * 0.62, 7.5, 15);
+export const radiusOf = (camera) => clamp(4.5 + 0.45 * camera.scale, 8, 15);
 
 /** Team 0 is round, and team 1 a diamond. */
 export function shape(context, team, x, y, radius) {
   if (team === 0) return circle(context, x, y, radius);
   const reach = radius * DIAMOND;
   context.beginPath();
-  for (const [right, down] of [[0, -1], [1, 0], [0, 1], [-1, 0]]) context.lineTo(x + right * reach, y + down * reach);
+  for (const [right, down] of [
+    [0, -1],
+    [1, 0],
+    [0, 1],
+    [-1, 0],
+  ])
+    context.lineTo(x + right * reach, y + down * reach);
   context.closePath();
 }
 
@@ -65,7 +71,11 @@ export function drawPlayer(context, camera, player, { covered, faint, own }) {
   context.fillStyle = colour;
   if (!covered) context.fill();
   context.stroke();
-  Object.assign(context, { font: `700 ${Math.round(radius * 1.3)}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, {
+    font: `700 ${Math.round(radius * 1.3)}px ${FONT}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   context.fillStyle = covered ? colour : NIGHT;
   context.fillText(player.seat, x, y + 0.5);
   if (player.health !== null) drawHealth(context, x, y + radius * DIAMOND + 3, radius, player.health);

@@ -1,15 +1,24 @@
 // The floor plan: drawing it, and looking across it.
 
 import { clamp, label, lerp } from "fusewire/kit";
+import { Backdrop } from "./backdrop.js";
 import { RULES } from "./rules.js";
 
 const WALL = 32767;
 const SHADES = { low: [43, 54, 70], high: [116, 135, 161] };
-const COVER = "#a8946f";
+const COVER = { low: [92, 81, 61], high: [168, 148, 111] };
 const SITE = "#ff7b7b";
 const WALL_METRES = 1.6; // of shading along each wall, half of which the floor hides
 const MAX_COVER_AREA = 16; // a raised patch that is larger, or can be walked onto, is floor
-const NEIGHBOURS = [[1, 0], [0, 1], [-1, 0], [0, -1]];
+const NEIGHBOURS = [
+  [1, 0],
+  [0, 1],
+  [-1, 0],
+  [0, -1],
+];
+
+const shade = ({ low, high }, share) =>
+  `rgb(${low.map((from, at) => Math.round(lerp(from, high[at], share))).join(" ")})`;
 
 const grounds = new WeakMap(); // a seek makes a new renderer, and need not trace the map again
 
@@ -31,13 +40,14 @@ class Ground {
     this.box = { west: 0, south: 0, east: plan.columns * this.cell, north: plan.rows * this.cell };
     this.#traceFloors();
     this.#traceEdges();
+    const paint = (context, scale) => this.#paint(context, scale);
+    [this.picture, this.radar] = [new Backdrop(this.box, paint), new Backdrop(this.box, paint)];
   }
 
-  draw(context, camera) {
-    context.save();
-    camera.apply(context);
+  /** In metres. */
+  #paint(context, scale) {
     context.scale(this.cell, this.cell);
-    const pixel = 1 / (camera.scale * this.cell);
+    const pixel = 1 / (scale * this.cell);
     const stroke = (path, strokeStyle, lineWidth) =>
       Object.assign(context, { strokeStyle, lineWidth, lineCap: "square" }).stroke(path);
     stroke(this.#walls, "#151c27", WALL_METRES / this.cell);
@@ -45,7 +55,6 @@ class Ground {
     stroke(this.#steps, "#ffffff1c", pixel);
     stroke(this.#ledges, "#0b0f15b0", 1.2 * pixel);
     stroke(this.#walls, "#7688a3", Math.min(1.4 * pixel, 0.3));
-    context.restore();
   }
 
   /** How far a line goes on a yaw in radians, up to `most`, before it meets ground that is higher than it is. */
@@ -86,8 +95,7 @@ class Ground {
     const colourAt = (index) => {
       if (heightsCm[index] === WALL) return null;
       const share = Math.round(((heightsCm[index] - lowest) / range) * 16) / 16;
-      if (cover.has(index)) return `color-mix(in srgb, ${COVER} ${Math.round(55 + 45 * share)}%, black)`;
-      return `rgb(${SHADES.low.map((low, channel) => Math.round(lerp(low, SHADES.high[channel], share))).join(" ")})`;
+      return shade(cover.has(index) ? COVER : SHADES, share);
     };
     for (let row = 0; row < rows; row++) {
       for (let column = 0, start = 0; column < columns; column++) {
@@ -123,7 +131,8 @@ class Ground {
           joined ||= rise > 0 && rise <= 100 * RULES.stepHeight;
         }
       }
-      if (raised && !joined && patch.length * this.cell ** 2 <= MAX_COVER_AREA) patch.forEach((each) => cover.add(each));
+      if (raised && !joined && patch.length * this.cell ** 2 <= MAX_COVER_AREA)
+        patch.forEach((each) => cover.add(each));
     });
     return cover;
   }
@@ -146,8 +155,18 @@ class Ground {
         }
       }
     };
-    trace(rows, columns, (row, column) => kindOf(this.#height(column, row - 1), this.#height(column, row)), (y, x) => [x, y]);
-    trace(columns, rows, (column, row) => kindOf(this.#height(column - 1, row), this.#height(column, row)), (x, y) => [x, y]);
+    trace(
+      rows,
+      columns,
+      (row, column) => kindOf(this.#height(column, row - 1), this.#height(column, row)),
+      (y, x) => [x, y],
+    );
+    trace(
+      columns,
+      rows,
+      (column, row) => kindOf(this.#height(column - 1, row), this.#height(column, row)),
+      (x, y) => [x, y],
+    );
   }
 }
 
@@ -176,7 +195,7 @@ export function drawSurroundings(context, camera, eyes, { cell, ranges }, filled
   if (filled) {
     context.beginPath();
     for (const end of ends) context.lineTo(...end);
-    context.fillStyle = `rgb(${SHADES.low.join(" ")})`;
+    context.fillStyle = shade(SHADES, 0);
     context.fill();
   }
   context.fillStyle = "#e9eef5a0";

@@ -6,8 +6,21 @@ import { RULES } from "./rules.js";
 
 export const SHOP = [
   { key: "B", field: "buy_rifle", text: "Rifle", price: RULES.riflePrice, owned: (me) => me.has_rifle },
-  { key: "V", field: "buy_armour", text: "Armour", price: RULES.armourPrice, owned: (me) => me.armour === RULES.fullArmour },
-  { key: "K", field: "buy_kit", text: "Defuse kit", price: RULES.kitPrice, owned: (me) => me.has_kit, defendersOnly: true },
+  {
+    key: "V",
+    field: "buy_armour",
+    text: "Armour",
+    price: RULES.armourPrice,
+    owned: (me) => me.armour === RULES.fullArmour,
+  },
+  {
+    key: "K",
+    field: "buy_kit",
+    text: "Defuse kit",
+    price: RULES.kitPrice,
+    owned: (me) => me.has_kit,
+    defendersOnly: true,
+  },
 ];
 const WEAPONS = { Digit1: "rifle", Digit2: "pistol", Digit3: "knife" };
 const TARGET_DEGREES = 12; // an enemy this near the line of aim sets its height

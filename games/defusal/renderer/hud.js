@@ -32,7 +32,11 @@ function told(event, seats) {
 export function marker(event, { seats }) {
   if (event.kind === "round_start") return { shape: "round", text: event.amount, title: `Round ${event.amount}` };
   const colour = { kill: named(seats, event.actor).colour, planted: BOMB, defused: DEFUSE }[event.kind];
-  const title = colour && told(event, seats).map((part) => part.text ?? part).join(" ");
+  const title =
+    colour &&
+    told(event, seats)
+      .map((part) => part.text ?? part)
+      .join(" ");
   return colour && { shape: event.kind === "kill" ? "tick" : "diamond", colour, title };
 }
 
@@ -76,16 +80,26 @@ export class Hud {
 
   #ending({ winner, reason, attackers }) {
     if (winner === null) return null;
-    return [{ text: winner === attackers ? "Attackers win" : "Defenders win", colour: colourOf(winner) }, ENDINGS[reason]];
+    return [
+      { text: winner === attackers ? "Attackers win" : "Defenders win", colour: colourOf(winner) },
+      ENDINGS[reason],
+    ];
   }
 
   #row(match, seat, health, cells) {
     const { text, colour } = named(this.#seats, seat);
-    return { seat, colour, faded: !lives(match, seat), share: (health ?? 0) / RULES.fullHealth, cells: [text, ...cells] };
+    return {
+      seat,
+      colour,
+      faded: !lives(match, seat),
+      share: (health ?? 0) / RULES.fullHealth,
+      cells: [text, ...cells],
+    };
   }
 
   #fullTable({ match, scoreboard }) {
-    const gear = (line) => [line.has_rifle && "R", line.armour > 0 && "A", line.has_kit && "K"].filter(Boolean).join(" ");
+    const gear = (line) =>
+      [line.has_rifle && "R", line.armour > 0 && "A", line.has_kit && "K"].filter(Boolean).join(" ");
     const cells = (line) => [line.health, gear(line), line.money, line.kills, line.deaths, line.damage];
     return {
       columns: ["Player", "HP", "Gear", "$", "K", "D", "Dmg"],
@@ -103,12 +117,14 @@ export class Hud {
       const cells = [player?.health, player?.weapon, lives(snapshot.match, seat) ? how : "dead"];
       return this.#row(snapshot.match, seat, player?.health, cells);
     };
-    return { columns: ["Player", "HP", "Weapon", "Is"], rows: this.#seats.map(row) };
+    return { columns: ["Player", "HP", "Weapon", "Status"], rows: this.#seats.map(row) };
   }
 
   #hint({ me, bomb, spectating }) {
     if (spectating) {
-      return spectating.seat === null ? "Dead, with no teammate left" : `Dead, and following ${seatName(this.#seats, spectating.seat)}`;
+      return spectating.seat === null
+        ? "Dead, with no teammate left"
+        : `Dead, and following ${seatName(this.#seats, spectating.seat)}`;
     }
     if (!this.#playing || me.progress > 0) return null;
     if (me.can_use) return `Hold E to ${me.attacking ? "plant" : "defuse"}`;
@@ -122,10 +138,16 @@ function progress(snapshot) {
   const { bomb } = snapshot;
   const bars = [];
   if (bomb.phase === "planted") {
-    bars.push({ text: `Bomb at ${bomb.site} · ${bomb.fuse.toFixed(1)} s`, share: bomb.fuse / RULES.fuseSeconds, colour: BOMB });
+    bars.push({
+      text: `Bomb at ${bomb.site} · ${bomb.fuse.toFixed(1)} s`,
+      share: bomb.fuse / RULES.fuseSeconds,
+      colour: BOMB,
+    });
   }
   for (const { activity, progress: share } of playersIn(snapshot).filter((player) => player.progress > 0)) {
-    bars.push(activity === "planting" ? { text: "Planting", share, colour: BOMB } : { text: "Defusing", share, colour: DEFUSE });
+    bars.push(
+      activity === "planting" ? { text: "Planting", share, colour: BOMB } : { text: "Defusing", share, colour: DEFUSE },
+    );
   }
   return bars;
 }
