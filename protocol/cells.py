@@ -43,8 +43,8 @@ class BlockWriter:
             raise EncodeError(block.name, "length", "give a list" if block.many else "give one record, not a list")
         records = () if held is None else held if block.many else (held,)
         if not block.least <= len(records) <= block.most:
-            problem = f"the view holds {len(records)} records, and {block.least} to {block.most} are declared"
-            raise EncodeError(block.name, "length", problem)
+            limit = f"at least {block.least}" if len(records) < block.least else f"at most {block.most}"
+            raise EncodeError(block.name, "length", f"the view holds {len(records)} records, and must hold {limit}")
         return self.padded([self.record(record) for record in records])
 
 

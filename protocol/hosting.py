@@ -55,8 +55,10 @@ class Hosted:
         for done in range(ticks):
             if self.finished:
                 return
+            if done < 2:  # as they were sent, and then as they are held
+                records = [self._cells.command(row, presses=not done) for row in rows]
             self.simulation.tick += 1
-            self.simulation.step([self._cells.command(row, presses=not done) for row in rows])
+            self.simulation.step(records)
             self._settle()
 
     def marks(self, viewers: Seats) -> Marks:

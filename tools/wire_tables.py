@@ -13,7 +13,7 @@ from fusewire.codec.json_form import to_json
 from fusewire.protocol import API_VERSION, WIRE_VERSION, Block, ErrorCode, Field, session
 from fusewire.protocol.declare import HEADER
 from fusewire.protocol.defusal import SCHEMA
-from fusewire.protocol.game import find_game
+from fusewire.protocol.game import DEFAULT_GAME, find_game
 from fusewire.protocol.quantise import dequantise, quantiser
 from fusewire.protocol.schema import Layout
 
@@ -44,23 +44,23 @@ def header() -> str:
     return _fields(HEADER)
 
 
-def command() -> str:
-    layout = SCHEMA.command
+def command(game: str = DEFAULT_GAME) -> str:
+    layout = find_game(game).schema.command
     return f"{layout.meaning} {layout.size} bytes.\n\n{_fields(layout, presses=True)}"
 
 
-def block_list() -> str:
+def block_list(game: str = DEFAULT_GAME) -> str:
     rows = [
         (block.id, f"[{block.name}](#{block.name})", block.size, _counts(block), _form(block), ", ".join(block.readers))
-        for block in SCHEMA.blocks
+        for block in find_game(game).schema.blocks
     ]
     return table(["Id", "Block", "Record bytes", "Records", "Decodes to", "Readers"], rows)
 
 
-def blocks() -> str:
+def blocks(game: str = DEFAULT_GAME) -> str:
     return "\n\n".join(
         f"### {block.name}\n\n{block.meaning}\n\nId {block.id}. Who gets it: {block.audience}\n\n{_fields(block)}"
-        for block in SCHEMA.blocks
+        for block in find_game(game).schema.blocks
     )
 
 
@@ -75,10 +75,11 @@ def versions() -> str:
     return table(["Version", "Now", "Where", "Rises when"], rows)
 
 
-def identity() -> str:
+def identity(game: str = DEFAULT_GAME) -> str:
+    spec = find_game(game)
     return (
-        f"Game id {SCHEMA.game_id}, key `{SCHEMA.game}`, layout version {SCHEMA.layout_version}, "
-        f"{find_game(SCHEMA.game).tick_rate} ticks a second."
+        f"Game id {spec.schema.game_id}, key `{game}`, layout version {spec.schema.layout_version}, "
+        f"{spec.tick_rate} ticks a second."
     )
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from browsing import chromium, showing
 from typer.testing import CliRunner
 
 from fusewire.cli import app
@@ -163,3 +164,32 @@ def test_shared_code_names_defusal_only_as_a_default_or_in_files_of_its_name():
     named = lines_naming("defusal", "codec", "agent_api", "conformance", "viewer", "js")
     allowed = r'import|= "defusal"$'  # of one of those files, or as a default
     assert [line for path, line in named if "defusal" not in path and not re.search(allowed, line)] == []
+
+
+# How far east of the canvas's middle the pixels of seat 0's orange lie, as a share of its width.
+ORANGE_EAST = """() => {
+  const canvas = document.querySelector("canvas");
+  const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  const columns = [];
+  for (let at = 0; at < data.length; at += 4) if (data[at] > 200 && data[at + 2] < 90) columns.push((at / 4) % width);
+  return columns.reduce((sum, each) => sum + each, 0) / columns.length / width - 0.5;
+}"""
+
+
+@pytest.mark.browser
+def test_a_person_plays_bumper_and_the_new_game_by_keys(installed):
+    with chromium() as browser:
+        page, faults = browser.new_page(viewport={"width": 900, "height": 500}), []
+        page.on("pageerror", lambda error: faults.append(error))
+        for game in ("coin_chase", "bumper"):
+            with showing("play", "idle", "--game", game, "--seats", 2, "--seed", 1, "--human", **installed) as process:
+                page.goto(process.link)
+                page.click("button.start")
+                page.keyboard.down("ArrowRight")
+                if game == "bumper":
+                    page.wait_for_selector("#card .result")
+                    assert "human 0 rolled off" in " ".join(page.inner_text(".feed").split())
+                else:
+                    page.wait_for_function(f"() => ({ORANGE_EAST})() > 0.1", polling=300)
+                page.keyboard.up("ArrowRight")
+    assert faults == []

@@ -50,8 +50,17 @@ class Command(Record, kw_only=True):
 
 SCHEMA = declare("cards", game_id=999, layout_version=1, snapshot=Snapshot, command=Command, overview=Overview)
 SPEC = GameSpec(
-    **{"name": "Cards", "rules": "None.", "schema": SCHEMA, "behaviour_version": 1, "create": "", "practice_bot": ""},
-    **{"tick_rate": 10, "snapshot_rate": 10, "teams": 2, "seat_range": range(2, 5, 2), "default_seats": 4},
+    name="Cards",
+    rules="None.",
+    schema=SCHEMA,
+    behaviour_version=1,
+    create="",
+    practice_bot="",
+    tick_rate=10,
+    snapshot_rate=10,
+    teams=2,
+    seat_range=range(2, 5, 2),
+    default_seats=4,
 )
 CODEC = array_codec_for(SCHEMA)
 
