@@ -1,5 +1,6 @@
 """The process of a Python bot: load it, play one match, and show its faults as its own."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -77,7 +78,9 @@ def _show_stack(_: int, frame: FrameType | None) -> None:
 def main(source: str, name: str) -> int:
     signal.signal(SHOW_STACK, _show_stack)
     try:
-        play_as(load_bot(source), Seating(name=name))
+        bot = load_bot(source)
+        gc.freeze()  # a full collection of the libraries would take most of a real-time tick
+        play_as(bot, Seating(name=name))
     except BotError as error:
         return error.exit_code
     except FusewireError as error:

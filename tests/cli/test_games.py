@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from browsing import chromium, showing
+from installing import environment_with
 from typer.testing import CliRunner
 
 from fusewire.cli import app
@@ -177,13 +178,15 @@ ORANGE_EAST = """() => {
 
 
 @pytest.mark.browser
-def test_a_person_plays_bumper_and_the_new_game_by_keys(installed):
+def test_a_person_plays_bumper_and_the_new_game_by_keys(tmp_path):
+    write_game(tmp_path / "tag")
+    environment = environment_with(tmp_path, "tag", "fusewire_tag", tmp_path / "tag")
     with chromium() as browser:
         page, faults = browser.new_page(viewport={"width": 900, "height": 500}), []
         page.on("pageerror", lambda error: faults.append(error))
-        for game in ("coin_chase", "bumper"):
-            with showing("play", "idle", "--game", game, "--seats", 2, "--seed", 1, "--human", **installed) as process:
-                page.goto(process.link)
+        for game in ("tag", "bumper"):
+            with showing("play", "idle", "--game", game, "--seats", 2, "--seed", 1, "--human", env=environment) as play:
+                page.goto(play.link)
                 page.click("button.start")
                 page.keyboard.down("ArrowRight")
                 if game == "bumper":

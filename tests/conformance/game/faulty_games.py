@@ -123,4 +123,4 @@ SPECS = {
 
 if "FAULT" in os.environ:
     classes = {"snapshot": bumper.Snapshot, "command": bumper.Command, "overview": bumper.Snapshot}
-    SPEC = replace(simulated_by(os.environ["FAULT"]), schema=declare("faulty", game_id=9, layout_version=1, **classes))
+    SPEC = replace(simulated_by(os.environ["FAULT"]), schema=declare("faulty", game_id=2, layout_version=1, **classes))

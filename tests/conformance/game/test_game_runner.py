@@ -1,9 +1,9 @@
 import importlib
-import os
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from installing import environment_with
 
 from fusewire.conformance.game.checks import CHECKS
 from fusewire.conformance.game.trial import Terms, Trial
@@ -59,10 +59,7 @@ def test_a_broken_game_fails_the_check_for_its_fault(monkeypatch, fault, check, 
 @pytest.fixture
 def with_fault(tmp_path):
     """Runs the command where a game called "faulty" is installed. With no fault, its entry point does not load."""
-    (about := tmp_path / "faulty-1.dist-info").mkdir()
-    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: faulty\nVersion: 1\n")
-    (about / "entry_points.txt").write_text("[fusewire.games]\nfaulty = faulty_games:SPEC\n")
-    environment = {**os.environ, "PYTHONPATH": f"{tmp_path}{os.pathsep}{HERE}"}
+    environment = environment_with(tmp_path, "faulty", "faulty_games", HERE)
     return lambda fault, *arguments: fusewire(*arguments, env=environment | ({"FAULT": fault} if fault else {}))
 
 
@@ -85,3 +82,8 @@ def test_a_game_that_does_not_load_is_named_and_leaves_the_others_alone(with_fau
     assert (listed.returncode, "bumper: Bumper" in listed.stdout) == (0, True)
     assert listed.stderr.startswith("warning: faulty is broken: the entry point faulty_games:SPEC does not load")
     assert refused.stderr.startswith("error: faulty is broken, so mend or uninstall it")
+
+
+def test_a_snapshot_whose_id_two_games_share_is_not_read_as_either(with_fault):
+    done = with_fault("Brief", "inspect", "0102000100000000000000000000")
+    assert "bumper and faulty share the id 2: pass its schema" in done.stderr
