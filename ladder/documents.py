@@ -5,10 +5,10 @@ import tomllib
 from collections import Counter
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from fusewire.agent_api.documents import checked
-from fusewire.ladder.records import Rules, check_format, encode, job_number
+from fusewire.ladder.records import JOB_ID, Rules, check_format, encode
 from fusewire.matches.entrants import Label
 from fusewire.protocol import FusewireError
 
@@ -142,13 +142,7 @@ class Moderation(Document):
     PATH = "moderation.json"
     banned: dict[Slug, str] = {}  # clients
     disqualified: dict[str, str] = {}  # an identity, or a name for all its versions
-    excluded: dict[Annotated[str, _LOWER], str] = {}  # jobs
-
-    @model_validator(mode="after")
-    def _names_jobs(self) -> Self:
-        for job in self.excluded:
-            job_number(job)
-        return self
+    excluded: dict[Annotated[str, Field(pattern=f"^{JOB_ID}$"), _LOWER], str] = {}  # jobs
 
     def allows(self, entry: Entry) -> bool:
         return entry.name not in self.disqualified and entry.identity not in self.disqualified

@@ -9,11 +9,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from fusewire.ladder.disk import PRIVATE
 from fusewire.protocol import FusewireError
 
+# The real index is slow to load, so commands get one of just the paths in hand, or one that never exists.
+_SCRATCH, _NO_INDEX = f"{PRIVATE}/index", f"{PRIVATE}/no-index"
 _DRAFT = "refs/fusewire/draft"
 _COMMITTER = "Fusewire ladder <ladder@fusewire.invalid>"
-_SETTINGS = ("core.fsync=committed,reference,index", "core.splitIndex=true", "core.filesRefLockTimeout=5000")
+_SETTINGS = ("core.fsync=committed,reference,index", "core.filesRefLockTimeout=5000")
+_EXTRA_SETTINGS = {"fast-import": ["pack.compression=1"]}  # its pack is unpacked again at once
 # Inside a hook, these would point Git at another repository.
 _INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX"}
 
@@ -33,10 +37,15 @@ class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def run(self, *arguments: str, given: bytes = b"", may_fail: bool = False, holding: Sequence[int] = ()) -> bytes:
-        """`holding` are locks that must last as long as the command, even if this process is killed."""
-        command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+    def run(
+        self, *arguments: str, given: bytes = b"", may_fail: bool = False, lock: int | None = None, index: str = ""
+    ) -> bytes:
+        """`lock` lasts as long as the command, even if this process is killed. `index` replaces the real one."""
+        settings = [*_SETTINGS, *_EXTRA_SETTINGS.get(arguments[0], ())]
+        command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        environment |= {"GIT_INDEX_FILE": str(self.root / index)} if index else {}
+        holding = [] if lock is None else [lock]
         try:
             done = subprocess.run(
                 command, input=given, capture_output=True, cwd=self.root, env=environment, pass_fds=holding, check=False
@@ -68,8 +77,8 @@ class Git:
 
     def differences(self, old: str | None, new: str, *paths: str) -> list[Difference]:
         old = old or self.text("hash-object", "-t", "tree", "--stdin")
-        fields = self.text("diff-tree", "-r", "-z", "--no-renames", old, new, "--", *paths).split("\0")
-        found = []
+        listing = self.run("diff-tree", "-r", "-z", "--no-renames", old, new, "--", *paths, index=_NO_INDEX)
+        fields, found = os.fsdecode(listing).split("\0"), []
         for head, path in zip(fields[:-1:2], fields[1::2], strict=True):
             _, mode, before, after, how = head.split()
             found.append(Difference(path, mode, None if how == "A" else before, None if how == "D" else after))
@@ -89,24 +98,25 @@ class Git:
             order = os.fsencode(f"D {path}\n" if content is None else f"M 100644 inline {path}\n")
             script.append(order if content is None else order + data(content))
         script.append(b"\nget-mark :1\ndone\n")
-        made = self.run("fast-import", "--quiet", "--force", "--done", given=b"".join(script), holding=[lock])
+        made = self.run("fast-import", "--quiet", "--force", "--done", "--depth=0", given=b"".join(script), lock=lock)
         return made.decode().strip()
 
     def check_out(self, differences: Sequence[Difference], lock: int) -> None:
-        """Bring just these paths of the index and the working tree to their new state."""
-        entries = "".join(f"{each.mode} {each.after or each.before}\t{each.path}\0" for each in differences)
-        self.run("update-index", "--replace", "-z", "--index-info", given=os.fsencode(entries), holding=[lock])
+        """Bring just these paths of the working tree and the index to their new state."""
         for each in differences:
             if not each.after:
                 (self.root / each.path).unlink(missing_ok=True)
-        self.restore([each.path for each in differences if each.after], lock)
-
-    def restore(self, paths: Sequence[str], lock: int) -> None:
-        names = os.fsencode("".join(f"{path}\0" for path in paths))
-        self.run("checkout-index", "--force", "--index", "-z", "--stdin", given=names, holding=[lock])
+        entries = "".join(f"{each.mode} {each.after}\t{each.path}\0" for each in differences if each.after)
+        (self.root / _SCRATCH).unlink(missing_ok=True)
+        self.run("update-index", "-z", "--index-info", given=os.fsencode(entries), lock=lock, index=_SCRATCH)
+        self.run("checkout-index", "--force", "--all", lock=lock, index=_SCRATCH)
+        paths = os.fsencode("".join(f"{each.path}\0" for each in differences))
+        options = "--add", "--remove", "--replace", "-z", "--stdin"
+        self.run("update-index", *options, given=paths, lock=lock)
 
     def break_locks(self, branch: str) -> None:
         """Those that a killed command of ours left behind."""
+        (self.root / f"{_SCRATCH}.lock").unlink(missing_ok=True)
         for name in ("index", "HEAD", branch, _DRAFT):
             (self.root / self.text("rev-parse", "--git-path", f"{name}.lock")).unlink(missing_ok=True)
 

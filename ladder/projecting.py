@@ -66,11 +66,12 @@ def _details(counted: Counted) -> Json:
     details = {}
     for bot, places in zip(range(count), np.split(order, ends), strict=False):
         met = np.flatnonzero(pairs[bot])
-        figures = zip(met.tolist(), _percents(share[bot, met]), pairs[bot, met].tolist(), strict=True)
         details[names[bot]] = {
-            "opponents": [
-                {"bot": names[each], "share": part, "battles": int(n) * len(LEGS)} for each, part, n in figures
-            ],
+            "opponents": {
+                "bots": [names[each] for each in met.tolist()],
+                "share": _percents(share[bot, met]),
+                "battles": (pairs[bot, met].astype(np.int64) * len(LEGS)).tolist(),
+            },
             "recent": [battle for pair in places[: -RECENT_PAIRS - 1 : -1] // size for battle in _pair(counted, pair)],
         }
     return {"bots": details}

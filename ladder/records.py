@@ -13,10 +13,10 @@ from fusewire.protocol import FusewireError
 FORMAT = 1
 LEGS = "ab"  # of a pair: the same seed, with the bots in one order and then the other
 PAIRS_A_FOLDER = 250
-_JOB_ID = rf"[1-9][0-9]{{0,14}}[{LEGS}]"
+JOB_ID = rf"[1-9][0-9]{{0,14}}[{LEGS}]"
 
 Record = TypeVar("Record")
-JobId = Annotated[str, Meta(pattern=rf"\A{_JOB_ID}\Z")]
+JobId = Annotated[str, Meta(pattern=rf"\A{JOB_ID}\Z")]
 Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Score = Annotated[int, Meta(ge=0, lt=2**31)]
 
@@ -120,7 +120,7 @@ def sha256(data: bytes | str) -> str:
 
 def job_number(job: str) -> int:
     """Pair n's jobs are 2n and 2n + 1."""
-    if not re.fullmatch(_JOB_ID, job):
+    if not re.fullmatch(JOB_ID, job):
         raise FusewireError(f"{job[:40]!r} is not a job: give a pair's number and a or b, such as 17a")
     return 2 * int(job[:-1]) + LEGS.index(job[-1])
 

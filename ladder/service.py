@@ -45,7 +45,7 @@ def serving(ladder: Ladder, host: str, port: int, keys: Path | None) -> Iterator
     ladder.rebuild()  # so that what is wrong with the ladder shows now
     server = grpc.server(ThreadPoolExecutor(MAX_CALLS), options=_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
     add_LadderServiceServicer_to_server(_Service(ladder), server)  # type: ignore[no-untyped-call]
-    name = f"[{host}]" if ":" in host else host
+    name = f"[{host}]" if ":" in host else "127.0.0.1" if host.lower() == "localhost" else host
     try:
         wanted = f"{name}:{port}"
         port = server.add_secure_port(wanted, load_certificate(keys)) if keys else server.add_insecure_port(wanted)

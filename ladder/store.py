@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 
 from fusewire.ladder.disk import locked, private_folder, read_if_there, write_safely
-from fusewire.ladder.git import Git, GitError, is_blob
+from fusewire.ladder.git import Difference, Git, GitError, is_blob
 from fusewire.protocol import FusewireError
 
 LOCK = "lock"
@@ -30,12 +30,12 @@ def opened(root: Path) -> Iterator["Store"]:
     """For one writer at a time, and level with the remote."""
     private = private_folder(root)
     with locked(private / LOCK) as lock:
-        yield Store(root, private / "moving", lock)
+        yield Store(root, private, lock)
 
 
 class Store:
-    def __init__(self, root: Path, note: Path, lock: int) -> None:
-        self.git, self._note, self._lock = Git(root), note, lock
+    def __init__(self, root: Path, private: Path, lock: int) -> None:
+        self.git, self._note, self._busy, self._lock = Git(root), private / "moving", private / "busy", lock
         self._branch = self.git.text("symbolic-ref", "--quiet", "HEAD", may_fail=True)
         if not self._branch:
             raise FusewireError(f"{str(root)!r} is on no Git branch: switch to the ladder's")
@@ -47,23 +47,21 @@ class Store:
 
     def commit(self, files: Mapping[str, bytes | None], message: str, when: datetime) -> str:
         """Returns a commit that holds these files, once it is on disk and on the remote. None deletes a file."""
-        stored = self.git.files(self.head, *files)
+        stored = self.git.files(self.head, *{path.rpartition("/")[0] or path for path in files})
         changed = {path: content for path, content in files.items() if not is_blob(stored.get(path), content)}
         new = self.head
         if changed:
-            self._note.touch()
-            new = self.git.draft(self.head, changed, message, when, self._lock)
-            self._note.unlink()
+            with self._taking_gits_locks():
+                new = self.git.draft(self.head, changed, message, when, self._lock)
         assert new
         self._push(new)
         if changed:
             self._move(new)
             self.git.run("gc", "--auto", "--quiet", may_fail=True)
-        ours = [path for path in files if path.startswith(_OURS) and files[path] is not None]
+        ours = [path for path in files.keys() - changed.keys() if path.startswith(_OURS)]
         if damaged := [path for path in ours if read_if_there(self.git.root / path) != files[path]]:
-            self._note.touch()
-            self.git.restore(damaged, self._lock)
-            self._note.unlink()
+            with self._taking_gits_locks():
+                self.git.check_out([Difference(path, "100644", None, stored.get(path)) for path in damaged], self._lock)
         return new
 
     def _find_remote(self) -> tuple[str | None, str]:
@@ -76,12 +74,24 @@ class Store:
             return remote, branch or self._branch
         return "origin" if "origin" in remotes else remotes[0], self._branch
 
+    @contextmanager
+    def _taking_gits_locks(self) -> Iterator[None]:
+        """If this is cut short, the next writer knows that any locks left are ours, and not a person's."""
+        self._busy.touch()
+        try:
+            yield
+        except GitError:
+            self._busy.unlink()
+            raise
+        self._busy.unlink()
+
     def _recover(self) -> None:
-        note = read_if_there(self._note)
-        if note is not None:
-            self.git.break_locks(self._branch)
+        if self._busy.exists():
+            with self._taking_gits_locks():
+                self.git.break_locks(self._branch)
+        if note := read_if_there(self._note):
             old, _, new = note.decode().partition(" ")
-            if new and old == (self.head or ""):
+            if old == (self.head or ""):
                 self._move(new)
             self._note.unlink(missing_ok=True)
 
@@ -128,7 +138,8 @@ class Store:
     def _move(self, new: str) -> None:
         """The branch goes last: a person who commits after a crash then cannot undo a fact by accident."""
         write_safely(self._note, f"{self.head or ''} {new}".encode())
-        self.git.check_out(self.git.differences(self.head, new), self._lock)
-        self.git.run("update-ref", self._branch, new, self.head or "", holding=[self._lock])
+        with self._taking_gits_locks():
+            self.git.check_out(self.git.differences(self.head, new), self._lock)
+            self.git.run("update-ref", self._branch, new, self.head or "", lock=self._lock)
         self._note.unlink()
         self.head = new

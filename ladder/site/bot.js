@@ -1,14 +1,14 @@
 // One bot's page.
 
 import { botColumn, botLink, card, count, countColumn, el, empty, gauge, identity } from "./dom.js";
-import { percent, provisional, span, table, tiles } from "./dom.js";
+import { opponentsOf, percent, provisional, span, table, tiles } from "./dom.js";
 
 export async function showBot(data, bot) {
   const [board, details] = await Promise.all([data("board"), data("bots")]);
   const place = board.rows.findIndex((row) => row.bot === bot);
   if (place < 0) return [empty(identity(bot), " is not on this board. It may have been superseded.")];
   const row = board.rows[place];
-  const { opponents, recent } = details.bots[bot];
+  const { recent } = details.bots[bot];
   const summary = [
     el("h2", { class: "name" }, identity(bot), " ", row.provisional && provisional()),
     tiles({
@@ -39,7 +39,7 @@ export async function showBot(data, bot) {
     card(
       "Opponents",
       "Its share of the points that the two scored between them, hardest first.",
-      table(opponentColumns, opponents.toSorted((a, b) => a.share - b.share)),
+      table(opponentColumns, opponentsOf(details.bots[bot]).sort((a, b) => a.share - b.share)),
     ),
     card("Latest battles", checking, table(battleColumns, recent)),
   ];

@@ -15,6 +15,11 @@ export const count = (number) => number.toLocaleString("en");
 export const percent = (number) => number.toFixed(2);
 export const span = (interval) => (interval ? `${percent(interval[0])} to ${percent(interval[1])}` : "unknown");
 
+// A bot's details hold its opponents by column.
+export function opponentsOf({ opponents: { bots, share, battles } }) {
+  return bots.map((bot, index) => ({ bot, share: share[index], battles: battles[index] }));
+}
+
 export function route() {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }

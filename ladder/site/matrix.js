@@ -1,6 +1,6 @@
 // Every bot against every other.
 
-import { botLink, card, count, el, empty, percent } from "./dom.js";
+import { botLink, card, count, el, empty, opponentsOf, percent } from "./dom.js";
 
 const MOST_BOTS = 50;
 
@@ -9,7 +9,7 @@ export async function showMatrix(data) {
   const bots = board.rows.slice(0, MOST_BOTS).map((row) => row.bot);
   if (!board.battles) return [empty("No battle counts yet.")];
   const line = (bot, place) => {
-    const met = new Map(details.bots[bot].opponents.map((each) => [each.bot, each]));
+    const met = new Map(opponentsOf(details.bots[bot]).map((each) => [each.bot, each]));
     const head = el("th", { scope: "row", title: bot }, el("span", { class: "place" }, place + 1), botLink(bot));
     return el("tr", {}, head, bots.map((other) => cell(bot, other, met.get(other))));
   };

@@ -1,0 +1,94 @@
+"""Real bots in real processes."""
+
+import pytest
+from msgspec.structs import replace
+
+from fusewire.agent_api.replay import Replay
+from fusewire.ladder.issuing import Wish
+from fusewire.ladder.outbox import Outbox
+from fusewire.ladder.records import Result, Verdict
+from fusewire.ladder.remote import RemoteDesk
+from fusewire.ladder.running import Finished, LocalDesk, Void, run, run_sheet
+from fusewire.ladder.service import serving
+from fusewire.protocol import FusewireError
+from ladders import DIVE, TOKEN, data, git, install, result_of, standing, write_bot
+from support import eventually, fusewire, running
+
+
+def install_bots(ladder, **bodies):
+    install(ladder.root, *(write_bot(ladder.root.parent, name, body) for name, body in bodies.items()))
+
+
+def test_a_crash_forfeits_but_a_dead_worker_voids_the_job_and_it_is_played_again(ladder, tmp_path):
+    once = tmp_path / "once"
+    once.touch()
+    # A bot's parent is its match's worker, which this test started.
+    kill_worker_once = f"os.path.exists({str(once)!r}) and [os.remove({str(once)!r}), os.kill(os.getppid(), 9)]"
+    install_bots(ladder, ant=f"{kill_worker_once}; return Command()", bee="assert seen.tick < 8; return Command()")
+    news = list(run(ladder.root, LocalDesk(ladder), Wish(1), workers=1))
+    assert [type(each) for each in news[1:]] == [Void, Finished, Finished, Verdict, Verdict]
+    assert "a worker process died" in news[1].cause
+    assert standing(ladder) == [("ant 1", 100, 2), ("bee 1", 0, 2), ("cat 1", 0, 0)]
+    assert [row["forfeits"] for row in data(ladder, "board")["rows"]] == [0, 2, 0]
+    with Replay(ladder.replay_path(news[-1].replay)) as replay:
+        assert [(each.tick, each.cause) for each in replay.closing.forfeits] == [(8, "raised an exception")]
+
+
+def test_a_job_that_the_host_always_fails_stays_unreturned_and_blames_no_bot(ladder, tmp_path):
+    for name in ("ant", "bee"):
+        (write_bot(tmp_path, name) / "bot.toml").write_text(f'name = "{name}"\nversion = 1\ncommand = "no-such-tool"')
+        install(ladder.root, tmp_path / name)
+    news = list(run(ladder.root, LocalDesk(ladder), Wish(1), workers=1))[1:]
+    assert [(each.job.id, each.is_last) for each in news] == [(job, n == 2) for job in ("1a", "1b") for n in range(3)]
+    assert [job.id for job in ladder.look().jobs.unreturned] == ["1a", "1b"]
+
+
+def test_a_killed_run_resumes_with_nothing_lost_or_doubled(ladder, tmp_path):
+    log, hold = tmp_path / "log", tmp_path / "hold"
+    hold.touch()
+    # The second match hangs until the run is killed.
+    count = f"seen.tick or print(end='.', file=open({str(log)!r}, 'a'), flush=True)"
+    hang = f"os.path.getsize({str(log)!r}) > 1 and os.path.exists({str(hold)!r}) and time.sleep(99)"
+    install_bots(ladder, ant=f"{count}; {hang}; return Command()", bee=DIVE)
+    command = "ladder", "run", "--pairs", 1, "--workers", 1, "--root", ladder.root
+    with running(*command) as first:
+        assert first.stdout.readline().startswith("1a duel: ")
+        with pytest.raises(FusewireError, match="another `ladder run`"):
+            next(run(ladder.root, LocalDesk(ladder), Wish(1)))
+        eventually(lambda: log.read_text() == "..")
+    hold.unlink()
+    assert Outbox(ladder.root).jobs() == ["1a"]
+    news = list(run(ladder.root, LocalDesk(ladder), Wish(5), workers=1))
+    assert [each.job for each in news if isinstance(each, Verdict) and each.fact] == ["1a", "1b"]
+    assert (log.read_text(), standing(ladder)[0]) == ("...", ("ant 1", 100, 2))
+    assert (Outbox(ladder.root).jobs(), ladder.look().jobs.unreturned) == ([], [])
+
+
+def test_a_sheet_cannot_start_a_bot_that_is_not_installed(ladder):
+    sheet = LocalDesk(ladder).issue(Wish(1))
+    sheet = replace(sheet, jobs=[replace(sheet.jobs[0], bots=["reference", "evil.py"])])
+    with pytest.raises(FusewireError, match=r"needs 'reference'.*ladder install"):
+        list(run_sheet(ladder.root, sheet))
+
+
+def test_jobs_and_results_travel_over_tls_for_registered_clients_only(ladder, tmp_path):
+    assert fusewire("keys", tmp_path / "keys").returncode == 0
+    with serving(ladder, "localhost", 0, tmp_path / "keys") as address:
+        desk, stranger = (RemoteDesk(address, token, tmp_path / "keys/server.crt") for token in (TOKEN, "other"))
+        sheet = desk.issue(Wish(11, ["duel"], ["ant 1", "bee 1"]))
+        assert sheet.jobs == ladder.look().jobs.unreturned
+        results = [Result("1a", [], b"nonsense"), *(result_of(sheet, job) for job in sheet.jobs)]
+        for call in (lambda: stranger.issue(Wish(1)), lambda: list(stranger.ingest(results[:1]))):
+            with pytest.raises(FusewireError, match="the token is missing or unknown"):
+                call()
+        with pytest.raises(FusewireError, match="no game type 'chess'"):
+            desk.issue(Wish(1, ["chess"]))
+        refusal, *receipts = desk.ingest(results)
+    assert "not a Fusewire replay" in refusal.reason
+    assert [each.job for each in receipts if each.fact] == [job.id for job in sheet.jobs]
+    assert (receipts[-1].commit, standing(ladder)[0]) == (git(ladder.root, "rev-parse", "HEAD"), ("ant 1", 100, 22))
+
+
+def test_it_will_not_listen_off_loopback_without_tls(ladder):
+    with pytest.raises(FusewireError, match="needs TLS"), serving(ladder, "ladder.invalid", 0, None):
+        pass
