@@ -4,8 +4,9 @@ import hashlib
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,11 +16,17 @@ from numba.extending import register_jitable
 import fusewire.protocol
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_RULE = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def rule(function: Function) -> Function:
     """A plain function that kernels can call too. It may not allocate, so it skips reference counting."""
-    return cast(Function, register_jitable(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return cast(Function, register_jitable(**_RULE)(function))
+
+
+def inlined_rule(function: Function) -> Function:
+    """A rule that is copied into its callers. That runs faster and compiles slower, so a profile should ask for it."""
+    return cast(Function, register_jitable(forceinline=True, **_RULE)(function))
 
 
 def kernel(function: Function) -> Function:
@@ -32,14 +39,20 @@ def long_kernel(function: Function) -> Function:
     return _compile(function, nogil=True)
 
 
-def _compile(function: Function, *, nogil: bool) -> Function:
+def long_kernel_over(package: ModuleType) -> Callable[[Function], Function]:
+    """For long kernels that call another package's rules or kernels. Like rules, they may not allocate."""
+    return partial(_compile, packages=(package,), nogil=True, _nrt=False)
+
+
+def _compile(function: Function, packages: tuple[ModuleType, ...] = (), **options: bool) -> Function:
     # Numba's cache watches only the kernel's own file. Its name in the cache covers the rest.
-    folders = (Path(inspect.getfile(function)).parent, Path(fusewire.protocol.__file__).parent)
+    sources: tuple[Any, ...] = (function, fusewire.protocol, *packages)
+    folders = tuple(Path(inspect.getfile(source)).parent for source in sources)
     function.__qualname__ += "_" + _fingerprint(folders)
     try:
-        return cast(Function, numba.njit(cache=True, nogil=nogil)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder is writable, so each process compiles for itself
-        return cast(Function, numba.njit(nogil=nogil)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 @cache

@@ -1,6 +1,6 @@
 """Carrying, dropping, planting and defusing the bomb."""
 
-from fusewire.codec.compiled import rule
+from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.economy import pay
 from fusewire.games.defusal.hearing import make_noise
@@ -46,7 +46,7 @@ def _can_touch(match: MatchState, ground: Ground, player: Player, reach: int) ->
     return line_of_sight(ground.heights, ground.cell, player.x, player.y, player.z + player.eye, bomb.x, bomb.y, top)
 
 
-@rule
+@inlined_rule
 def pick_up_bomb(match: MatchState, ground: Ground, player: Player) -> None:
     bomb = match.bomb
     if bomb.phase != codes.DROPPED or player.team != match.attackers:
@@ -102,7 +102,7 @@ def stop_using(match: MatchState, player: Player) -> None:
         player.activity, player.busy_ticks, match.bomb.defuser = codes.NOTHING, 0, NOBODY
 
 
-@rule
+@inlined_rule
 def hold_use(match: MatchState, ground: Ground, player: Player, held: bool) -> None:
     """Start or give up a plant or defuse, before the player moves, so it is judged where the seat last saw itself."""
     if not held:
@@ -116,7 +116,7 @@ def hold_use(match: MatchState, ground: Ground, player: Player, held: bool) -> N
         make_noise(player, codes.PLANTING_SOUND if planting else codes.DEFUSING_SOUND)
 
 
-@rule
+@inlined_rule
 def work_on_bomb(match: MatchState, ground: Ground, player: Player) -> None:
     if not is_using(player):
         return

@@ -6,7 +6,7 @@ So no draw depends on how many came before, which would tell a seat what others 
 from fusewire.codec.compiled import rule
 from fusewire.games.defusal.state import MatchState
 
-ORDER, TREMOR, SPREAD, SPAWN, CARRIER = range(5)
+ORDER, TREMOR, SPREAD, SPAWN, CARRIER, TRAINING = range(6)
 _WORD = 0xFFFF_FFFF
 _PLACES_A_DRAW = 5  # they use at most 19 of its 32 bits
 

@@ -5,12 +5,12 @@ from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import drop_bomb, stop_using
 from fusewire.games.defusal.chance import SPREAD, draw
 from fusewire.games.defusal.economy import lose_belongings, pay
-from fusewire.games.defusal.hearing import HEARD_SECTORS, make_noise
+from fusewire.games.defusal.hearing import heard_bearing, make_noise
 from fusewire.games.defusal.notices import audience, note
 from fusewire.games.defusal.state import NOBODY, Ground, Happening, MatchState, Player
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.aiming import recoil, spread
-from fusewire.protocol.defusal.geometry import ONE, RIGHT_ANGLE, TURN, clamp, cosine, divide, root, sector, sine
+from fusewire.protocol.defusal.geometry import ONE, RIGHT_ANGLE, TURN, clamp, cosine, divide, root, sine
 from fusewire.protocol.defusal.terrain import clear_share
 from fusewire.protocol.rows import NONE
 
@@ -109,7 +109,7 @@ def land_shot(match: MatchState, ground: Ground, shooter: Player) -> None:
     _describe(note(match.events[shooter.seat], codes.HIT_GIVEN_EVENT, shooter.seat, damage), shooter)
     taken = note(match.events[victim.seat], codes.HIT_TAKEN_EVENT, NONE, harm)
     _describe(taken, shooter)
-    taken.bearing = sector(shooter.x - victim.x, shooter.y - victim.y, HEARD_SECTORS)
+    taken.bearing = heard_bearing(shooter.x - victim.x, shooter.y - victim.y)
     if victim.health == 0:
         _kill(match, ground, shooter, victim)
 

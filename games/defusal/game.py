@@ -1,12 +1,13 @@
 """Defusal behind the `Game` interface: the batch kernels, with a batch of one."""
 
 import hashlib
+import struct
 from typing import Any
 
 import numpy as np
 
 from fusewire.games.defusal import SPEC, codes, kernels
-from fusewire.games.defusal.arena import arena_for
+from fusewire.games.defusal.arena import Arena, arena_for
 from fusewire.games.defusal.maps import DEFAULT_MAP, read_map
 from fusewire.games.defusal.notices import SPECTATORS
 from fusewire.games.defusal.state import LONG_AGO, MARK, MATCH, MatchState
@@ -27,13 +28,11 @@ class Defusal:
     def __init__(self, settings: MatchSettings, seed: int) -> None:
         SPEC.check_seats(settings.seats)
         self._arena = arena_for(settings.map or read_map(DEFAULT_MAP))
-        layout = self._arena.map
-        if min(map(len, layout.spawns)) < settings.seats // 2:
-            raise FusewireError(f"map {layout.name!r} has no room for {settings.seats} players: use fewer seats")
+        check_room(self._arena, settings.seats)
         self._seats = settings.seats
         self._viewers = frozenset({SPECTATOR, *range(settings.seats)})
         self._matches = np.zeros(1, MATCH)
-        self._ground = (self._matches, layout.plan.heights, self._arena.landmarks)
+        self._ground = (self._matches, self._arena.map.plan.heights, self._arena.landmarks)
         # Reading a field of a record costs a microsecond; these views cost a tenth of that.
         self._tick, self._phase, self._rounds_done = (self._matches[name] for name in ("tick", "phase", "rounds_done"))
         self.state: MatchState = self._matches[0]
@@ -117,10 +116,19 @@ class Defusal:
         ]
 
 
+def check_room(arena: Arena, seats: int) -> None:
+    if min(map(len, arena.map.spawns)) < seats // 2:
+        raise FusewireError(f"map {arena.map.name!r} has no room for {seats} players: use fewer seats")
+
+
+def key_for(seed: int) -> tuple[int, ...]:
+    """Hashed, so that small seeds make full keys."""
+    return struct.unpack_from("<4I", hashlib.sha256(f"defusal {seed}".encode()).digest())
+
+
 def begin_match(state: MatchState, settings: MatchSettings, seed: int) -> None:
     """Fill a zeroed record. The step kernel then starts its first round."""
-    key = hashlib.sha256(f"defusal {seed}".encode()).digest()  # so that small seeds make full keys
-    state.key[:] = np.frombuffer(key, "<u4", len(state.key)).tolist()
+    state.key[:] = key_for(seed)
     state.seats, state.last_round = settings.seats, min(settings.rounds or MAX_ROUNDS, MAX_ROUNDS)
     for seat, player in enumerate(state.players[: settings.seats]):
         player.seat, player.team = seat, SPEC.team_of(seat, settings.seats)

@@ -4,12 +4,23 @@ from typing import Any
 
 from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
+from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS, faintness
 from fusewire.games.defusal.state import NOBODY, MatchState, Player
-from fusewire.protocol.defusal.geometry import nearest, root, sector
+from fusewire.protocol.defusal.geometry import TURN, cosine, nearest, root, sine
 from fusewire.protocol.defusal.tuning import BEEP_TICKS, EARSHOT
 
-HEARD_SECTORS = 24  # the steps of a coarse bearing
-_DISTANCE_STEP = 200
+rule(faintness)
+_WIDTH = TURN // HEARD_SECTORS
+_BORDERS = tuple((cosine(yaw), sine(yaw)) for yaw in range(_WIDTH // 2, TURN // 2, _WIDTH))
+
+
+@rule
+def heard_bearing(x: int, y: int) -> int:
+    """What `geometry.sector` finds by search. Counting the borders passed takes no branch, and a fifth of the time."""
+    passed, x, y = (0, x, y) if y >= 0 else (len(_BORDERS), -x, -y)
+    for east, north in _BORDERS:
+        passed += east * y > north * x
+    return passed % HEARD_SECTORS
 
 
 @rule
@@ -42,7 +53,7 @@ def _carry(match: MatchState, kind: int, maker: int, x: int, y: int) -> None:
             source = match.ears[seat].sources[seat if maker == NOBODY else maker]
             heard = source.sounds[kind]
             source.tick = heard.tick = match.tick
-            heard.bearing, heard.distance = sector(dx, dy, HEARD_SECTORS), nearest(root(square), _DISTANCE_STEP)
+            heard.bearing, heard.distance = heard_bearing(dx, dy), nearest(root(square), DISTANCE_STEP)
 
 
 @rule
@@ -59,18 +70,12 @@ def listen(match: MatchState, listener: Player, since: int, row: Any) -> None:
 
 
 @rule
-def _faintness(kind: int, teammate: int, bearing: int, distance: int) -> int:
-    """Sounds are ranked by what is sent and nothing else, or their order would tell more than they do."""
-    return (((distance * _DISTANCE_STEP * 1024 // EARSHOT[kind]) * 32 + kind) * 2 + teammate) * 32 + bearing
-
-
-@rule
 def _rank(row: Any, kind: int, teammate: int, bearing: int, distance: int) -> None:
-    faintness, sounds = _faintness(kind, teammate, bearing, distance), row.sounds
+    newest, sounds = faintness(kind, teammate, bearing, distance), row.sounds
     place = int(row.sounds_count)
     while place:
         before = sounds[place - 1]
-        if _faintness(int(before.kind), int(before.teammate), int(before.bearing), int(before.distance)) <= faintness:
+        if faintness(int(before.kind), int(before.teammate), int(before.bearing), int(before.distance)) <= newest:
             break
         if place < len(sounds):
             sounds[place] = before

@@ -47,9 +47,10 @@ def view(
     """The marks and rows run through the viewers of the first match, then of the next."""
     ground = Ground(heights, landmarks[0].cell, landmarks[0])
     sent_marks, acknowledged_marks = sent.view(MARK), acknowledged.view(MARK)
-    cells = rows.view(np.int32).reshape(len(rows), rows.itemsize // 4)
     for index in range(len(rows)):
-        cells[index] = 0  # or records past a block's count would show what the row's last viewer saw
+        cells = rows[index : index + 1].view(np.int32)
+        for column in range(len(cells)):
+            cells[column] = 0  # or records past a block's count would show what the row's last viewer saw
         match, viewer = matches[index // len(viewers)], viewers[index % len(viewers)]
         write_view(match, ground, ranges, viewer, sent_marks[index, 0], acknowledged_marks[index, 0], rows[index])
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import rule
+from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal.chance import TREMOR, draw
 from fusewire.games.defusal.state import Intent, MatchState, Player
 from fusewire.protocol.defusal.aiming import next_turn
@@ -36,7 +36,7 @@ def face(player: Player, yaw: int) -> None:
         _copy(player.newest, player.delayed[slot])
 
 
-@rule
+@inlined_rule
 def turn_view(match: MatchState, player: Player) -> None:
     if not player.under_motor:
         _copy(player.newest, player.active)

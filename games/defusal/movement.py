@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import rule
+from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import is_using
 from fusewire.games.defusal.hearing import make_noise
@@ -17,7 +17,7 @@ _TOUCHING = 2 * BODY_RADIUS
 _SILENT_SPEED = tuning.WALK_SPEED + 4  # rounding can take a walker who turns or slides just past walking speed
 
 
-@rule
+@inlined_rule
 def move(match: MatchState, ground: Ground, player: Player, command: Any, jump: bool) -> None:
     rooted = match.phase == codes.BUY or is_using(player)
     player.crouched = command.crouch
@@ -32,7 +32,7 @@ def move(match: MatchState, ground: Ground, player: Player, command: Any, jump: 
     player.eye = clamp(eye, tuning.EYE_RANGE[0], tuning.EYE_RANGE[1])
 
 
-@rule
+@inlined_rule
 def _accelerate(player: Player, command: Any) -> None:
     top = tuning.CROUCH_SPEED if command.crouch else tuning.WALK_SPEED if command.walk else tuning.RUN_SPEED
     east, north = divide(int(command.move_x) * top, _FULL_STICK), divide(int(command.move_y) * top, _FULL_STICK)
@@ -46,7 +46,7 @@ def _accelerate(player: Player, command: Any) -> None:
     player.vx, player.vy = limit(player.vx + gain_x, player.vy + gain_y, tuning.RUN_SPEED)
 
 
-@rule
+@inlined_rule
 def _travel(match: MatchState, ground: Ground, player: Player) -> None:
     dx, dy = divide(player.spare_x + player.vx, TICK_RATE), divide(player.spare_y + player.vy, TICK_RATE)
     player.spare_x += player.vx - dx * TICK_RATE
@@ -75,7 +75,10 @@ def _travel(match: MatchState, ground: Ground, player: Player) -> None:
 @rule
 def _body_in_the_way(match: MatchState, player: Player, x: int, y: int) -> int:
     """Bodies that overlap, after one has fallen into the other, can always move apart."""
-    for place in range(match.seats):
+    near = 0
+    for seat in range(match.seats):  # usually only the player is, and counting is quicker than choosing
+        near += (match.players[seat].x - x) ** 2 + (match.players[seat].y - y) ** 2 < _TOUCHING**2
+    for place in range(match.seats if near > ((player.x - x) ** 2 + (player.y - y) ** 2 < _TOUCHING**2) else 0):
         other = match.players[match.order[place]]
         gap = (other.x - x) ** 2 + (other.y - y) ** 2
         if gap < _TOUCHING**2 and other.health > 0 and gap < (other.x - player.x) ** 2 + (other.y - player.y) ** 2:
@@ -99,7 +102,7 @@ def _divide_outward(amount: int, divisor: int) -> int:
     return -(-amount // divisor) if amount >= 0 else amount // divisor
 
 
-@rule
+@inlined_rule
 def _past_walls(ground: Ground, player: Player, dx: int, dy: int) -> tuple[int, int, bool, bool]:
     """Where a move ends, and whether a wall stopped it on each axis."""
     highest = player.z + (0 if player.airborne else STEP_HEIGHT)
@@ -136,7 +139,7 @@ def _along_axis(
     return touching, aside, True, False
 
 
-@rule
+@inlined_rule
 def _settle(ground: Ground, player: Player) -> None:
     floor = floor_under(ground.heights, ground.cell, player.x, player.y)
     if not player.airborne and floor >= player.z - STEP_HEIGHT:

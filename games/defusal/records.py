@@ -20,8 +20,8 @@ def _step(block: str, name: str) -> int:
 
 
 _YAW, _PITCH = _step("bodies", "yaw"), _step("bodies", "pitch")
-_SPEED, _CLIMB = _step("bodies", "vx"), _step("bodies", "vz")
-_BOX, _CELL = _step("sites", "min_x"), _step("surroundings", "cell")
+BODY_SPEED_STEP, _CLIMB = _step("bodies", "vx"), _step("bodies", "vz")
+BOX_STEP, _CELL = _step("sites", "min_x"), _step("surroundings", "cell")
 _WHOLE_PROGRESS = 200
 
 
@@ -87,7 +87,11 @@ def write_blip(player: Player, out: Any) -> None:
 def write_body(match: MatchState, player: Player, with_health: bool, out: Any) -> None:
     write_blip(player, out)
     out.team, out.airborne, out.pitch = player.team, player.airborne, nearest(player.pitch, _PITCH)
-    out.vx, out.vy, out.vz = nearest(player.vx, _SPEED), nearest(player.vy, _SPEED), nearest(player.vz, _CLIMB)
+    out.vx, out.vy, out.vz = (
+        nearest(player.vx, BODY_SPEED_STEP),
+        nearest(player.vy, BODY_SPEED_STEP),
+        nearest(player.vz, _CLIMB),
+    )
     out.firing = match.tick - player.shot.tick < tuning.FIRING_TICKS
     if not with_health:
         out.health = NONE
@@ -117,16 +121,16 @@ def write_sites(ground: Ground, row: Any) -> None:
     for letter in range(2):
         box, out = ground.landmarks.sites[letter], row.sites[letter]
         out.letter = letter
-        out.min_x, out.min_y, out.min_z = box.min_x // _BOX, box.min_y // _BOX, box.min_z // _BOX
-        out.max_x, out.max_y, out.max_z = box.max_x // _BOX, box.max_y // _BOX, box.max_z // _BOX
+        out.min_x, out.min_y, out.min_z = box.min_x // BOX_STEP, box.min_y // BOX_STEP, box.min_z // BOX_STEP
+        out.max_x, out.max_y, out.max_z = box.max_x // BOX_STEP, box.max_y // BOX_STEP, box.max_z // BOX_STEP
 
 
 @rule
 def write_surroundings(ground: Ground, ranges: Ranges, player: Player, out: Any) -> None:
     out.cell = ground.cell // _CELL
-    row, column, cells = player.y // ground.cell, player.x // ground.cell, out.ranges
+    found, cells = ranges[player.y // ground.cell, player.x // ground.cell], out.ranges
     for bearing in range(len(cells)):
-        cells[bearing] = ranges[row, column, bearing]
+        cells[bearing] = found[bearing]
 
 
 @rule

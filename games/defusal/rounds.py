@@ -48,7 +48,7 @@ def _spawn(ground: Ground, player: Player, start: Start) -> None:
 
 
 @rule
-def _any_alive(match: MatchState, team: int) -> bool:
+def any_alive(match: MatchState, team: int) -> bool:
     size, health = match.seats // 2, 0
     for seat in range(team * size, (team + 1) * size):
         health += match.players[seat].health
@@ -66,9 +66,9 @@ def judge_round(match: MatchState) -> None:
         _end_round(match, defenders, codes.BY_DEFUSE)
     elif bomb == codes.EXPLODED:
         _end_round(match, attackers, codes.BY_EXPLOSION)
-    elif not planted and not _any_alive(match, attackers):
+    elif not planted and not any_alive(match, attackers):
         _end_round(match, defenders, codes.BY_ELIMINATION)
-    elif not _any_alive(match, defenders):
+    elif not any_alive(match, defenders):
         _end_round(match, attackers, codes.BY_ELIMINATION)
     elif not planted and match.clock == 0:
         _end_round(match, defenders, codes.BY_TIME)

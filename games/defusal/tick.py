@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import rule
+from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, hold_use, pick_up_bomb, work_on_bomb
 from fusewire.games.defusal.chance import shuffle_seats
@@ -39,6 +39,9 @@ def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> N
         player = match.players[match.order[place]]
         if player.health > 0:
             _act(match, ground, player, commands[player.seat], fresh)
+    for seat in range(match.seats):
+        if match.players[seat].health > 0:
+            turn_view(match, match.players[seat])
     _fight(match, ground)
     for place in range(match.seats):
         player = match.players[match.order[place]]
@@ -56,7 +59,7 @@ def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> N
     carry_sounds(match)
 
 
-@rule
+@inlined_rule
 def _act(match: MatchState, ground: Ground, player: Player, command: Any, fresh: bool) -> None:
     if fresh:
         take_aim(player, command)
@@ -70,11 +73,10 @@ def _act(match: MatchState, ground: Ground, player: Player, command: Any, fresh:
             drop_bomb(match, ground, player)
     hold_use(match, ground, player, command.use != 0)
     player.newest.fire = command.fire
-    turn_view(match, player)
     move(match, ground, player, command, fresh and command.jump != 0)
 
 
-@rule
+@inlined_rule
 def _fight(match: MatchState, ground: Ground) -> None:
     """Every shot is aimed before any lands, so two players can kill each other."""
     fired = False

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import rule
+from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes, records
 from fusewire.games.defusal.hearing import listen
 from fusewire.games.defusal.notices import SPECTATORS
-from fusewire.games.defusal.perception import gaze_of, sees_body, sees_bomb
+from fusewire.games.defusal.perception import Gaze, gaze_of, sees_body, sees_bomb
 from fusewire.games.defusal.state import NOBODY, EventLog, Ground, Mark, MatchState, Player, Ranges
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, RADIO_BACKLOG
 from fusewire.protocol.game import SPECTATOR
@@ -44,7 +44,7 @@ def _followed(match: MatchState, player: Player) -> int:
     return NOBODY
 
 
-@rule
+@inlined_rule
 def _write_seat(match: MatchState, ground: Ground, ranges: Ranges, player: Player, sent: Mark, row: Any) -> None:
     row.seat, row.me_count, row.surroundings_count = player.seat, 1, 1
     records.write_me(match, ground, player, row.me)
@@ -57,17 +57,17 @@ def _write_seat(match: MatchState, ground: Ground, ranges: Ranges, player: Playe
     eyes = player if followed == NOBODY else match.players[followed]
     attacking, bomb_in_sight = player.team == match.attackers, False
     if followed != NOBODY:
-        _write_players(match, ground, player, eyes, row)
+        gaze = gaze_of(eyes)
+        _write_players(match, ground, player, eyes, gaze, row)
         listen(match, eyes, sent.tick, row)
-        bomb_in_sight = not attacking and sees_bomb(match, ground, eyes, gaze_of(eyes))
+        bomb_in_sight = not attacking and sees_bomb(match, ground, eyes, gaze)
     records.write_bomb(match, attacking, not attacking, bomb_in_sight, row.bomb)
     records.write_surroundings(ground, ranges, eyes, row.surroundings)
     _write_radio(match, player, sent, row)
 
 
-@rule
-def _write_players(match: MatchState, ground: Ground, player: Player, eyes: Player, row: Any) -> None:
-    gaze = gaze_of(eyes)
+@inlined_rule
+def _write_players(match: MatchState, ground: Ground, player: Player, eyes: Player, gaze: Gaze, row: Any) -> None:
     for seat in range(match.seats):
         other = match.players[seat]
         if other.health == 0 or seat == player.seat:

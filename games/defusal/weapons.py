@@ -1,6 +1,6 @@
 """Handling a weapon: drawing, reloading, and when the trigger fires."""
 
-from fusewire.codec.compiled import rule
+from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.hearing import make_noise
 from fusewire.games.defusal.state import MatchState, Player
@@ -39,7 +39,7 @@ def ticks_until_ready(player: Player) -> int:
     return max((player.cooldown - 1) // _TICK, player.busy_ticks - 1 if handling else 0, 0)
 
 
-@rule
+@inlined_rule
 def handle_weapon(match: MatchState, player: Player) -> bool:
     """One tick of the weapon in hand. Returns whether it fires."""
     weapon = player.weapon
