@@ -18,7 +18,7 @@ from fusewire.games.defusal.game import Defusal
 from fusewire.matches.local import LocalMatch
 from fusewire.matches.scenario_file import Bomb, Player, Situation
 from fusewire.matches.sentry import Sentry
-from fusewire.protocol import FusewireError
+from fusewire.protocol import FusewireError, MatchSettings
 from fusewire.protocol.defusal.tuning import BUY_TICKS, TICK_RATE
 from fusewire.protocol.rows import NONE
 
@@ -84,7 +84,6 @@ class Scenario(Situation):
         self, bot: type[Bot], opponent: type[Bot] | None = None, *, seed: int = 0, watchers: Sequence[Watcher] = ()
     ) -> LocalMatch:
         """The match before its first decision, to `advance` yourself."""
-        self._check()
         other = opponent or {"idle": Idle, "sentry": Sentry}.get(self.opponent) or resolve_name(SPEC.practice_bot)
         match = LocalMatch(
             [bot, other] if self.side == "attack" else [other, bot],
@@ -95,8 +94,16 @@ class Scenario(Situation):
             **self.model_dump(include={"map", "step", "layout", "motor"}),
         )
         assert match.match.settings.map
-        self._arrange(Arranger(cast(Defusal, match.game), match.match.settings.map))
+        match.game.restore(self.arranged(seed, match.match.settings.map).save())
         return match
+
+    def arranged(self, seed: int, map_text: str) -> Defusal:
+        """The game before its first tick. `map_text` is that of this scenario's map."""
+        self._check()
+        seats = 2 * self._team_size
+        game = Defusal(MatchSettings(seats, map_text, 1, frozenset(range(seats) if self.motor else ())), seed)
+        self._arrange(Arranger(game, map_text))
+        return game
 
     def run(
         self, bot: type[Bot], opponent: type[Bot] | None = None, *, seed: int = 0, seconds: float = math.inf

@@ -1,0 +1,91 @@
+"""All that a policy must have in common with its training to play: what it sees, what it moves, and how often."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fusewire.games.defusal import SPEC
+from fusewire.protocol import FusewireError
+from fusewire.protocol.session import MAX_STEP
+from fusewire.training.actions import CONTROLS, COUNTS, VALUES, Floats
+from fusewire.training.observations import BLOCKS, Columns, observation_columns
+
+
+class Interface(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    step: int = 4
+    max_seats: int = SPEC.default_seats
+    blocks: tuple[str, ...] = BLOCKS
+    controls: tuple[str, ...] = CONTROLS
+    discrete: bool = False
+    layout_version: int = SPEC.schema.layout_version
+
+    def __post_init__(self) -> None:
+        SPEC.check_seats(self.max_seats)
+        if not 1 <= self.step <= MAX_STEP:
+            raise FusewireError(f"`step` is {self.step}: choose 1 to {MAX_STEP} ticks")
+        if self.layout_version != SPEC.schema.layout_version:
+            raise FusewireError(f"this was trained on layout {self.layout_version}: install the release that has it")
+        _check_names("blocks", self.blocks, BLOCKS)
+        _check_names("controls", self.controls, CONTROLS)
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """From a file that holds what `to_json` gave."""
+        try:
+            return msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=cls)
+        except (OSError, UnicodeError, RecursionError, msgspec.DecodeError) as error:
+            raise FusewireError(f"cannot read {str(path)!r} ({error}): write `env.interface.to_json()` to it") from None
+
+    @property
+    def columns(self) -> Columns:
+        return observation_columns(self.max_seats, tuple(self.blocks))
+
+    @property
+    def control_numbers(self) -> NDArray[np.int64]:
+        """The place in CONTROLS of each of an action's columns."""
+        return np.array([CONTROLS.index(name) for name in self.controls], np.int64)
+
+    @property
+    def choices(self) -> NDArray[np.int64]:
+        """How many each column of a discrete action has."""
+        return COUNTS[self.control_numbers]
+
+    def read(self, observations: ArrayLike, name: str) -> NDArray[np.float64]:
+        """One field, such as "me.x", in metres, seconds and degrees."""
+        return self.columns.read(observations, name)
+
+    def checked(self, actions: Any, *rows: int) -> Floats:
+        """As kernels take them. They check no bounds."""
+        shape = (*rows, len(self.controls))
+        try:
+            found = np.asarray(actions)
+            if found.dtype != np.float32:
+                found = found.clip(-_HUGE, _HUGE).astype(np.float32) if found.dtype.kind == "f" else found.astype("f4")
+        except (TypeError, ValueError) as error:
+            raise FusewireError(f"actions must be numbers in the shape {shape}: {error}") from None
+        if found.shape != shape:
+            raise FusewireError(f"actions must have the shape {shape}, not {found.shape}")
+        # Numba would compile again for an array that is read-only or has gaps.
+        return found if found.flags.carray else found.copy()
+
+    def actions_for(self, sticks: Floats) -> NDArray[Any]:
+        """The actions nearest to values for every control."""
+        numbers = self.control_numbers
+        values = sticks.take(numbers, axis=1)
+        return abs(values[..., np.newaxis] - VALUES[numbers]).argmin(axis=-1) if self.discrete else values
+
+
+_HUGE = 60_000  # out of any control's range, and within that of every float type
+
+
+def _check_names(option: str, given: Sequence[str], known: Sequence[str]) -> None:
+    if not given or len(set(given) & set(known)) != len(given):
+        raise FusewireError(f"`{option}` is {given!r}: name one or more of {', '.join(known)}, each once")

@@ -1,0 +1,133 @@
+"""A trained policy as a bot. Importing this loads neither Numba nor Gymnasium."""
+
+from collections import Counter, deque
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fusewire.agent_api import Bot
+from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS, faintness
+from fusewire.protocol import FusewireError, Record
+from fusewire.protocol.declare import code
+from fusewire.protocol.defusal import SCHEMA, Command, Event, Radio, Snapshot, Sound, SoundKind
+from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, RADIO_BACKLOG
+from fusewire.protocol.quantise import dequantise, quantiser
+from fusewire.protocol.rows import NONE, Rows, as_matrix, idle_commands, snapshot_dtype
+from fusewire.training.actions import CONTROLS, Floats, read_action, whole, write_command
+from fusewire.training.interface import Interface
+from fusewire.training.observations import place_of
+
+_ROW = snapshot_dtype(SCHEMA)
+_BLOCKS = {block.name: block for block in SCHEMA.blocks_for("seat")}
+_QUANTISERS = {name: [quantiser(name, field) for field in block.fields] for name, block in _BLOCKS.items()}
+_HELD = [field.name for field in SCHEMA.command.fields if not field.press]
+
+
+class PolicyBot(Bot):
+    """Set `interface` to the environment's, and override `policy`."""
+
+    interface = Interface()
+
+    def policy(self, observation: Floats) -> ArrayLike:
+        """One observation to one action, as in training."""
+        raise NotImplementedError(f"{type(self).__name__} must define policy(self, observation)")
+
+    def __init__(self) -> None:
+        self._next_decision = 0
+        self._held = Command()
+        self._news = _News()
+
+    def act(self, seen: Snapshot) -> Command:
+        self._news.gather(seen)
+        if seen.tick < self._next_decision:
+            return self._held
+        self._check_room()
+        step = self.interface.step
+        self._next_decision = (seen.tick // step + 1) * step
+        observation = self.interface.columns.from_rows(row_of(self._news.added_to(seen)))[0]
+        command = self._command_for(self.policy(observation), seen)
+        self._held = Command(**{name: getattr(command, name) for name in _HELD})
+        return command
+
+    def _check_room(self) -> None:
+        name, room, trained = type(self).__name__, self.briefing, self.interface
+        if trained.step % room.step:
+            raise FusewireError(
+                f"{name} decides every {trained.step} ticks, and this room every {room.step}: "
+                f"play with --step {trained.step}"
+            )
+        if room.seats > trained.max_seats:
+            raise FusewireError(
+                f"{name} observes up to {trained.max_seats} seats, and this match has {room.seats}: "
+                f"play with --seats {trained.max_seats}, or train with max_seats={room.seats}"
+            )
+
+    def _command_for(self, action: ArrayLike, seen: Snapshot) -> Command:
+        interface, stick, row = self.interface, np.zeros(len(CONTROLS)), idle_commands(SCHEMA, 1)[0]
+        yaw, pitch = (seen.motor.newest_yaw, seen.motor.newest_pitch) if seen.motor else (seen.me.yaw, seen.me.pitch)
+        read_action(interface.checked(action), interface.control_numbers, interface.discrete, stick)
+        write_command(stick, whole(yaw * 100), whole(pitch * 100), row)
+        raws = zip(SCHEMA.command.fields, row.item(), strict=True)
+        values: dict[str, Any] = {field.name: dequantise(field, raw) for field, raw in raws if raw != NONE}
+        return Command(**values)
+
+
+class _News:
+    """What has been heard since the last decision, as one snapshot of the whole interval would hold it."""
+
+    def __init__(self) -> None:
+        self._events: deque[Event] = deque(maxlen=EVENT_BACKLOG)
+        self._numbers: set[int] = set()  # in the previous snapshot. In real time, events repeat.
+        self._radio: deque[Radio] = deque(maxlen=RADIO_BACKLOG)
+        self._sounds: Counter[tuple[Any, ...]] = Counter()
+
+    def gather(self, seen: Snapshot) -> None:
+        self._events += [event for event in seen.events if event.number not in self._numbers]
+        self._numbers = {event.number for event in seen.events}
+        self._radio += seen.radio
+        # The wire does not name a sound's source, so one that sounds the same again is taken for a repeat.
+        self._sounds |= Counter(map(msgspec.structs.astuple, seen.sounds))
+
+    def added_to(self, seen: Snapshot) -> Snapshot:
+        sounds = [Sound(*sound) for sound in self._sounds.elements() if isinstance(sound[0], SoundKind)]
+        self._sounds.clear()
+        return msgspec.structs.replace(
+            seen,
+            sounds=sorted(sounds, key=_faintness)[: _BLOCKS["sounds"].most],
+            events=_take(self._events, _BLOCKS["events"].most),
+            radio=_take(self._radio, _BLOCKS["radio"].most),
+        )
+
+
+def _faintness(sound: Sound) -> int:
+    bearing, distance = whole(sound.bearing * HEARD_SECTORS / 360), whole(sound.distance * 100 / DISTANCE_STEP)
+    assert isinstance(sound.kind, SoundKind)
+    return faintness(code(sound.kind), sound.teammate, bearing, distance)
+
+
+def _take(queue: deque[Any], most: int) -> list[Any]:
+    return [queue.popleft() for _ in range(min(len(queue), most))]
+
+
+def row_of(seen: Snapshot) -> Rows:
+    """What the array codec would decode, without the second that loading it takes."""
+    rows = np.zeros(1, _ROW)
+    rows["tick"], rows["seat"] = seen.tick, seen.seat
+    rows["last_command"] = NONE if seen.last_command is None else seen.last_command
+    for name, block in _BLOCKS.items():
+        held = getattr(seen, name)
+        records = held if block.many else [] if held is None else [held]
+        cells = [len(records), *(cell for record in records for cell in _cells(name, record))]
+        start = place_of(_ROW, f"{name}_count")
+        as_matrix(rows)[0, start : start + len(cells)] = cells
+    return rows
+
+
+def _cells(block: str, record: Record) -> list[int]:
+    return [
+        NONE if each is None else quantise(each)
+        for quantise, value in zip(_QUANTISERS[block], msgspec.structs.astuple(record), strict=True)
+        for each in (value if isinstance(value, tuple) else (value,))
+    ]

@@ -1,0 +1,112 @@
+"""Where matches start: on a map's spawns, or in a scenario."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fusewire.games.defusal import SPEC, state
+from fusewire.games.defusal.arena import Arena, arena_for
+from fusewire.games.defusal.game import begin_match, check_room
+from fusewire.games.defusal.kernels import Records
+from fusewire.games.defusal.maps import read_map
+from fusewire.protocol import FusewireError, MatchSettings
+from fusewire.protocol.floor_plan import Heights
+from fusewire.training import records
+from fusewire.training.interface import Interface
+from fusewire.training.options import Options
+from fusewire.training.routes import Routes, routes_for
+
+if TYPE_CHECKING:
+    from fusewire.matches.scenarios import Scenario
+
+_SHUFFLES = 64  # of the spawns, for a scenario that leaves players on them
+_GOALS = {"win": records.ROUND, "plant": records.PLANT, "eliminate": records.ELIMINATE}
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    arena: Arena
+    starts: Records  # a new match is a copy of one of these, with a key of its own
+    ending: int
+    step: int
+    present: tuple[tuple[int, ...], ...]  # the seats that start alive, by team
+    tested: int = 0  # the team that learns, if only one does
+    opponent: str | None = None
+    layout: bool = True
+
+    @property
+    def seats(self) -> int:
+        return int(self.starts["seats"][0])
+
+    @property
+    def ground(self) -> tuple[Heights, Records, state.Ranges]:
+        """As kernels take it."""
+        return self.arena.map.plan.heights, self.arena.landmarks, self.arena.ranges
+
+    @cached_property
+    def identity(self) -> str:
+        """Equal for stages whose matches can change places."""
+        rules = f"{SPEC.behaviour_version} {self.ending} {self.step} {self.tested} {self.ground[0].shape}".encode()
+        return hashlib.sha256(
+            b"".join([rules, *(each.tobytes() for each in (*self.ground[:2], self.starts))])
+        ).hexdigest()
+
+    @cached_property
+    def routes(self) -> Routes:
+        return routes_for(self.arena.map)
+
+
+def stages_for(options: Options) -> list[Stage]:
+    if options.scenario == (None,):
+        stages = [_on_map(name, options) for name in options.map]
+    elif (options.map, options.seats, options.rounds, options.episode) != ((None,), None, None, "round"):
+        raise FusewireError("a scenario is one round with its own map and seats: leave out map, seats, rounds, episode")
+    else:
+        stages = [_in_scenario(_scenario(each), options) for each in options.scenario]
+    if len(stages) > options.matches:
+        raise FusewireError(f"each match keeps one map or scenario: give at most {options.matches}, or more matches")
+    if len({(each.step, each.present, each.tested, each.opponent) for each in stages}) > 1:
+        raise FusewireError("the scenarios differ in step, side, opponent or numbers of players: make those the same")
+    return stages
+
+
+def _on_map(name: str | None, options: Options) -> Stage:
+    seats = SPEC.default_seats if options.seats is None else options.seats
+    SPEC.check_seats(seats)
+    arena, start = arena_for(read_map(name)), np.zeros(1, state.MATCH)
+    check_room(arena, seats)
+    under_motor = frozenset(() if options.motor is False else range(seats))
+    begin_match(start[0], MatchSettings(seats, rounds=options.rounds, motor_seats=under_motor), seed=0)
+    ending = records.MATCH if options.episode == "match" else records.ROUND
+    step = Interface().step if options.step is None else options.step
+    return Stage(arena, start, ending, step, tuple(map(tuple, SPEC.seats_by_team(seats))))
+
+
+def _scenario(given: Any) -> "Scenario":
+    from fusewire.matches.scenarios import Scenario  # it loads the server, which most training never needs
+
+    if not isinstance(given, Scenario | str | PathLike):
+        raise FusewireError(f"`scenario` is {given!r}: give a drill's name, a TOML file or a Scenario")
+    return given if isinstance(given, Scenario) else Scenario.load(given)
+
+
+def _in_scenario(scenario: "Scenario", options: Options) -> Stage:
+    scenario = scenario.but(**options.model_dump(include={"step", "motor"}, exclude_none=True))
+    sides = scenario.attackers, scenario.defenders
+    size, map_text = max(map(len, sides)), read_map(scenario.map)
+    shuffled = size > 1 and any(player.at is None for side in sides for player in side)
+    games = [scenario.arranged(seed, map_text) for seed in range(_SHUFFLES if shuffled else 1)]
+    return Stage(
+        arena_for(map_text),
+        np.frombuffer(b"".join(game.save() for game in games), state.MATCH).copy(),
+        _GOALS[scenario.goal],
+        scenario.step,
+        tuple(tuple(range(team * size, team * size + len(side))) for team, side in enumerate(sides)),
+        int(scenario.side == "defend"),
+        scenario.opponent,
+        scenario.layout,
+    )
