@@ -2,8 +2,13 @@
 
 import { byId, fill, h } from "./dom.js";
 
-const tinted = (selector, { colour }, ...children) => h(selector, { "--colour": colour }, children);
-const piece = (part) => (part?.text === undefined ? h("span.plain", null, part) : tinted("span.name", part, part.text));
+const piece = (part) => (part?.text === undefined ? h("span.plain", null, part) : name(part.text, part.colour));
+
+/** One that is too long is cut short before the seat's number. */
+function name(text, colour) {
+  const [, words, number] = /^(.*?)( \d+)?$/s.exec(text);
+  return h("span.name.numbered", { "--colour": colour }, h("span", null, words), number);
+}
 
 export function showHud(hud, { seat, eyes }) {
   fill(byId("score"), score(hud));
@@ -14,9 +19,9 @@ export function showHud(hud, { seat, eyes }) {
 function score({ clock, caption, urgent, sides = [] }) {
   const middle = h("div.clock", { "data-urgent": urgent }, h("b", null, clock), h("small", null, caption));
   const side = (each) =>
-    tinted(
+    h(
       "div.side",
-      each,
+      { "--colour": each.colour },
       h("div", null, h("span.name", null, each.name), h("small", null, each.note)),
       h("b", null, each.score),
     );
@@ -33,7 +38,7 @@ function overlay({ feed = [], alert, progress = [], stats = [], choices = [], hi
     h("div.progress", { "--colour": colour, "--share": share.toFixed(3) }, h("span", null, text));
   const choice = ({ key, code, text, note, disabled }) =>
     h("button", { "data-code": code, disabled }, h("kbd", null, key), h("span", null, text), h("small", null, note));
-  const stat = ([name, value]) => h("div", null, h("small", null, name), h("b", null, value));
+  const stat = ([title, value]) => h("div", null, h("small", null, title), h("b", null, value));
   return [
     h(
       "div.feed",
@@ -63,12 +68,12 @@ function table({ columns, rows }, seat, eyes) {
         "aria-current": each.seat === seat,
         title: eyes && "See what this seat saw",
       },
-      each.cells.map((cell, index) => h("td", null, index ? cell : h("span.name", null, cell))),
+      each.cells.map((cell, index) => h("td", null, index ? cell : name(cell, each.colour))),
     );
   const heads = h(
     "tr",
     null,
-    columns.map((name) => h("th", null, name)),
+    columns.map((title) => h("th", null, title)),
   );
   return h("table", null, h("thead", null, heads), h("tbody", null, rows.map(row)));
 }
