@@ -27,7 +27,7 @@ def refusal(*arguments):
         (["play", "--seat", 1], "add --human"),
         (["play", "--no-open"], "add --watch or --human"),
         (["play", "--watch", "--lockstep"], "play in real time"),
-        (["play", "--human", "--seat", 10], "seat"),
+        (["play", "--human", "--seat", 10], "0 to 9"),
         (["play", "--human", "--seats", 2, "idle", "idle"], "2 bots were named"),
     ],
 )

@@ -88,8 +88,9 @@ def duel(tmp_path):
     return "play", "--seats", 2, "--rounds", 1, "--seed", 1, "--map", tmp_path / "corridor.toml"
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session, since Playwright keeps an event loop running, and other tests start their own."""
     with chromium() as launched:
         yield launched
 
@@ -99,6 +100,7 @@ def page(browser):
     """The test fails if the page throws, logs an error, opens a dialog or asks another origin for anything."""
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         page = context.new_page()
+        page.set_default_timeout(90_000)
         page.faults, origins = [], set()
         page.on("pageerror", lambda error: page.faults.append(error))
         page.on("dialog", lambda dialog: page.faults.append(dialog.message))

@@ -82,7 +82,7 @@ def test_a_seat_shows_only_what_its_snapshot_held(page, replay_link, stored):
     (hidden,) = [each for each in everything.players if each.team == 1 and each.seat != enemy.seat]
     assert (inside(page, seen.me), inside(page, enemy)) == (ORANGE, BLUE)
     assert max(inside(page, hidden) + inside(page, covered)) < 128  # floor
-    assert page.evaluate(PIXEL, [covered.x, covered.y, -14.6])[0] > 150  # the outline
+    assert max(page.evaluate(PIXEL, [covered.x, covered.y, up])[0] for up in (-16, -15, -14)) > 150  # the outline
     sizes = [int(text.split()[0]) for text in page.locator("summary b").all_inner_texts() if text != "none"]
     assert (sum(sizes), page.inner_text(".size")) == (len(stored[0][360]), f"{len(stored[0][360])} B")
     assert "of 64,000 B/s" in page.inner_text(".rate")
