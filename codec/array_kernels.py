@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.codec.compiled import kernel, rule
+from fusewire.codec.compiled import inlined_rule, kernel
 from fusewire.protocol.declare import HEADER, View
 from fusewire.protocol.rows import NONE
 from fusewire.protocol.schema import PREFIX_BYTES
@@ -42,7 +42,7 @@ _SEAT, _BLOCK_COUNT = View.__struct_fields__.index("seat"), _HEADER_NAMES.index(
 _HEADER_SIZE = HEADER.size
 
 
-@rule
+@inlined_rule
 def _word(data: Bytes, at: int) -> int:
     """Four bytes, whatever they belong to. With unsigned indices, this compiles to one load."""
     word = 0
@@ -51,7 +51,7 @@ def _word(data: Bytes, at: int) -> int:
     return word
 
 
-@rule
+@inlined_rule
 def _pack(values: Cells, column: int, part: Any, cells: Table, out: Bytes, at: int) -> int:
     """Write one record, and perhaps spoil the bytes just past it. Returns FINE, or the column that does not fit."""
     count, tail = part.cells - part.tail, cells[part.first_cell + part.cells - 1]
@@ -63,7 +63,7 @@ def _pack(values: Cells, column: int, part: Any, cells: Table, out: Bytes, at: i
     return _pack_cells(values, column, part.first_cell, part.cells, cells, out, at)
 
 
-@rule
+@inlined_rule
 def _pack_cells(values: Cells, column: int, first: int, count: int, cells: Table, out: Bytes, at: int) -> int:
     word = 0
     for index in range(count):
@@ -79,7 +79,7 @@ def _pack_cells(values: Cells, column: int, first: int, count: int, cells: Table
     return FINE
 
 
-@rule
+@inlined_rule
 def _unpack(data: Bytes, at: int, part: Any, cells: Table, values: Cells, column: int) -> bool:
     count, tail = part.cells - part.tail, cells[part.first_cell + part.cells - 1]
     start = at + part.record_size - part.tail
@@ -88,7 +88,7 @@ def _unpack(data: Bytes, at: int, part: Any, cells: Table, values: Cells, column
     return _unpack_cells(data, at, part.first_cell, count, cells, values, column)
 
 
-@rule
+@inlined_rule
 def _unpack_cells(data: Bytes, at: int, first: int, count: int, cells: Table, values: Cells, column: int) -> bool:
     for index in range(count):
         cell = cells[np.uint64(first + index)]
@@ -101,7 +101,7 @@ def _unpack_cells(data: Bytes, at: int, first: int, count: int, cells: Table, va
     return True
 
 
-@rule
+@inlined_rule
 def _copy_within(source: Table, start: int, target: Table, at: int, count: int, low: int, high: int) -> bool:
     """Copy unsigned bytes, many at once. If any lies outside the range, the caller goes over them one by one."""
     outside = False
@@ -112,7 +112,7 @@ def _copy_within(source: Table, start: int, target: Table, at: int, count: int, 
     return not outside
 
 
-@rule
+@inlined_rule
 def _reader(row: Cells) -> int:
     return SPECTATOR_READS if row[_SEAT] == NONE else SEAT_READS
 
@@ -153,7 +153,7 @@ def encode_snapshots(
     return FINE, at
 
 
-@rule
+@inlined_rule
 def _decode_header(data: Bytes, parts: Table, cells: Table, fixed: Cells, header: Cells, row: Cells) -> bool:
     if len(data) - WORD_BYTES < _HEADER_SIZE or not _unpack(data, 0, parts[0], cells, header, 0):
         return False
@@ -165,7 +165,7 @@ def _decode_header(data: Bytes, parts: Table, cells: Table, fixed: Cells, header
     return True
 
 
-@rule
+@inlined_rule
 def _decode_block(data: Bytes, at: int, length: int, part: Any, cells: Table, row: Cells) -> bool:
     count = length // part.record_size
     if not part.readers & _reader(row) or length % part.record_size or count > part.most:
@@ -177,7 +177,7 @@ def _decode_block(data: Bytes, at: int, length: int, part: Any, cells: Table, ro
     return True
 
 
-@rule
+@inlined_rule
 def _decode_blocks(data: Bytes, block_count: int, parts: Table, cells: Table, row: Cells) -> bool:
     at, end, previous, index = _HEADER_SIZE, len(data) - WORD_BYTES, 0, 1
     for _ in range(block_count):
