@@ -1,74 +1,51 @@
-"""Putting shots on a body, when aim and trigger both reach the hands late."""
+"""A human's aim: off at first, and better the longer it stays on one enemy. `shoot_at` does the rest."""
 
 import math
-from random import Random
 
-from fusewire.protocol.defusal import Body, Me, Snapshot, Weapon, tuning
-from fusewire.protocol.defusal.aiming import recoil
-from fusewire.reference_bot.bearings import turn
+from msgspec.structs import replace
 
-FIRST_ERROR = 0.8  # degrees: the standard deviation of the first aim at a new target
-RUNNING_ERROR = 1.1  # degrees more, for a target met at a full run, so that holding an angle pays
-STEADY_ERROR = 0.25  # degrees, once the aim has settled
-SETTLING_TICKS = 24  # in which half of the difference goes
-ERROR_TICKS = 16  # that one draw of the error lasts
-BELOW_CROWN = 0.25  # metres: at the chin, so that a low shot still hits
-TRACKING = 2.0  # degrees: a turn this small needs no wait
-BURST_HEAT = 72  # at which to let the weapon cool
+from fusewire.agent_api.defusal import DefusalBot
+from fusewire.protocol.defusal import Body, Command, Snapshot, tuning
+from fusewire.reference_bot.bearings import bearing, distance, point_at
+from fusewire.reference_bot.skill import Skill
+
+RUNNING_ERROR = 0.45  # degrees more, for an enemy met at a full run, so that holding an angle pays
+STEADY_SHARE = 0.35  # of the skill's error, that is left once the aim has settled
+SETTLING_TICKS = 24  # in which half of the rest goes
+ERROR_TICKS = 12  # that one draw of the error lasts
+BELOW_CROWN = 0.22  # metres: at the chin, so that a low shot still hits
 BRAKING = tuning.FRICTION / 100 * tuning.TICK_RATE  # m/s²
-_WEAPONS = list(Weapon)
+SLOWING = 0.4  # m/s lost between two snapshots, from which an enemy is taken to be stopping
 
 
 class Aim:
-    """Aim and trigger share one delay, so the bot reckons turning and recoil as if its commands acted at once."""
+    """At one enemy, from the moment it is chosen."""
 
-    def __init__(self, dice: Random) -> None:
-        self._dice = dice
-        self._seat, self._found_tick, self._tick = -1, 0, 0
-        self._first_error, self._error, self._error_tick = FIRST_ERROR, (0.0, 0.0), 0
-        self._settled_tick = 0  # when the view will have caught up with the aim
-        self._heat, self._firing, self._cooling = 0.0, False, False
+    def __init__(self, bot: DefusalBot, skill: Skill, seen: Snapshot, enemy: Body) -> None:
+        self._bot, self.seat, self._began = bot, enemy.seat, seen.tick
+        running = math.hypot(seen.me.vx, seen.me.vy) * 100 / tuning.RUN_SPEED
+        self._first, self._steady = skill.aim_error + RUNNING_ERROR * running, skill.aim_error * STEADY_SHARE
+        self._draw, self._redraw_tick, self._speed = (0.0, 0.0), seen.tick, 0.0
 
-    def at(self, seen: Snapshot, enemy: Body, ticks: int, armed: bool = True) -> tuple[float, float, bool]:
-        """The yaw, pitch and trigger for a command that will hold for `ticks`."""
-        me, tick = seen.me, seen.tick
-        if enemy.seat != self._seat or tick - self._tick > tuning.TICK_RATE:
-            self._seat, self._found_tick, self._error_tick = enemy.seat, tick, tick
-            self._first_error = FIRST_ERROR + RUNNING_ERROR * math.hypot(me.vx, me.vy) * 100 / tuning.RUN_SPEED
-        self._reckon_heat(me, tick - self._tick, ticks)
-        self._tick = tick
-        delay = tuning.MOTOR_DELAY if seen.motor else 0
-        yaw, pitch = _lead(me, enemy, (delay + (ticks + 1) / 2) / tuning.TICK_RATE)
-        stray_yaw, stray_pitch = self._stray(tick)
-        kick_yaw, kick_pitch = recoil(int(self._heat))
-        yaw, pitch = yaw + stray_yaw - kick_yaw / 100, min(max(pitch + stray_pitch - kick_pitch / 100, -90), 90)
-        if seen.motor:
-            swing = math.hypot(turn(seen.motor.newest_yaw, yaw), pitch - seen.motor.newest_pitch)
-            reach = math.hypot(enemy.x - me.x, enemy.y - me.y)
-            if swing > TRACKING + math.degrees(math.atan2(1.0, reach)):
-                self._settled_tick = tick + round(2 * math.sqrt(swing * 100 / tuning.TURN_ACCELERATION))
-        self._cooling = self._heat > (0 if self._cooling else BURST_HEAT)
-        self._firing = armed and tick + ticks // 2 >= self._settled_tick and not self._cooling
-        return yaw, pitch, self._firing
+    def shoot(self, seen: Snapshot, enemy: Body, command: Command) -> Command:
+        enemy = self._foresee_stop(enemy)
+        aside, above = (math.radians(degrees) * distance(seen.me, enemy) for degrees in self._error(seen.tick))
+        x, y = point_at(enemy, bearing(seen.me, enemy) + 90, aside)
+        chin = tuning.BODY_HEIGHT[enemy.crouched] / 100 - BELOW_CROWN
+        return self._bot.shoot_at(seen, replace(enemy, x=x, y=y), command, height=chin + above)
 
-    def _reckon_heat(self, me: Me, elapsed: int, ticks: int) -> None:
-        weapon = _WEAPONS.index(me.weapon)
-        held = min(elapsed, ticks) if self._firing and me.ready_in < 0.25 else 0
-        self._heat += held * 100 * tuning.HEAT_A_SHOT[weapon] / tuning.SHOT_CENTITICKS[weapon]
-        self._heat = max(self._heat - (elapsed - held) * tuning.COOLING, 0)
+    def _foresee_stop(self, enemy: Body) -> Body:
+        """One who is stopping to shoot must not be led as if it would run on."""
+        speed_before, self._speed = self._speed, math.hypot(enemy.vx, enemy.vy)
+        if self._speed > speed_before - SLOWING:
+            return enemy
+        seconds = self._speed / (2 * BRAKING)
+        return replace(enemy, x=enemy.x + enemy.vx * seconds, y=enemy.y + enemy.vy * seconds, vx=0.0, vy=0.0)
 
-    def _stray(self, tick: int) -> tuple[float, float]:
-        if tick >= self._error_tick:
-            self._error, self._error_tick = (self._dice.gauss(0, 1), self._dice.gauss(0, 1)), tick + ERROR_TICKS
-        unsettled = SETTLING_TICKS / (SETTLING_TICKS + tick - self._found_tick)
-        size = STEADY_ERROR + (self._first_error - STEADY_ERROR) * unsettled
-        return self._error[0] * size, self._error[1] * size
-
-
-def _lead(me: Me, enemy: Body, seconds: float) -> tuple[float, float]:
-    """The yaw and pitch from where the bot will have stopped to where the enemy will be."""
-    sliding = min(math.hypot(me.vx, me.vy) / (2 * BRAKING), seconds)
-    east = enemy.x + enemy.vx * seconds - me.x - me.vx * sliding
-    north = enemy.y + enemy.vy * seconds - me.y - me.vy * sliding
-    up = enemy.z + tuning.BODY_HEIGHT[enemy.crouched] / 100 - BELOW_CROWN - me.z - me.eye
-    return math.degrees(math.atan2(north, east)), math.degrees(math.atan2(up, math.hypot(east, north)))
+    def _error(self, tick: int) -> tuple[float, float]:
+        if tick >= self._redraw_tick:
+            dice = self._bot.random
+            self._draw, self._redraw_tick = (dice.gauss(0, 1), dice.gauss(0, 1)), tick + ERROR_TICKS
+        unsettled = SETTLING_TICKS / (SETTLING_TICKS + tick - self._began)
+        size = self._steady + (self._first - self._steady) * unsettled
+        return self._draw[0] * size, self._draw[1] * size

@@ -1,86 +1,93 @@
-"""One round as an attacker: bring the bomb to a site, recover it if it falls, plant it and guard it."""
+"""One round as an attacker: take a route, gather, go in, plant, and keep the bomb from being defused."""
 
-from random import Random
-
-from fusewire.agent_api.defusal import Navigator, Point
-from fusewire.protocol.defusal import Activity, BombPhase, Site, Snapshot, tuning
-from fusewire.reference_bot.bearings import distance
-from fusewire.reference_bot.guarding import Guard
+from fusewire.agent_api.defusal import Call, DefusalBot, Point
+from fusewire.protocol.defusal import Activity, BombPhase, Letter, Phase, Site, Snapshot, tuning
+from fusewire.reference_bot.bearings import distance, nearest
+from fusewire.reference_bot.calling import Plan
+from fusewire.reference_bot.exploring import Explorer
+from fusewire.reference_bot.gathering import Gathering
+from fusewire.reference_bot.holding import Holder
 from fusewire.reference_bot.orders import Order
-from fusewire.reference_bot.radio import Call, Topic
-from fusewire.reference_bot.senses import LONG_AGO, Senses
-from fusewire.reference_bot.shopping import worth_saving
+from fusewire.reference_bot.roles import Role, rank, role_of
+from fusewire.reference_bot.routes import Routes
+from fusewire.reference_bot.saving import Saver
+from fusewire.reference_bot.senses import Senses
+from fusewire.reference_bot.trading import Trader
 
-RUN_SPEED = tuning.RUN_SPEED / 100
 PLANT_SECONDS = tuning.PLANT_TICKS / tuning.TICK_RATE
-RETHINK_TICKS = 3 * tuning.TICK_RATE  # between the carrier's looks at the two sites, and its calls
-AFFORDABLE_SHARE = 0.35  # of the clock, that the walk to the farther site may take
-WORTH_SWITCHING = 0.7  # the other site's distance, as a share of this one's
 NEARLY_PLANTED = 0.7  # seconds left that are worth being shot at for
-HOPELESS_ODDS = 4  # enemies against a last attacker, at which its rifle is worth more than the try
-COMMITTED = 10.0  # metres from the site within which it is too late to leave
-LAST_CALL = 12.0  # seconds on the clock at which even a harmless enemy is shot
-HUNTING_TIME = 45.0  # seconds on the clock at which the escort goes after harmless enemies
+LATE = 35.0  # seconds on the clock from which there is no time for routes or waiting
+AT_START = 3.0  # metres from the start of a route
+FETCHERS = 2  # the nearest, who go for a dropped bomb
+ALARM_TICKS = 5 * tuning.TICK_RATE  # for which to go for a defuser that has been heard
 
 
 class Attack:
-    def __init__(self, seen: Snapshot, senses: Senses, navigator: Navigator, dice: Random) -> None:
-        self._senses, self._navigator = senses, navigator
-        self._guard = Guard(navigator, dice)
-        self._home = Point(seen.me.x, seen.me.y)
-        self._fancied = seen.sites[dice.randrange(2)]
-        self._site: Site | None = None  # until the carrier has chosen
-        self._thought, self._call_due = LONG_AGO, False
+    def __init__(self, bot: DefusalBot, seen: Snapshot, senses: Senses, routes: Routes) -> None:
+        self._bot, self._senses, self._routes = bot, senses, routes
+        self.role, self._saver = role_of(seen), Saver(seen)
+        self._plan, self._trader, self._gathering = Plan(bot, routes), Trader(seen), Gathering()
+        self._holder = Holder(bot, senses, routes, rank(seen))
+        self._explorer: Explorer | None = None
+        self._start: Point | None = None  # of this seat's route
+        self._called: Point | None = None  # the start of the carrier's, when this seat chose its own
+        self._going_in = False
+
+    def on_call(self, seen: Snapshot, call: Call) -> None:
+        self._plan.on_call(seen, call)
+
+    def prepare(self, seen: Snapshot) -> None:
+        """In the buy phase too, so that the call is out before anyone moves."""
+        if seen.me.has_bomb and (self._routes.ready or seen.match.phase == Phase.LIVE):
+            self._plan.lead(seen)
 
     def order(self, seen: Snapshot) -> Order:
-        bomb = seen.bomb
+        self.prepare(seen)
+        me, bomb, trade = seen.me, seen.bomb, self._trader.order(seen)
         if bomb.planted and bomb.x is not None and bomb.y is not None:
-            return self._guard.order(seen, Point(bomb.x, bomb.y))
-        for call in self._senses.calls:
-            if call.topic == Topic.ATTACK:
-                self._site = min(seen.sites, key=lambda site: distance(site, call))
-        order = self._before_plant(seen)
-        # A plant pays, and killing the last defender forfeits it. So those who have never stirred can wait.
-        order.hold_fire |= not self._senses.provoked and (seen.match.clock > LAST_CALL or bomb.plant_left is not None)
-        return order
-
-    def take_call(self, seen: Snapshot) -> Call | None:
-        """What teammates should be told now, if anything."""
-        due, self._call_due = self._call_due, False
-        return Call.about(Topic.ATTACK, self._site) if due and self._site else None
-
-    def _before_plant(self, seen: Snapshot) -> Order:
-        me, bomb, clock = seen.me, seen.bomb, seen.match.clock
+            place = Point(bomb.x, bomb.y)
+            if seen.tick - self._senses.defuse_tick < ALARM_TICKS:
+                return Order("stop the defuse", place, place if distance(me, place) > AT_START else None)
+            return trade or self._holder.order(seen, seen.sites[bomb.site == Letter.B], place)
         if me.can_use:
             nearly = me.activity == Activity.PLANTING and (bomb.plant_left or 0.0) < NEARLY_PLANTED
-            return Order(use=True, hold_fire=nearly or clock < 2 * PLANT_SECONDS)
-        if self._should_save(seen):
-            return Order(self._home)
-        if me.has_bomb:
-            return Order(self._choose_site(seen))
-        if bomb.phase == BombPhase.DROPPED or self._site is None:
-            return Order(bomb)
-        if not self._senses.provoked and clock < HUNTING_TIME and self._senses.last_sighting:
-            return Order(self._senses.last_sighting)
-        return self._guard.order(seen, self._site)
+            return Order("plant", use=True, hold_fire=nearly or seen.match.clock < 2 * PLANT_SECONDS)
+        site = self._plan.site
+        if save := self._saver.order(seen, site or nearest(seen.sites, me)):
+            return save
+        if trade and not me.has_bomb:
+            return trade
+        if site is None or (bomb.phase == BombPhase.DROPPED and _is_near_bomb(seen)):
+            return Order("fetch", bomb)
+        if order := self._on_the_way(seen, site):
+            return order
+        return Order.going_in("enter", seen, site) if me.has_bomb else self._holder.order(seen, site)
 
-    def _should_save(self, seen: Snapshot) -> bool:
-        """Whether to give the round up and keep a rifle, as the last of a team that the enemy has beaten."""
-        me, match = seen.me, seen.match
-        if seen.teammates or not (self._senses.provoked and worth_saving(seen)):
-            return False
-        committed = me.has_bomb and min(distance(me, site) for site in seen.sites) < COMMITTED
-        return not committed and len(match.living(1 - me.team)) >= HOPELESS_ODDS
+    def _on_the_way(self, seen: Snapshot, site: Site) -> Order | None:
+        """None once it is time to go straight to the site."""
+        me, clock = seen.me, seen.match.clock
+        self._going_in |= clock < LATE or site.contains(me)
+        if self._going_in:
+            return None
+        if self._plan.start is None:
+            return None if me.has_bomb or self._bot.briefing.floor_plan else self._explore(seen, site)
+        if self._start is None or self._called != self._plan.start:
+            self._start, self._called = self._choose_start(site, self._plan.start), self._plan.start
+        if distance(me, self._start) > AT_START:
+            return Order("approach", self._start)
+        self._going_in = not self._gathering.waits(seen, site, clock - LATE)
+        return None if self._going_in else Order("gather", watch=site)
 
-    def _choose_site(self, seen: Snapshot) -> Site:
-        """Either site while there is time for it, so that defenders cannot tell; otherwise the nearer."""
-        if self._site is None or seen.tick - self._thought >= RETHINK_TICKS:
-            self._thought, self._call_due = seen.tick, True
-            site = self._site or self._fancied
-            metres = self._navigator.distance(seen, site)
-            if metres > RUN_SPEED * seen.match.clock * AFFORDABLE_SHARE:
-                other = seen.sites[site == seen.sites[0]]
-                if self._navigator.distance(seen, other) < metres * WORTH_SWITCHING:
-                    site = other
-            self._site = site
-        return self._site
+    def _choose_start(self, site: Site, carriers: Point) -> Point:
+        starts = [approach.trail[0] for approach in self._routes.ours(site)]
+        others = [start for start in starts if distance(start, carriers) > 2 * AT_START]
+        return others[0] if others and self.role == Role.FLANK else carriers
+
+    def _explore(self, seen: Snapshot, site: Site) -> Order | None:
+        self._explorer = self._explorer or Explorer(seen, site)
+        return self._explorer.order(seen)
+
+
+def _is_near_bomb(seen: Snapshot) -> bool:
+    bomb = Point(seen.bomb.x or 0.0, seen.bomb.y or 0.0)
+    return sum(distance(teammate, bomb) < distance(seen.me, bomb) for teammate in seen.teammates) < FETCHERS

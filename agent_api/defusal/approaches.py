@@ -14,6 +14,7 @@ from fusewire.protocol.defusal import Site
 
 LENGTH = 20.0  # metres of walking from the site at which an approach starts, if the map is large enough
 APART = 6.0  # metres between two approaches, halfway along
+FARTHEST = 500.0  # metres of walking to the start of one, past which no round is long enough
 MOST_APPROACHES = 8
 MOST_TRAILS = 400  # that are compared
 
@@ -36,9 +37,9 @@ def find_approaches(chart: Chart, start: int, site: Site, effort: Effort) -> Gen
     chart.cover(np.array([start]))
     outward, approaches = Search(Graph(chart, outward=True), Ends(np.array([start]), np.zeros(1)), effort), []
     for trail in trails:
-        while not outward.reach(trail[0], effort):
+        while not outward.reach(trail[0], effort, FARTHEST):
             yield None
-        if math.isfinite(metres := outward.metres_from(trail[0]) + inward.metres_from(trail[0])):
+        if (metres := outward.metres_from(trail[0]) + inward.metres_from(trail[0])) < FARTHEST:
             spaced = trail[:: -round(1 / chart.cell_size)][::-1]
             approaches.append(Approach([Point(*chart.centre(cell)) for cell in spaced], metres))
     yield sorted(approaches, key=lambda approach: approach.metres)

@@ -36,6 +36,8 @@ class _Kit:
 class DefusalBot(AssistedBot):
     """Override `act`, and any of the `on_` hooks, which run before it."""
 
+    plays = "defusal"
+
     @classmethod
     def seated(cls, briefing: Briefing) -> Self:
         bot = super().seated(briefing)

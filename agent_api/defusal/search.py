@@ -80,8 +80,8 @@ class Search:
                 row, column = index[0] * TILE, index[1] * TILE
                 self._lead(index, row, row + TILE, column, column + TILE)
 
-    def reach(self, cell: int, effort: Effort) -> bool:
-        """Search until the way from a cell is settled, and return True, or until the effort is spent."""
+    def reach(self, cell: int, effort: Effort, within: float = math.inf) -> bool:
+        """True once the way from a cell is settled, or is not `within` so many metres. False if effort ran out."""
         row, column = place = self.graph.place(cell)
 
         def estimate(lead: _Lead) -> float:
@@ -89,7 +89,7 @@ class Search:
             rest = STRAIGHT * max(up, across) + (DIAGONAL - STRAIGHT) * min(up, across)
             return lead.distance + rest * FLOOR_COST * GREED
 
-        return self._run(estimate, lambda: int(self.distance[place]), effort)
+        return self._run(estimate, lambda: min(int(self.distance[place]), within * self.graph.metre), effort)
 
     def spread(self, metres: float, effort: Effort) -> bool:
         """The same, for every cell within so many metres."""

@@ -2,6 +2,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from fusewire.games.defusal import codes
 from fusewire.matches.local import LocalMatch
@@ -35,16 +36,18 @@ class Scene(LocalMatch):
         self.advance()
         return self
 
+    def without_a_fight(self):
+        """Attackers see no enemy, so they cannot win except by finding a site."""
+        for bot in self.bots[: len(self.bots) // 2]:
+            bot.act = lambda seen, act=bot.act: act(replace(seen, bodies=[b for b in seen.bodies if not b.team]))
+        return self
+
     def put(self, seat, x, y):
         self.players[seat].x, self.players[seat].y = round(x * 100), round(y * 100)
 
     def lay_bomb(self, phase, x, y):
         bomb = self.state.bomb
         bomb.phase, bomb.carrier, bomb.x, bomb.y, bomb.z = phase, -1, round(x * 100), round(y * 100), 0
-
-    def plant(self, x, y, fuse=40):
-        self.lay_bomb(codes.PLANTED, x, y)
-        self.state.bomb.site, self.state.bomb.fuse = 0, fuse * 64
 
     def until(self, happened, seconds):
         """Whether it happens in time."""
@@ -58,9 +61,6 @@ class Scene(LocalMatch):
 
     def plants(self, seconds=115):
         return self.until(lambda: self.state.bomb.phase == codes.PLANTED, seconds)
-
-    def ending(self):
-        return self.run().details["rounds"][0]["reason"]
 
 
 @pytest.fixture

@@ -1,103 +1,166 @@
+"""What one seat does by itself. Teamwork is in test_teamwork.py."""
+
 import math
 
 import pytest
 
 from fusewire.agent_api import Bot, Idle
-from fusewire.games.defusal import codes
+from fusewire.agent_api.defusal import read_marks
+from fusewire.matches.scenarios import DRILLS, Bomb, Player, Scenario
+from fusewire.matches.skills import with_skill
 from fusewire.protocol.defusal import Command
-from fusewire.reference_bot import ReferenceBot
+from fusewire.reference_bot import ReferenceBot, skill
+
+RANGE = Scenario.load("aim_duel").map  # its hall runs from x = 1 to 29, between y = 5 and 9
+DUEL = Scenario(
+    map=RANGE,
+    goal="eliminate",
+    attackers=[Player(at=(5, 7), yaw=0, weapon="rifle")],
+    defenders=[Player(at=(25, 7), yaw=180, armour=100)],
+)
+both_ways = pytest.mark.parametrize("layout", [True, False], ids=["plan", "no_plan"])
 
 
 class Strafer(Bot):
     def act(self, seen):
-        return Command(move_y=1 if seen.tick // 80 % 2 else -1)
+        return Command(move_y=1 if seen.tick // 32 % 2 else -1, walk=True)
 
 
-def metres_to(player, x, y):
-    return math.hypot(player.x / 100 - x, player.y / 100 - y)
+def shots(match, seat, seconds):
+    """The tick and speed of each decision in which a seat fired."""
+    player, fired = match.game.state.players[seat], {}
+    while match.game.tick < seconds * 64 and not match.game.finished:
+        match.advance()
+        if player.shot.tick > 0:
+            fired.setdefault(int(player.shot.tick), math.hypot(player.vx, player.vy) / 100)
+    return fired
 
 
-@pytest.mark.parametrize(
-    ("money", "rifle", "armour", "kit"), [(800, 0, 0, 1), (2_700, 1, 0, 0), (3_700, 1, 100, 0), (4_100, 1, 100, 1)]
-)
-def test_a_defender_buys_what_it_can_afford_in_order(scene, money, rifle, armour, kit):
-    match = scene([Idle, ReferenceBot], seats=2)
-    player = match.players[1]
-    player.money = money
-    match.wait(1)
-    assert (player.has_rifle, player.armour, player.has_kit) == (rifle, armour, kit)
+@pytest.mark.parametrize("drill", DRILLS)
+def test_it_passes_the_drills(drill):
+    assert Scenario.load(drill).run(ReferenceBot).passed
 
 
 @pytest.mark.parametrize("settings", [{"step": 1}, {"step": 4}, {"step": 16}, {"motor": False}], ids=str)
-def test_it_kills_an_enemy_who_runs_across_its_view(scene, settings):
-    match = scene([Strafer, ReferenceBot], seats=2, **settings).go_live()
-    match.put(0, 2.5, 9.5)
-    match.put(1, 11.5, 5.5)
-    assert match.until(lambda: match.players[0].health == 0, 4)
+def test_it_kills_an_enemy_who_crosses_its_view(settings):
+    assert DUEL.but(**settings).run(ReferenceBot, Strafer, seconds=5).passed
 
 
-def test_it_stands_still_to_shoot(scene):
-    match = scene([Idle, ReferenceBot], seats=2).go_live()
-    match.put(0, 15.5, 2.5)
-    shooter = match.players[1]
-    assert match.until(lambda: shooter.shot.tick > 0, 3)
-    assert (shooter.vx, shooter.vy) == (0, 0)
+def test_it_stops_to_shoot():
+    round_the_corner = DUEL.but(attackers=[Player(at=(13, 2), yaw=0)], defenders=[Player(at=(24, 8), armour=100)])
+    match = round_the_corner.but(bomb=Bomb(at=(27, 7))).start(ReferenceBot)
+    fired = shots(match, 0, 3)
+    assert match.game.state.players[0].x > 1_500
+    assert fired[min(fired)] == 0
 
 
-def test_it_turns_on_an_enemy_heard_behind_it(scene):
+def test_it_steps_out_when_only_a_shoulder_shows():
+    peeking = DUEL.but(
+        attackers=[Player(at=(5.5, 11.5), yaw=-70, weapon="rifle")], defenders=[Player(at=(8.03, 7.3), yaw=0)]
+    )
+    assert peeking.run(ReferenceBot, seconds=1.4).passed
+
+
+def test_it_falls_back_on_the_pistol_and_then_the_knife():
+    assert DUEL.but(attackers=[Player(at=(15, 7), yaw=0, weapon="rifle", ammo=0)]).run(ReferenceBot, seconds=2.4).passed
+    match = DUEL.start(ReferenceBot)
+    match.game.state.players[0].ammo[:] = match.game.state.players[0].reserve[:] = 0
+    shots(match, 0, 10)
+    assert match.game.state.players[1].health == 0
+
+
+def test_it_reloads_in_a_lull():
+    match = Scenario(attackers=[Player(weapon="rifle", ammo=5)]).start(ReferenceBot)
+    shots(match, 0, 3)
+    assert match.game.state.players[0].ammo[2] == 30
+
+
+@pytest.mark.parametrize(("noise", "turns"), [(True, True), (False, False)])
+def test_it_turns_on_an_enemy_heard_behind_it(noise, turns):
     class SkyShooter(Bot):
         def act(self, seen):
-            return Command(pitch=60, fire=seen.tick > 48)
+            return Command(pitch=60, fire=noise and seen.tick > 8)
 
-    match = scene([SkyShooter, ReferenceBot], seats=2).go_live()
-    match.put(0, 28.5, 9.5)
-    match.put(1, 2.5, 5.5)  # its way leads due east
-    match.wait(0.6)
-    match.put(0, 1.5, 5.5)
-    match.wait(0.15)
-    assert not match.bots[1].senses.enemies
-    assert match.until(lambda: match.players[0].health < 100, 2)
+    walking_away = DUEL.but(
+        attackers=[Player(at=(10, 7), yaw=0, weapon="rifle")], defenders=[Player(at=(2, 7))], bomb=Bomb(at=(28, 7))
+    )
+    assert walking_away.run(ReferenceBot, SkyShooter, seconds=2.5).passed == turns
 
 
-def test_it_falls_back_on_the_knife(scene):
-    match = scene([Idle, ReferenceBot], seats=2).go_live()
-    match.put(0, 20.5, 2.5)
-    match.players[1].ammo[:] = match.players[1].reserve[:] = 0
-    assert match.until(lambda: match.players[0].health == 0, 10)
+@both_ways
+@pytest.mark.parametrize("spot", [(1.3, 16.7), (5.7, 13.2), (1.5, 13.5)])
+def test_it_finds_and_defuses_a_bomb_knowing_only_the_site(spot, layout):
+    hidden = Scenario(map=RANGE, side="defend", layout=layout, bomb=Bomb(at=spot, fuse=17))
+    assert hidden.but(attackers=[Player(at=(14.5, 11.5))]).run(ReferenceBot).reason == "defused"
 
 
-@pytest.mark.parametrize("layout", [True, False])
-def test_defenders_cover_both_sites(scene, layout):
-    match = scene([Idle, ReferenceBot], map="kiln", layout=layout, seats=8).go_live()
-    match.wait(25)
-    for box in match.game._arena.map.sites:
-        x, y = (box[0] + box[3]) / 200, (box[1] + box[4]) / 200
-        assert sum(metres_to(player, x, y) < 15 for player in match.players[4:8]) == 2
+def test_it_goes_for_a_defuser_that_it_hears_but_cannot_see():
+    class Defuser(Bot):
+        def act(self, seen):
+            return Command(use=True)
+
+    guarding = Scenario(
+        bomb=Bomb(at=(6.5, 58.5), fuse=30),
+        attackers=[Player(at=(20.5, 66.5), yaw=90)],
+        defenders=[Player(at=(6.5, 59.3))],
+    )
+    report = guarding.run(ReferenceBot, Defuser, seconds=5)
+    assert report.passed
+    assert "stop the defuse" in " ".join(mark.text for _, _, data in report.debug for mark in read_marks(data))
 
 
-@pytest.mark.parametrize("layout", [True, False])
-@pytest.mark.parametrize("spot", [(22.5, 8.4), (17.2, 9.7), (26.8, 5.3)])
-def test_it_finds_and_defuses_a_bomb_knowing_only_the_site(scene, spot, layout):
-    match = scene([Idle, ReferenceBot], seats=4, layout=layout).go_live()
-    match.plant(*spot, fuse=18)
-    assert match.ending() == "defused"
+@pytest.mark.parametrize(("weapon", "saves"), [("rifle", True), ("pistol", False)])
+@pytest.mark.parametrize("side", ["attack", "defend"])
+def test_outnumbered_and_far_off_it_keeps_a_rifle_and_risks_a_pistol(side, weapon, saves):
+    alone, many = [Player(at=(42, 30), weapon=weapon)], [Player(at=(40 + n, 80)) for n in range(3)]
+    if side == "attack":
+        lost = Scenario(attackers=alone, defenders=many)
+    else:
+        lost = Scenario(side=side, attackers=many, defenders=alone, bomb=Bomb(at="A", fuse=40))
+    [player] = lost.run(ReferenceBot, seconds=2).players
+    assert (math.dist((player.x, player.y), (42, 30)) < 1) == saves
 
 
-def test_attackers_guard_the_bomb_from_posts_in_sight_of_it(scene):
-    match = scene([ReferenceBot, Idle], seats=6).go_live()
-    match.plant(19.5, 6.5)
-    match.wait(10)
-    assert all(2 < metres_to(player, 19.5, 6.5) < 14 and not player.vx for player in match.players[:3])
+@pytest.mark.parametrize(
+    ("attackers", "opponent", "clock", "spared"),
+    [(4, Idle, 60, True), (4, Strafer, 60, False), (4, Idle, 10, False), (3, Idle, 60, False)],
+)
+def test_far_ahead_it_leaves_a_defender_who_sits_still_until_the_plant(attackers, opponent, clock, spared):
+    team = [Player(at=(10 + n, 6), yaw=0, weapon="rifle") for n in range(attackers)]
+    report = DUEL.but(attackers=team, clock=clock, goal="plant").run(ReferenceBot, opponent, seconds=15)
+    assert (report.planted, report.opponents[0].health > 0) == (spared, spared)
 
 
-def test_a_last_outnumbered_attacker_saves_its_rifle(scene):
-    match = scene([ReferenceBot, Idle], seats=8)
-    match.players[0].money = 2_700
-    match.wait(1)
-    match.go_live()
-    match.bots[0].senses.provoked = True
-    match.players[1].health = match.players[2].health = match.players[3].health = 0
-    match.lay_bomb(codes.DROPPED, 8.5, 5.5)
-    match.state.clock = 15 * 64
-    assert match.ending() == "time"
-    assert match.players[0].has_rifle
+@pytest.fixture
+def weak_in(monkeypatch):
+    """A bot that is the weakest in one respect, and the best in the rest."""
+
+    def bot(respect):
+        monkeypatch.setattr(skill, "WORST", skill.BEST._replace(**{respect: getattr(skill.WORST, respect)}))
+        return with_skill(ReferenceBot, 0)
+
+    return bot
+
+
+def test_low_skill_aims_worse(weak_in):
+    weak, best = (
+        sum(DUEL.run(bot, seed=seed, seconds=5).seconds for seed in range(6))
+        for bot in (weak_in("aim_error"), ReferenceBot)
+    )
+    assert weak > 1.5 * best
+
+
+def test_low_skill_reacts_later(weak_in):
+    weak, best = (min(shots(DUEL.start(bot), 0, 2)) for bot in (weak_in("reaction"), ReferenceBot))
+    assert weak >= best + 16
+
+
+@pytest.mark.parametrize("respect", ["hesitation", "pace"])
+def test_low_skill_gets_there_later(weak_in, respect):
+    weak, best = (Scenario.load("recover_the_bomb").run(bot).seconds for bot in (weak_in(respect), ReferenceBot))
+    assert weak > best + 1
+
+
+def test_a_skill_out_of_range_is_refused():
+    with pytest.raises(ValueError, match="from 0 to 1, not 35"):
+        DUEL.start(type("Percent", (ReferenceBot,), {"skill": 35}))

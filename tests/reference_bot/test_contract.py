@@ -42,16 +42,17 @@ def test_it_plants_when_most_snapshots_are_skipped(scene, nasty):
                 self.due, self.command = seen.tick + self.dice_for_gaps.randint(1, 14), super().act(seen)
             return self.command
 
-    assert scene([Laggard, Idle], map_text=nasty["stairs@0.5"], seats=2, step=1, layout=False).go_live().plants(20)
+    match = scene([Laggard, Idle], map_text=nasty["stairs@0.5"], seats=2, step=1, layout=False).go_live()
+    assert match.without_a_fight().plants(20)
 
 
 def test_it_ignores_another_bots_radio(scene):
     class Mixed(ReferenceBot):
         def act(self, seen):
             command = super().act(seen)
-            return command if seen.me.has_bomb else Command(radio=self.dice.getrandbits(31))
+            return command if seen.me.has_bomb else Command(radio=self.random.getrandbits(31))
 
-    assert scene([Mixed, Idle], seats=6).go_live().plants(20)
+    assert scene([Mixed, Idle], seats=6).go_live().without_a_fight().plants(20)
 
 
 def test_self_play_on_the_default_map_gives_both_sides_rounds(scene):
