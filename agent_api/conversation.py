@@ -14,7 +14,7 @@ from fusewire.agent_api.channels import DEFAULT_PORT
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
 from fusewire.protocol import API_VERSION, WIRE_VERSION, ErrorCode, FloorPlan, Record, Schema, SessionError
-from fusewire.protocol.game import installed_games
+from fusewire.protocol.game import game_if_installed
 
 _READY = pb.PlayRequest(ready=pb.Ready()).SerializeToString()
 LEAVE = pb.PlayRequest(leave=pb.Leave()).SerializeToString()
@@ -168,7 +168,7 @@ def _schema(welcome: pb.Welcome) -> Schema:
     if welcome.wire_version != WIRE_VERSION:
         problem = f"the server writes wire version {welcome.wire_version}, and this client reads {WIRE_VERSION}"
         raise SessionError(ErrorCode.UNSUPPORTED_VERSION, f"{problem}: install the server's release")
-    game = installed_games().get(welcome.game)
+    game = game_if_installed(welcome.game)
     if game is None:
         return Schema.from_json(welcome.schema_json)
     if game.schema.layout_version != welcome.layout_version:

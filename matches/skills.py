@@ -5,7 +5,7 @@ from typing import Any
 
 from fusewire.agent_api import Bot, Briefing
 from fusewire.protocol import FusewireError
-from fusewire.protocol.game import installed_games
+from fusewire.protocol.game import game_if_installed
 
 PRESETS = {"easy": 0.0, "normal": 0.35, "hard": 0.7, "expert": 1.0}
 
@@ -33,7 +33,7 @@ class AnyPracticeBot(Bot):
     @classmethod
     def seated(cls, briefing: Briefing) -> Any:
         key = super().seated(briefing).briefing.schema.game
-        if key not in installed_games():
+        if not (spec := game_if_installed(key)):
             raise FusewireError(f"the room plays {key}: install it for its reference bot, or give a bot of your own")
-        bot = resolve_name(installed_games()[key].practice_bot)
+        bot = resolve_name(spec.practice_bot)
         return (bot if cls.skill is None else with_skill(bot, cls.skill)).seated(briefing)

@@ -153,36 +153,45 @@ class GameSpec:
             raise FusewireError(f"{self.key} cannot seat {seats}: choose from {self.seats_in_words}{instead}")
 
 
-@cache
-def _entries() -> list[EntryPoint]:
-    return sorted(entry_points(group="fusewire.games"), key=lambda entry: entry.name)
+_games: dict[str, GameSpec] = {}
+_broken: dict[str, str] = {}
 
 
 @cache
-def _load_games() -> tuple[dict[str, GameSpec], dict[str, str]]:
-    games: dict[str, GameSpec] = {}
-    broken: dict[str, str] = {}
-    for entry in _entries():
+def _entries() -> dict[str, list[EntryPoint]]:
+    found = entry_points(group="fusewire.games")
+    return {key: list(found.select(name=key)) for key in sorted(found.names)}
+
+
+def game_if_installed(key: str) -> GameSpec | None:
+    """Only this game is imported, so no other can slow or stop those who do not play it."""
+    if key in _entries() and key not in _games and key not in _broken:
+        entry, *twins = _entries()[key]
         try:
-            spec = entry.load()
-            if not isinstance(spec, GameSpec) or spec.key != entry.name:
-                raise ValueError(f"it must name a GameSpec whose schema is declared as {entry.name!r}")
-            if entry.name in broken or games.setdefault(entry.name, spec) is not spec:
+            if twins:
                 raise ValueError("another package has a game of this name")
-        except Exception as error:  # anyone's code, and one game must not take the others with it
-            games.pop(entry.name, None)
-            broken[entry.name] = f"the entry point {entry.value} does not load: {type(error).__name__}: {error}"
-    return games, broken
+            spec = entry.load()
+            if not isinstance(spec, GameSpec) or spec.key != key:
+                raise ValueError(f"it must name a GameSpec whose schema is declared as {key!r}")
+            _games[key] = spec
+        except Exception as error:  # anyone's code
+            _broken[key] = f"the entry point {entry.value} does not load: {type(error).__name__}: {error}"
+    return _games.get(key)
 
 
+@cache
 def installed_games() -> Mapping[str, GameSpec]:
     """By key, in order. Those that do not load are in `broken_games`."""
-    return _load_games()[0]
+    for key in _entries():
+        if game_if_installed(key):
+            _games[key] = _games.pop(key)
+    return _games
 
 
 def broken_games() -> Mapping[str, str]:
     """What is wrong with each, by key."""
-    return _load_games()[1]
+    installed_games()
+    return _broken
 
 
 def games_seating(seats: int) -> dict[str, GameSpec]:
@@ -191,14 +200,12 @@ def games_seating(seats: int) -> dict[str, GameSpec]:
 
 def check_key(key: str) -> None:
     """Refuse a game that is not installed. This runs no game's code."""
-    keys = dict.fromkeys(entry.name for entry in _entries())
-    if key not in keys:
-        raise FusewireError(f"no game is called {key!r}: choose one of {', '.join(keys)}")
+    if key not in _entries():
+        raise FusewireError(f"no game is called {key!r}: choose one of {', '.join(_entries())}")
 
 
 def find_game(key: str) -> GameSpec:
+    if spec := game_if_installed(key):
+        return spec
     check_key(key)
-    games, broken = _load_games()
-    if key in broken:
-        raise FusewireError(f"{key} is broken, so mend or uninstall it: {broken[key]}")
-    return games[key]
+    raise FusewireError(f"{key} is broken, so mend or uninstall it: {_broken[key]}")

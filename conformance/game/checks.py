@@ -1,6 +1,5 @@
 """What every game must do."""
 
-import dataclasses
 import json
 import os
 import subprocess
@@ -98,7 +97,7 @@ def _replays(trial: Trial) -> None:
     # With other hashes, a set of strings comes out in another order.
     environment = {**os.environ, "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
     reading, writing = os.pipe()
-    command = [sys.executable, "-P", "-m", Trial.__module__, json.dumps(dataclasses.asdict(trial.terms)), str(writing)]
+    command = [sys.executable, "-P", "-m", Trial.__module__, trial.terms.to_json(), str(writing)]
     with subprocess.Popen(command, env=environment, pass_fds=[writing]), os.fdopen(reading) as told:
         os.close(writing)
         _require_same(trial, story, map(str.strip, told), "the match in another process")

@@ -1,6 +1,5 @@
 """Running the checks in a process of their own, so that a game which hangs or crashes only fails one."""
 
-import dataclasses
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -22,15 +21,14 @@ def check_game(terms: Terms, checks: Sequence[Check]) -> Iterator[Verdict]:
     stopped_by = ""
     with PipingLauncher() as launcher, TemporaryDirectory(prefix="fusewire-") as folder:
         stack = Path(folder, "stack")
-        pipe = Pipe(
-            launcher, Entrant(terms.key, (sys.executable, "-P", "-m", worker.__name__, str(stack))), {}, _FOR_EVER
-        )
+        command = (sys.executable, "-P", "-m", worker.__name__, terms.to_json(), str(stack))
+        pipe = Pipe(launcher, Entrant(terms.key, command), {}, _FOR_EVER)
         for check in checks:
             with judging(check.name, check.rule) as verdict:
                 if stopped_by:
                     raise NotRunError(f"the game failed {stopped_by}")
                 try:
-                    answer = pipe.ask({"check": check.name, "terms": dataclasses.asdict(terms)})
+                    answer = pipe.ask({"check": check.name})
                 except BreakdownError as error:
                     stopped_by = check.name
                     raise BrokenRuleError(_breakdown(error, stack, terms.timeout)) from None

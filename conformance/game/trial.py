@@ -4,7 +4,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import islice, takewhile
 from random import Random
@@ -36,6 +36,9 @@ class Terms:
     rounds: int | None = None
     minutes: float = 120.0  # of game time, in which a match must end
     timeout: float = 60.0  # for one step
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
 
 
 @dataclass(frozen=True)

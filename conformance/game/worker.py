@@ -28,32 +28,38 @@ class _Watchdog:
             self._due = now + _WINDING_SECONDS
             faulthandler.dump_traceback_later(self._timeout + _WINDING_SECONDS, exit=True, file=self._stack)
 
+    def stop(self) -> None:
+        self._due = 0.0
+        faulthandler.cancel_dump_traceback_later()
+
 
 def answer(name: str, trial: Trial) -> dict[str, Any]:
     try:
         next(check for check in CHECKS if check.name == name).run(trial)
     except (BrokenRuleError, FusewireError) as error:
         problem = str(error)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         problem = "".join(traceback.format_exception(error, limit=-_SHOWN_FRAMES)).strip()
     else:
         return {"ok": True}
     return {"refused": f"{trial.doing}: {problem}" if trial.doing else problem}
 
 
-def main(stack_path: str) -> None:
+def main(given_terms: str, stack_path: str) -> None:
     # The game may print, or ask for input.
     with open(os.dup(0)) as questions, open(os.dup(1), "w") as answers, open(stack_path, "w") as stack:  # noqa: PTH123
         os.dup2(2, 1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         faulthandler.enable(stack, all_threads=False)
-        trial = None
+        terms = Terms(**json.loads(given_terms))
+        watchdog = _Watchdog(stack, terms.timeout)
+        trial = Trial(terms, watchdog.wind)
         for question in map(json.loads, questions):
-            terms = Terms(**question["terms"])
-            trial = trial or Trial(terms, _Watchdog(stack, terms.timeout).wind)
             trial.begin("")
-            print(json.dumps({"id": question["id"], **answer(question["check"], trial)}), file=answers, flush=True)
+            found = answer(question["check"], trial)
+            watchdog.stop()
+            print(json.dumps({"id": question["id"], **found}), file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -12,7 +12,7 @@ from fusewire.conformance.report import NotRunError, require
 from fusewire.conformance.server.defusal import Fumbler
 from fusewire.conformance.server.stream import Stream
 from fusewire.conformance.server.visit import Check, Offer, Visit, taken
-from fusewire.protocol.game import DEFAULT_GAME, installed_games
+from fusewire.protocol.game import DEFAULT_GAME, game_if_installed
 from fusewire.protocol.simulation import EVENTS
 
 _PROVOKING_SECONDS = 10  # beyond the timeout: a game may hold its players still at first
@@ -60,7 +60,7 @@ def _events(room: Offer, frame: pb.Frame) -> Events:
 
 def _first_events(room: Offer, visit: Visit) -> tuple[Stream, pb.Frame, Events]:
     """Play every seat up to a frame with an event in it, and leave that frame unanswered."""
-    spec = installed_games().get(room.schema.game)
+    spec = game_if_installed(room.schema.game)
     if spec is None or spec.schema.layout_version != room.schema.layout_version:
         raise NotRunError(f"to make events happen, install {room.schema.game} layout {room.schema.layout_version}")
     bot: type[Bot] = Fumbler if spec.key == DEFAULT_GAME else resolve_name(spec.practice_bot)

@@ -144,6 +144,15 @@ def test_the_agent_and_server_checks_serve_a_second_game():
     assert [verdict.problem + verdict.skipped for verdict in verdicts] == [""] * 9
 
 
+def test_a_defusal_match_never_imports_another_game():
+    source = """import sys
+from fusewire.agent_api import Idle
+from fusewire.matches.local import LocalMatch
+LocalMatch([Idle, Idle], seats=2).advance()
+assert "fusewire.games.bumper" not in sys.modules"""
+    subprocess.run([sys.executable, "-P", "-c", source], check=True)
+
+
 def lines_naming(game, *folders):
     files = [path for folder in folders for path in (ROOT / folder).rglob("*") if "node_modules" not in path.parts]
     sources = [path for path in files if path.suffix in (".py", ".js", ".html", ".css", ".proto")]
