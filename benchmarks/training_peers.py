@@ -6,6 +6,8 @@ So the caller can take turns with it, and each case is compiled only once.
 
 import contextlib
 import functools
+import io
+import multiprocessing
 import os
 import sys
 import time
@@ -17,6 +19,8 @@ SECONDS = 1.0
 SCANNED_STEPS = 25
 # JAX gives a small program one thread, so each core becomes a device.
 os.environ["XLA_FLAGS"] = f"--xla_force_host_platform_device_count={CORES}"
+# It takes a quarter of a minute to compile each batch size, so later runs reuse that.
+os.environ["JAX_COMPILATION_CACHE_DIR"] = f"{sys.prefix}/jax-cache"
 
 
 @functools.cache
@@ -32,7 +36,9 @@ def smax(batch):
 
     def step(carried, given):
         # What a learner reads is carried on, or XLA would not compute it. The critic's state is left out.
-        seen, state, rewards, _, _ = jax.vmap(env.step)(given[0], carried[1], dict(zip(env.agents, given[1], strict=True)))
+        seen, state, rewards, _, _ = jax.vmap(env.step)(
+            given[0], carried[1], dict(zip(env.agents, given[1], strict=True))
+        )
         return ([seen[agent] for agent in env.agents], state), rewards
 
     run = jax.pmap(lambda carried, given: jax.lax.scan(step, carried, given))
@@ -79,9 +85,24 @@ def rate(advance):
     return done / spent
 
 
+def magent2_rate(map_size):
+    return rate(magent2(map_size))
+
+
+def magent2_on_every_core(map_size):
+    with multiprocessing.get_context("spawn").Pool(CORES) as pool:
+        return sum(pool.map(magent2_rate, [map_size] * CORES, chunksize=1))
+
+
+CASES = {
+    "smax": lambda batch: rate(smax(batch)),
+    "magent2": magent2_rate,
+    "magent2_on_every_core": magent2_on_every_core,
+}
+
 if __name__ == "__main__":
     for line in sys.stdin:
         name, size = line.split()
-        with contextlib.redirect_stdout(sys.stderr):  # JaxMARL prints as it loads
-            found = rate({"smax": smax, "magent2": magent2}[name](int(size)))
+        with contextlib.redirect_stdout(io.StringIO()):  # JaxMARL prints as it loads
+            found = CASES[name](int(size))
         print(found, flush=True)

@@ -213,8 +213,8 @@ class Batch:
             stage, chosen = self.stages[piece[0]], piece[1]
             if advising:
                 self._advise(piece, self._scripted, self.arrays.read, self._sticks)
-            setting: tuple[Any, ...] = *stage.ground, stage.starts, self._terms[piece[0]], *self._fixed
-            kernels.play(chosen, *arrays, *setting, given, seen, deeds, rewards, standings, *_working_space())
+            inputs: tuple[Any, ...] = *arrays, *stage.ground, stage.starts, self._terms[piece[0]], *self._fixed
+            kernels.play(chosen, *inputs, given, seen, deeds, rewards, standings, *_working_space())
 
         share_out(work, pieces, self._threads)
         return Stepped(seen[: self.rows], rewards[: self.rows], standings, deeds[: self.rows])
