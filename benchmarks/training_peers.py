@@ -4,9 +4,7 @@ For each line on standard input, such as `smax 256`, it times that case once and
 So the caller can take turns with it, and each case is compiled only once.
 """
 
-import contextlib
 import functools
-import io
 import multiprocessing
 import os
 import sys
@@ -101,8 +99,8 @@ CASES = {
 }
 
 if __name__ == "__main__":
-    for line in sys.stdin:
-        name, size = line.split()
-        with contextlib.redirect_stdout(io.StringIO()):  # JaxMARL prints as it loads
-            found = CASES[name](int(size))
-        print(found, flush=True)
+    with os.fdopen(os.dup(1), "w") as answers:
+        os.dup2(2, 1)  # JaxMARL prints as it loads
+        for line in sys.stdin:
+            name, size = line.split()
+            print(CASES[name](int(size)), file=answers, flush=True)
