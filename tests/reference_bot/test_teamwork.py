@@ -77,7 +77,7 @@ def test_attackers_gather_and_the_entry_goes_in_before_the_bomb():
             self.random.choice = lambda options: options[0]  # site A, by the catwalk
             super().on_round_start(seen)
 
-    ahead = Scenario(attackers=[Player(at=(42, 22)), Player(at=(42, 4))], defenders=OUT_OF_THE_WAY[:1])
+    ahead = Scenario(attackers=[Player(at=(42, 26)), Player(at=(42, 4))], defenders=OUT_OF_THE_WAY[:1])
     carrier, entry = ahead.run(ForA, seconds=16).bots
     assert carrier.first_near((29.5, 42.5), 4) < 5
     assert entry.first_near(A, 12) < carrier.first_near(A, 12) < math.inf
