@@ -60,6 +60,10 @@ def test_the_tutorial_leads_to_a_better_bot(tmp_path, monkeypatch):
     follow(measure)
 
     new, old = load_bot("scout/bot.py"), load_bot("scout/first.py")
-    attacking = LocalMatch([new, old], seed=1, seats=4, rounds=3, map=MAP).run().score[0]
-    defending = LocalMatch([old, new], seed=1, seats=4, rounds=3, map=MAP).run().score[1]
-    assert attacking + defending >= 5
+    lineups = [[new, old], [old, new]]
+    won = [
+        LocalMatch(bots, seed=seed, seats=4, rounds=2, map=MAP).run().score[bots.index(new)]
+        for seed in range(5)
+        for bots in lineups
+    ]
+    assert sum(won) >= 15  # of 20, which an equal bot would reach 2% of the time
