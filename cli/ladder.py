@@ -79,13 +79,18 @@ def audit(
     from fusewire.ladder import auditing
     from fusewire.protocol import FusewireError
 
-    held = Counter[bool]()
+    held, bygone = Counter[bool](), Counter[str]()
     with options.saying_when_compiling():
         for finding in auditing.audit(ladder_at(root), job or [], sample, replays):
+            if finding.needs:
+                bygone[finding.needs] += 1
+                continue
             held[not finding.problem] += 1
             if finding.problem:
                 say(f"{finding.subject} fails: {finding.problem}")
     say(f"Results confirmed by their replays: {held[True]:,}")
+    for needs, count in bygone.items():
+        say(f"Not checked, since they no longer count and need a release with {needs}: {count:,}")
     if held[False]:
         raise FusewireError(f"checks that failed: {held[False]:,}")
     if not job:

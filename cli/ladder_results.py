@@ -52,6 +52,7 @@ def run(
     """Play the pairings that most need samples. After an interruption, it finishes what it began."""
     from fusewire.ladder import running
     from fusewire.ladder.issuing import Wish
+    from fusewire.ladder.outbox import Outbox
     from fusewire.ladder.records import Sheet, decode
     from fusewire.protocol import FusewireError
 
@@ -60,7 +61,8 @@ def run(
     with options.saying_when_compiling():
         if jobs:
             _follow(running.run_sheet(root, decode(jobs.read_bytes(), Sheet, repr(str(jobs))), workers, ray))
-            say("Next: `fusewire ladder submit --out FILE`.")
+            waiting = Outbox(root).jobs()
+            say("Next: `fusewire ladder submit --out FILE`." if waiting else "Every job there has its receipt.")
         else:
             _follow(running.run(root, _desk(root, server, token_file, ca), Wish(pairs, game or ()), workers, ray))
 
@@ -98,6 +100,7 @@ def submit(
     from fusewire.ladder.outbox import Outbox
     from fusewire.ladder.records import Receipts, decode
     from fusewire.ladder.running import deliver
+    from fusewire.protocol import FusewireError
 
     outbox = Outbox(root)
     if receipts:
@@ -108,6 +111,8 @@ def submit(
         with new_file(out, overwrite) as file:
             write_batch(file, outbox.results(waiting), client_token(token_file))
         say(f"Wrote {len(waiting):,} results to {str(out)!r}. They stay here too, until they have receipts.")
+    elif waiting and not (server or receipts or ladder_at(root).exists()):
+        raise FusewireError(f"{len(waiting):,} results wait here: say where they go, with --server or --out")
     elif waiting and (server or not receipts):
         _follow(deliver(outbox, _desk(root, server, token_file, ca), waiting))
     else:

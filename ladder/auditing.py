@@ -14,11 +14,13 @@ from fusewire.ladder.repository import Ladder
 from fusewire.ladder.state import State
 from fusewire.ladder.table import fact_paths, read_facts
 from fusewire.protocol import FusewireError
+from fusewire.protocol.game import installed_games
 
 
 class Finding(NamedTuple):
     subject: str
     problem: str | None = None
+    needs: str | None = None  # the rules that it was played under, if this release cannot check it
 
 
 def audit(ladder: Ladder, jobs: Sequence[str], sample: int | None, replays: str | None) -> Iterator[Finding]:
@@ -30,6 +32,9 @@ def audit(ladder: Ladder, jobs: Sequence[str], sample: int | None, replays: str 
         yield from _check_site(state)
         paths = fact_paths(state.git, state.commit or "HEAD")
     for _, fact in read_facts(ladder.root, random.sample(paths, min(sample, len(paths))) if sample else paths):
+        if not jobs and (needs := _bygone_rules(state, fact)):
+            yield Finding(fact.job, needs=needs)
+            continue
         try:
             data = _replay_of(ladder, state, fact, replays)
             if confirm(data, fact.rules, sha256(fact.seed), fact.map, fact.scores)[1] != fact.forfeited:
@@ -44,6 +49,15 @@ def write_watchable(ladder: Ladder, job: str, replays: str | None, file: BinaryI
     ((_, fact),) = read_facts(ladder.root, [_path_for(state, job)])
     with opened(_replay_of(ladder, state, fact, replays)) as replay:
         slim.write_filled(replay, file)
+
+
+def _bygone_rules(state: State, fact: Fact) -> str | None:
+    """Only of a result that no longer counts: one that does must be confirmed, or fail."""
+    rules, game = fact.rules, state.settings.games.get(fact.game_type)
+    spec = installed_games().get(rules.game)
+    if (game and game.rules == rules) or (spec and spec.behaviour_version == rules.behaviour_version):
+        return None
+    return f"{rules.game}'s behaviour version {rules.behaviour_version}"
 
 
 def _path_for(state: State, job: str) -> str:

@@ -23,7 +23,7 @@ def game_for(rules: Rules) -> GameSpec:
     if spec.behaviour_version != rules.behaviour_version:
         raise FusewireError(
             f"this needs {spec.key}'s behaviour version {rules.behaviour_version}, and this release has "
-            f"{spec.behaviour_version}: use the same release as the ladder, or change behaviour_version in ladder.toml"
+            f"{spec.behaviour_version}: use a release that has it or, to move a ladder on, edit its ladder.toml"
         )
     return spec
 

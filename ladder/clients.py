@@ -5,7 +5,7 @@ import hashlib
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from fusewire.ladder.documents import OPERATOR, Client
+from fusewire.ladder.documents import OPERATOR, Client, slug
 from fusewire.ladder.records import sha256
 from fusewire.ladder.state import State
 from fusewire.protocol import FusewireError
@@ -17,7 +17,10 @@ class UnknownClientError(FusewireError):
 
 def register(state: State, name: str, token: str, *, replacing: bool) -> None:
     client = Client(token_sha256=sha256(token), public_key=_key_of(token).public_key().public_bytes_raw().hex())
-    name, known = name.lower(), state.clients.clients
+    try:
+        name, known = slug(name.lower()), state.clients.clients
+    except ValueError as error:
+        raise FusewireError(f"a client cannot be called {name!r}: {error}") from None
     if name == OPERATOR:
         raise FusewireError(f"{OPERATOR!r} is the ladder's own client, and has no token: choose another name")
     if known.get(name, client) != client and not replacing:

@@ -1,6 +1,7 @@
 """The files that decide what counts: ladder.toml, the catalog, the clients and moderation. People may edit them."""
 
 import json
+import re
 import tomllib
 from collections import Counter
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -17,7 +18,16 @@ MAX_ACTIVE_BOTS = 1000  # for a game type
 OPERATOR = "operator"  # the client that `ladder run` is, in the ladder's own folder
 
 _LOWER = BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)
-Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,38}$"), _LOWER]  # it goes into the names of files
+
+
+def slug(text: str) -> str:
+    """A name that may go into the names of files."""
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,38}", text):
+        raise ValueError("use up to 39 letters, digits, - and _, and start with a letter or digit")
+    return text
+
+
+Slug = Annotated[str, AfterValidator(slug), _LOWER]
 
 
 def _one_word(text: str) -> str:

@@ -6,16 +6,22 @@ from pathlib import Path
 from fusewire.agent_api.replay import Replay
 from fusewire.ladder.checking import scores_of
 from fusewire.ladder.disk import PRIVATE, flush, read_if_there
-from fusewire.ladder.records import Result, Verdict, job_number, sha256
+from fusewire.ladder.records import Job, Result, Verdict, job_number, sha256
 from fusewire.protocol.game import find_game
 
 
 class Outbox:
     def __init__(self, root: Path) -> None:
-        self._folder, self.refused = root / PRIVATE / "outbox", root / PRIVATE / "refused"
+        private = root / PRIVATE
+        self._folder, self.refused, self._accepted = private / "outbox", private / "refused", private / "accepted"
 
     def jobs(self) -> list[str]:
         return sorted((path.stem for path in self._folder.glob("*.fwr")), key=job_number)
+
+    def without_receipts(self, jobs: Iterable[Job]) -> list[Job]:
+        """A file of jobs may be run again after some of its results have had their receipts."""
+        accepted = set((read_if_there(self._accepted) or b"").splitlines())
+        return [job for job in jobs if _mark(job.id, job.seed_sha256) not in accepted]
 
     def take_in(self, job: str, replay: Path) -> Result:
         self._folder.mkdir(exist_ok=True)
@@ -37,8 +43,15 @@ class Outbox:
         if (data := read_if_there(path)) is None or sha256(data) != verdict.replay:
             return False
         if verdict.fact:
+            with Replay(path) as replay, self._accepted.open("ab") as file:
+                file.write(_mark(verdict.job, sha256(replay.opening.seed)) + b"\n")
             path.unlink()
         else:
             self.refused.mkdir(exist_ok=True)
             path.replace(self.refused / f"{verdict.job}-{verdict.replay[:12]}.fwr")
         return True
+
+
+def _mark(job: str, seed_sha256: str) -> bytes:
+    """With the seed, since another ladder has a job of the same number."""
+    return f"{job} {seed_sha256[:16]}".encode()

@@ -93,10 +93,13 @@ class Ladder:
             write_safely(path, secret := secrets.token_bytes(32), 0o600)
         return str(int.from_bytes(hmac.digest(secret, str(pair).encode(), "sha256")[:16]))
 
-    def _check(self) -> None:
+    def exists(self) -> bool:
         # Before the first commit, and after a crash in mid-move, there are no settings.
         known = (self.root / Settings.PATH).exists() or (self.root / PRIVATE / store.LOCK).exists()
-        if not (known and (self.root / ".git").exists()):
+        return known and (self.root / ".git").exists()
+
+    def _check(self) -> None:
+        if not self.exists():
             raise FusewireError(
                 f"{str(self.root)!r} is not a ladder: go to one, give --root, or make one with `fusewire ladder init`"
             )

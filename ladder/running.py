@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Protocol
 
+import msgspec
+
 from fusewire.agent_api.documents import checked
 from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server import RoomSettings
@@ -87,7 +89,8 @@ def run_sheet(root: Path, sheet: Sheet, workers: int | None = None, ray: str | N
     """With no ladder in reach. The results wait in the outbox."""
     with _only_run(root):
         yield sheet
-        yield from _play(root, sheet, installed_bots(root), workers, ray)
+        left = msgspec.structs.replace(sheet, jobs=Outbox(root).without_receipts(sheet.jobs))
+        yield from _play(root, left, installed_bots(root), workers, ray)
 
 
 def deliver(outbox: Outbox, desk: Desk, jobs: Sequence[str]) -> Iterator[Verdict]:

@@ -2,10 +2,13 @@
 
 import io
 import json
+import math
 import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.recorder import Recorder
@@ -28,7 +31,8 @@ from fusewire.ladder.records import Fact, Result, sha256
 from fusewire.ladder.repository import Ladder
 
 TOKEN = "a-token-of-ada-0123456789"
-DIVE = "return Command(move_x=1.0, move_y=0.3)"
+# Straight outward, since any fixed way leads into the other ball on some seeds.
+DIVE = "me = seen.balls[seen.seat]; far = abs(me.x) + abs(me.y); return Command(move_x=me.x / far, move_y=me.y / far)"
 DUELS = f"""title = "Duels"
 [games.duel]
 game = "bumper"
@@ -126,12 +130,19 @@ def pair(number, scores, swapped=None):
     return (f"{number}a", scores), (f"{number}b", swapped or dict(reversed(scores.items())))
 
 
+def outward(game, seat):
+    viewers, rows = np.array([seat]), np.zeros(1, array_codec_for(SCHEMA).snapshot_dtype)
+    game.view(viewers, game.marks(viewers), game.marks(viewers), rows)
+    x, y = (int(rows["balls"][axis][0, seat]) for axis in "xy")
+    return Command(move_x=x / math.hypot(x, y), move_y=y / math.hypot(x, y))
+
+
 def recorded(path, room, loser, *, step=4, forfeits=(), stop_at=None):
     """A Bumper match in which one seat rolls into the water and the others stand still."""
     spec, settings = match_settings(room)
     recorder = Recorder(room, lambda: path.open("wb"), print)
     match = Match(spec, settings, room.seed, room.step, Stats(), [])
-    rolls = [Command(move_x=1.0, move_y=0.3) if seat == loser else Command() for seat in range(settings.seats)]
+    rolls = [outward(match.game, seat) if seat == loser else Command() for seat in range(settings.seats)]
     commands = [codec_for(SCHEMA).encode_command(each) for each in rolls]
     recorder.started(match)
     while not match.game.finished and match.game.tick != stop_at:
@@ -147,7 +158,9 @@ def recorded(path, room, loser, *, step=4, forfeits=(), stop_at=None):
 def result_of(sheet, job, *, room=None, slim=True, loser=None, **playing):
     """By default it is honest, and the bot whose name comes last loses."""
     seed = int(sheet.seeds[job.seed_sha256])
-    settings = RoomSettings(**{"ranked": True, "game": "bumper", "seats": job.rules.seats, "seed": seed, **(room or {})})
+    settings = RoomSettings(
+        **{"ranked": True, "game": "bumper", "seats": job.rules.seats, "seed": seed, **(room or {})}
+    )
     loser = job.bots.index(max(job.bots)) if loser is None else loser
     with TemporaryDirectory() as scratch, Replay(recorded(Path(scratch, "a"), settings, loser, **playing)) as replay:
         write_slim(replay, slimmed := io.BytesIO())
@@ -178,5 +191,7 @@ def write_bot(folder, name, body="return Command()", version="1"):
     imports = "import os, pathlib, time\nfrom fusewire.agent_api import Bot\nfrom fusewire.games.bumper import Command"
     (folder / name / "bot.py").write_text(f"{imports}\nclass Mine(Bot):\n    def act(self, seen):\n        {body}\n")
     command = ["python3", "-P", "-m", "fusewire.matches.runner", "bot.py", name]
-    (folder / name / "bot.toml").write_text(f'name = "{name}"\nversion = "{version}"\ncommand = {json.dumps(command)}\n')
+    (folder / name / "bot.toml").write_text(
+        f'name = "{name}"\nversion = "{version}"\ncommand = {json.dumps(command)}\n'
+    )
     return folder / name

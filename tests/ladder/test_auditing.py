@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -7,7 +8,8 @@ from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.verify import verify
 from fusewire.ladder.auditing import Finding, audit, write_watchable
 from fusewire.ladder.table import read_facts
-from ladders import accept, clone, git, played
+from ladders import DUELS, accept, clone, git, pair, played, put_battles
+from support import fusewire
 
 
 @pytest.fixture
@@ -62,3 +64,16 @@ def test_a_battle_can_be_had_with_its_snapshots_again(ladder, receipts, tmp_path
     with Replay(tmp_path / "match.fwr") as replay:
         assert verify(replay).finished
         assert all(moment.snapshot for viewer in (None, 0, 1) for moment in replay.moments(viewer))
+
+
+def test_results_of_an_earlier_release_are_passed_over_only_once_they_no_longer_count(ladder, receipts):
+    settings = ladder.root / "ladder.toml"
+    settings.write_text(re.sub(r"behaviour_version = \d+", "behaviour_version = 0", DUELS))
+    put_battles(ladder, *pair(2, {"ant 1": 1, "bee 1": 0}))
+    assert problems(ladder).keys() == {"2a", "2b"}
+    settings.write_text(DUELS)
+    ladder.rebuild()
+    done = fusewire("ladder", "audit", "--root", ladder.root)
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "Results confirmed by their replays: 2")
+    assert "need a release with bumper's behaviour version 0: 2" in done.stdout
+    assert next(audit(ladder, ["2a"], None, None)).problem

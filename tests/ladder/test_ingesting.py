@@ -141,6 +141,12 @@ def test_a_token_is_replaced_only_when_asked(ladder):
     assert ladder.write(lambda state: register(state, "Ada", "another", replacing=True)).changed
 
 
+@pytest.mark.parametrize("name", ["a b", "../ada", "-a", "", "ada\n", "a" * 40])
+def test_a_clients_name_must_be_plain(ladder, name):
+    with pytest.raises(FusewireError, match=r"a client cannot be called .*: use up to 39 letters"):
+        ladder.write(lambda state: register(state, name, "another", replacing=False))
+
+
 def batch(path, results, token=TOKEN, change=lambda members: None):
     write_batch(whole := io.BytesIO(), results, token)
     with zipfile.ZipFile(whole) as before, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as after:
