@@ -83,4 +83,4 @@ def fail_if_refused(verdicts: Iterable["Verdict"]) -> None:
     from fusewire.protocol import FusewireError
 
     if refused := sum(not verdict.fact for verdict in verdicts):
-        raise FusewireError(f"results refused: {refused:,}. Each has its reason, and the others stand")
+        raise FusewireError(f"refusals: {refused:,}. Each has its reason, and the other results stand")

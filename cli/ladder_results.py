@@ -131,7 +131,11 @@ def ingest(
     verdicts = (verdict for path in batches for verdict in ingest_file(ladder_at(root), path))
     with options.saying_when_compiling():
         if as_json:
-            sys.stdout.buffer.write(encode(receipts := Receipts(verdicts=[*verdicts])))
+            receipts = Receipts(verdicts=[])
+            try:
+                receipts.verdicts.extend(verdicts)
+            finally:  # those that were given stand, whatever stopped the rest
+                sys.stdout.buffer.write(encode(receipts))
             fail_if_refused(receipts.verdicts)
         else:
             _follow(verdicts)

@@ -3,13 +3,14 @@
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
 import msgspec
 
 from fusewire.agent_api.replay import slim
-from fusewire.ladder.clients import UnknownClientError, sign, signer_of
+from fusewire.ladder.clients import sign, signer_of
 from fusewire.ladder.ingesting import ingest
 from fusewire.ladder.records import JobId, Result, Sha256, Verdict, Versioned, decode, encode, sha256
 from fusewire.ladder.repository import Ladder
@@ -43,19 +44,29 @@ def write_batch(file: BinaryIO, results: Iterable[Result], token: str) -> None:
 
 
 def ingest_file(ladder: Ladder, path: Path) -> Iterator[Verdict]:
-    what = repr(str(path))
-    with path.open("rb") as file:
+    """A file that cannot be taken at all gets one refusal, under its own name, and so holds up no other."""
+    state = ladder.look_afresh()
+    with ExitStack() as files:
         try:
-            archive = zipfile.ZipFile(file)
-            listing, signature = (_read(archive, name, _MAX_LIST_BYTES) for name in (_LIST, _SIGNATURE))
-        except _UNREADABLE:
-            raise FusewireError(f"{what} is not a whole batch: make one with `fusewire ladder submit --out`") from None
-        try:
-            client = ladder.ask(lambda state: signer_of(state, listing, signature))
-        except UnknownClientError as error:
-            raise FusewireError(f"{what} is refused, since {error}") from None
-        entries = decode(listing, _List, what).results
+            archive, listing, signature = _open(path, files)
+            state.check_client(client := signer_of(state, listing, signature))
+            entries = decode(listing, _List, "its list").results
+        except FusewireError as error:
+            yield Verdict(repr(str(path)), "", reason=str(error))
+            return
         yield from ingest(ladder, client, (_result(archive, place, raw) for place, raw in enumerate(entries, 1)))
+
+
+def _open(path: Path, files: ExitStack) -> tuple[zipfile.ZipFile, bytes, bytes]:
+    try:
+        file = files.enter_context(path.open("rb"))
+    except OSError as error:
+        raise FusewireError(f"it cannot be read: {error.strerror}") from None
+    try:
+        archive = zipfile.ZipFile(file)
+        return archive, _read(archive, _LIST, _MAX_LIST_BYTES), _read(archive, _SIGNATURE, _MAX_LIST_BYTES)
+    except _UNREADABLE:
+        raise FusewireError("it is not a whole batch: make one with `fusewire ladder submit --out`") from None
 
 
 def _result(archive: zipfile.ZipFile, place: int, raw: msgspec.Raw) -> Result | Verdict:

@@ -30,6 +30,12 @@ def slug(text: str) -> str:
 Slug = Annotated[str, AfterValidator(slug), _LOWER]
 
 
+def _evenly_spaced(text: str) -> str:
+    if text != " ".join(text.split()):  # or on a page it would pass for another bot
+        raise ValueError("remove the extra spaces")
+    return text
+
+
 def _one_word(text: str) -> str:
     if " " in text:  # or "a b" at "c" and "a" at "b c" would be one identity
         raise ValueError("a version has no spaces")
@@ -102,7 +108,7 @@ class Entry(BaseModel):
     model_config = ConfigDict(extra="ignore", frozen=True)
 
     game_type: Slug
-    name: Label
+    name: Annotated[Label, AfterValidator(_evenly_spaced)]
     version: Annotated[
         Label, BeforeValidator(lambda given: str(given) if type(given) is int else given), AfterValidator(_one_word)
     ]

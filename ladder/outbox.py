@@ -1,12 +1,13 @@
 """Results that have no verdict yet. Each is a slim replay named for its job, so that no job is played twice."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fusewire.agent_api.replay import Replay
 from fusewire.ladder.checking import scores_of
 from fusewire.ladder.disk import PRIVATE, flush, read_if_there
-from fusewire.ladder.records import Job, Result, Verdict, job_number, sha256
+from fusewire.ladder.records import JOB_ID, Job, Result, Verdict, job_number, sha256
 from fusewire.protocol.game import find_game
 
 
@@ -38,9 +39,9 @@ class Outbox:
 
     def settle(self, verdict: Verdict) -> bool:
         """Let go of the result that this is about, if it is here. One that was refused is kept aside."""
-        job_number(verdict.job)
         path = self._folder / f"{verdict.job}.fwr"
-        if (data := read_if_there(path)) is None or sha256(data) != verdict.replay:
+        data = read_if_there(path) if re.fullmatch(JOB_ID, verdict.job) else None  # it may be about a whole batch
+        if data is None or sha256(data) != verdict.replay:
             return False
         if verdict.fact:
             with Replay(path) as replay, self._accepted.open("ab") as file:

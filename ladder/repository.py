@@ -12,6 +12,7 @@ from fusewire.ladder import store
 from fusewire.ladder.disk import PRIVATE, private_folder, read_if_there, write_safely
 from fusewire.ladder.documents import Settings
 from fusewire.ladder.git import Git
+from fusewire.ladder.moderating import check_subjects
 from fusewire.ladder.projecting import BOARD
 from fusewire.ladder.publishing import CURRENT, DATA, INDEX, publish
 from fusewire.ladder.records import decode
@@ -67,17 +68,18 @@ class Ladder:
                 value = change(state)
                 if state.skipped:
                     return Written(value, state.commit or "", changed=False)
+                check_subjects(state)
                 publish(state)
                 commit = opened.commit(state.files, state.message, state.now)
                 state.table.save(self.root, commit)
                 return Written(value, commit, commit != state.commit)
         raise FusewireError(f"other writers got to the remote first {_ATTEMPTS} times, and nothing changed: try again")
 
-    def ask(self, question: Callable[[State], Value]) -> Value:
+    def look_afresh(self) -> State:
         """Like `look`, but level with the remote."""
         self._check()
         with store.opened(self.root) as opened:
-            return question(State(self.git, opened.head, self._clock()))
+            return State(self.git, opened.head, self._clock())
 
     def rebuild(self, *, cached: bool = True) -> bool:
         """Whether anything had to be committed."""

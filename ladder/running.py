@@ -9,8 +9,6 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Protocol
 
-import msgspec
-
 from fusewire.agent_api.documents import checked
 from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server import RoomSettings
@@ -21,7 +19,7 @@ from fusewire.ladder.ingesting import ingest
 from fusewire.ladder.installing import Installed, installed_bots
 from fusewire.ladder.issuing import Wish, issue
 from fusewire.ladder.outbox import Outbox
-from fusewire.ladder.records import Job, Result, Sheet, Verdict
+from fusewire.ladder.records import LEGS, Job, Result, Sheet, Verdict, job_number
 from fusewire.ladder.repository import Ladder
 from fusewire.matches.workers import Fixture, attempt_all
 from fusewire.protocol import FusewireError
@@ -71,26 +69,33 @@ News = Sheet | Finished | Void | Verdict
 def run(root: Path, desk: Desk, wish: Wish, workers: int | None = None, ray: str | None = None) -> Iterator[News]:
     with _only_run(root):
         outbox, bots = Outbox(root), installed_bots(root)
-        yield from deliver(outbox, desk, outbox.jobs())
-        yield (sheet := desk.issue(replace(wish, installed=bots.keys())))
-        unplayed = Counter(job.seed_sha256 for job in sheet.jobs)
-        with contextlib.closing(_play(root, sheet, bots, workers, ray)) as playing:
+        # A fact gives away its seed, so a result waits while the other leg of its pair may still have to be played.
+        legs = Counter(map(_pair_of, outbox.jobs()))
+        yield from deliver(outbox, desk, [job for job in outbox.jobs() if legs[_pair_of(job)] == len(LEGS)])
+        sheet = desk.issue(replace(wish, installed=bots.keys()))
+        unplayed = {job.id for job in sheet.jobs}.difference(outbox.jobs())
+
+        def deliver_whole_pairs() -> Iterator[Verdict]:
+            open_pairs = {*map(_pair_of, unplayed)}
+            return deliver(outbox, desk, [job for job in outbox.jobs() if _pair_of(job) not in open_pairs])
+
+        yield from deliver_whole_pairs()
+        yield sheet
+        with contextlib.closing(_play(root, sheet, unplayed, bots, workers, ray)) as playing:
             for news in playing:
                 yield news
                 if isinstance(news, Finished):
-                    # A fact gives away its seed, so the legs of a pair go together.
-                    unplayed[news.job.seed_sha256] -= 1
-                    if not unplayed[news.job.seed_sha256]:
-                        pair = [job.id for job in sheet.jobs if job.seed_sha256 == news.job.seed_sha256]
-                        yield from deliver(outbox, desk, pair)
+                    unplayed.remove(news.job.id)
+                    yield from deliver_whole_pairs()
 
 
 def run_sheet(root: Path, sheet: Sheet, workers: int | None = None, ray: str | None = None) -> Iterator[News]:
     """With no ladder in reach. The results wait in the outbox."""
     with _only_run(root):
         yield sheet
-        left = msgspec.structs.replace(sheet, jobs=Outbox(root).without_receipts(sheet.jobs))
-        yield from _play(root, left, installed_bots(root), workers, ray)
+        outbox = Outbox(root)
+        unplayed = {job.id for job in outbox.without_receipts(sheet.jobs)}.difference(outbox.jobs())
+        yield from _play(root, sheet, unplayed, installed_bots(root), workers, ray)
 
 
 def deliver(outbox: Outbox, desk: Desk, jobs: Sequence[str]) -> Iterator[Verdict]:
@@ -99,16 +104,19 @@ def deliver(outbox: Outbox, desk: Desk, jobs: Sequence[str]) -> Iterator[Verdict
         yield verdict
 
 
+def _pair_of(job: str) -> int:
+    return job_number(job) // len(LEGS)
+
+
 def _only_run(root: Path) -> contextlib.AbstractContextManager[int]:
     return locked(private_folder(root) / "running", if_busy="another `ladder run` is using this folder: let it finish")
 
 
 def _play(
-    root: Path, sheet: Sheet, bots: dict[str, Installed], workers: int | None, ray: str | None
+    root: Path, sheet: Sheet, unplayed: set[str], bots: dict[str, Installed], workers: int | None, ray: str | None
 ) -> Generator[Finished | Void, None, None]:
     outbox, scratch = Outbox(root), private_folder(root).absolute() / "playing"
-    played = set(outbox.jobs())
-    jobs = [job for job in sheet.jobs if job.id not in played]
+    jobs = [job for job in sheet.jobs if job.id in unplayed]
     shutil.rmtree(scratch, ignore_errors=True)  # what a killed run left
     scratch.mkdir(exist_ok=True)
     folder, voids = Path(mkdtemp(dir=scratch)), Counter[int]()  # its workers may not quite have gone

@@ -4,7 +4,7 @@ import contextlib
 import os
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -67,6 +67,10 @@ class Table:
             for fact in rows["fact"][rows["job"] == job]:
                 return fact_path(job, fact.tobytes().hex())
         return None
+
+    def answered(self, jobs: Sequence[int]) -> list[int]:
+        """Those of these that have a fact."""
+        return [job for rows in self.rows.values() for job in rows["job"][np.isin(rows["job"], jobs)].tolist()]
 
     def save(self, root: Path, commit: str) -> None:
         """With a checksum and no fsync, since a damaged cache only costs a cold rebuild."""

@@ -40,7 +40,9 @@ def test_jobs_results_and_receipts_travel_as_files(ladder, client, tmp_path):
     assert typed(client, "run --jobs ../jobs.json --workers 1").count(" scored ") == 4
     assert "with --server or --out" in typed(client, "submit", status=1)
     typed(client, "submit --out ../batch.zip --token-file ada.token")
-    (tmp_path / "receipts.json").write_text(typed(ladder.root, "ingest ../batch.zip --json"))
+    judged = fusewire("ladder", "ingest", "../lost.zip", "../jobs.json", "../batch.zip", "--json", cwd=ladder.root)
+    assert (judged.returncode, "refusals: 2." in judged.stderr) == (1, True)
+    (tmp_path / "receipts.json").write_text(judged.stdout)
     assert typed(client, "submit --receipts ../receipts.json").count(" accepted: ") == 2
     assert typed(client, "run --jobs ../jobs.json") == "Every job there has its receipt.\n"
     rows = json.loads(typed(ladder.root, "show --json"))["duel"]["rows"]

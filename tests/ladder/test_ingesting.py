@@ -178,5 +178,5 @@ def test_one_bad_entry_of_a_batch_file_spoils_no_other(ladder, tmp_path):
     ],
 )
 def test_a_batch_file_that_its_client_did_not_sign_is_refused(ladder, tmp_path, options, problem):
-    with pytest.raises(FusewireError, match=problem):
-        list(ingest_file(ladder, batch(tmp_path / "b.zip", [], **options)))
+    (verdict,) = ingest_file(ladder, batch(tmp_path / "b.zip", [], **options))
+    assert (verdict.fact, "b.zip" in verdict.job, problem in verdict.reason) == ("", True, True)

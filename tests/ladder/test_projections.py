@@ -75,6 +75,13 @@ def test_moderating_what_does_not_exist_is_refused(ladder, measure, subject):
         ladder.write(lambda state: moderate(state, measure, subject, "why"))
 
 
+def test_a_ban_outlives_the_clients_registration(ladder):
+    put_battles(ladder, *ANT_BEE, client="ada")
+    ladder.write(lambda state: moderate(state, "banned", "ada", "why"))
+    (ladder.root / "clients.json").write_text("{}")
+    assert (ladder.rebuild(), data(ladder, "board")["battles"]) == (True, 0)
+
+
 @pytest.mark.parametrize("other", [DUELS + "rounds = 3", DUELS.replace("version = ", "version = 9")])
 def test_only_battles_under_the_present_rules_count(ladder, other):
     put_battles(ladder, *ANT_BEE, *BEE_CAT)
@@ -152,8 +159,13 @@ def test_a_write_reads_no_old_fact_and_a_cold_rebuild_notices_an_edit(ladder):
     [
         ("ladder.toml", "format = 2\n" + DUELS, "format version 2, and this release reads 1: upgrade"),
         ("ladder.toml", DUELS + "seets = 3", "'games.duel.seets' is not a known key"),
-        ("ladder.toml", DUELS.replace("games.duel", 'games."../x"'), "should match pattern"),
+        ("ladder.toml", DUELS.replace("games.duel", 'games."../x"'), "use up to 39 letters"),
         ("moderation.json", '{"excluded": {"seven": "why"}}', "seven"),
+        ("moderation.json", '{"banned": {"ada.": "why"}}', "use up to 39 letters"),
+        ("moderation.json", '{"banned": {"adda": "why"}}', "no client is called 'adda'"),
+        ("moderation.json", '{"disqualified": {"Ant 1": "why"}}', "no bot is called 'Ant 1'"),
+        ("moderation.json", '{"excluded": {"7a": "why"}}', "job 7a has no accepted result"),
+        ("catalog.json", '{"bots": [{"game_type": "duel", "name": "ant ", "version": 1}]}', "remove the extra spaces"),
         ("catalog.json", "[" * 100_000, "not valid JSON"),
         ("clients.json", "[]", "one JSON object"),
     ],

@@ -1,5 +1,7 @@
 """Real bots in real processes."""
 
+import itertools
+
 import pytest
 from msgspec.structs import replace
 
@@ -11,7 +13,7 @@ from fusewire.ladder.remote import RemoteDesk
 from fusewire.ladder.running import Finished, LocalDesk, Void, run, run_sheet
 from fusewire.ladder.service import serving
 from fusewire.protocol import FusewireError
-from ladders import DIVE, TOKEN, data, git, install, result_of, standing, write_bot
+from ladders import DIVE, TOKEN, accept, data, git, install, result_of, standing, write_bot
 from support import eventually, fusewire, running
 
 
@@ -59,9 +61,25 @@ def test_a_killed_run_resumes_with_nothing_lost_or_doubled(ladder, tmp_path):
     hold.unlink()
     assert Outbox(ladder.root).jobs() == ["1a"]
     news = list(run(ladder.root, LocalDesk(ladder), Wish(5), workers=1))
-    assert [each.job for each in news if isinstance(each, Verdict) and each.fact] == ["1a", "1b"]
+    assert [type(each) for each in news[1:]] == [Finished, Verdict, Verdict]  # 1a's fact would give away 1b's seed
+    assert [each.job for each in news[2:] if each.fact] == ["1a", "1b"]
     assert (log.read_text(), standing(ladder)[0]) == ("...", ("ant 1", 100, 2))
     assert (Outbox(ladder.root).jobs(), ladder.look().jobs.unreturned) == ([], [])
+
+
+def test_a_run_that_died_while_sending_sends_again_and_plays_nothing_twice(ladder):
+    install_bots(ladder, ant="raise SystemExit", bee="raise SystemExit")
+    sheet = LocalDesk(ladder).issue(Wish(2, installed=["ant 1", "bee 1"]))
+    results, outbox = [result_of(sheet, job) for job in sheet.jobs], Outbox(ladder.root)
+    accept(ladder, results[:3], "operator")  # only the first of these receipts was dealt with
+    for result in results[1:]:
+        (path := ladder.root.with_name("played")).write_bytes(result.replay)
+        outbox.take_in(result.job, path)
+    news = run(ladder.root, LocalDesk(ladder), Wish(1))
+    assert [each.job for each in itertools.islice(news, 3) if each.fact] == ["2a", "2b", "1b"]
+    assert [job.id for job in next(news).jobs] == ["3a", "3b"]
+    news.close()
+    assert (outbox.jobs(), standing(ladder)[0]) == ([], ("ant 1", 100, 4))
 
 
 def test_a_sheet_cannot_start_a_bot_that_is_not_installed(ladder):
