@@ -12,6 +12,8 @@ from fusewire.agent_api.server import limits
 from fusewire.agent_api.server.logs import MAX_WAITING_LINES
 from fusewire.games.defusal import SPEC
 from fusewire.matches.entrants import find_entrant
+from fusewire.matches.loading import load_bot
+from fusewire.matches.scenarios import Player, Scenario
 from fusewire.matches.serving import ServerSettings, read_server_settings
 from support import ROOT, fusewire, served
 
@@ -50,6 +52,14 @@ def test_the_replay_examples_run(tmp_path):
     from_arrays, from_replay = (run(source, cwd=tmp_path) for source in blocks("replays.md", "python"))
     assert 1 < float(from_arrays.split()[0]) < 84
     assert from_replay.startswith("[Body(seat=0")
+
+
+def test_the_training_examples_run(tmp_path):
+    *programs, bot = blocks("training.md", "python")
+    assert run("\n".join(programs)).splitlines() == ["(160, 414) 100.0", "{'is_success': True}", "0 40"]
+    (tmp_path / "north.py").write_text(bot)
+    match = Scenario(attackers=[Player(at=(42, 4))]).run(load_bot(str(tmp_path / "north.py")), seconds=1)
+    assert match.players[0].y > 7
 
 
 def test_the_toml_examples_load(tmp_path):
