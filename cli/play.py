@@ -1,9 +1,6 @@
 """`fusewire play`"""
 
-import dataclasses
 import gc
-import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,8 +10,9 @@ from fusewire.cli import options
 from fusewire.cli.watch import LOOPBACK, Browser, Host, Port, window
 
 if TYPE_CHECKING:
-    from fusewire.matches.job import Played
-    from fusewire.protocol import GameSpec, Stage
+    from fusewire.cli.lineup import Lineup
+    from fusewire.viewer.visit import Visit
+    from fusewire.viewer.window import Window
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # loading Numba makes many objects and no garbage
 
@@ -50,48 +48,39 @@ def play(
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
-    from fusewire.agent_api.server.settings import bot_seats_by_team
-    from fusewire.matches.entrants import find_entrant
+    from fusewire.cli.lineup import Lineup, seats_for_those_named
+    from fusewire.cli.play_results import show_json, show_result, show_stage
     from fusewire.matches.job import play_match
     from fusewire.protocol.game import find_game
 
     rules = {name: context.params[name] for name in (*options.ROOM_RULES, "seed")}
     rules |= _browser_rules(context, watch or human, human, seat)
-    spec, given = find_game(game), bots or []
-    if seats is None and not spec.teams and len(given) + human > 1:  # a free-for-all of those who are named
-        rules["seats"] = seats = max(len(given) + human, min(spec.seat_range), (seat or 0) + 1)
+    spec = find_game(game)
+    if seats is None:
+        rules["seats"] = seats_for_those_named(spec, bots or [], (seat or 0) if human else None)
     settings = checked(RoomSettings, rules)
-    spec.check_seats(seats := spec.default_seats if seats is None else seats)
-    teams = bot_seats_by_team(settings, spec, seats)
-    entrants = [find_entrant(bot, spec) for bot in _bot_for_each_team(given, teams, spec)]
-    if process_per_seat:
-        entrants = [dataclasses.replace(entrant, process_per_seat=True) for entrant in entrants]
-    side = "team" if spec.teams else "seat"
-    names = [f"{side} {team} ({entrant.name if teams[team] else 'human'})" for team, entrant in enumerate(entrants)]
-    visit = None
-    if watch or human:
-        where = window(host, port, browser)
-        from fusewire.viewer.visit import Visit
-
-        by_seat = {held: entrant.name for entrant, team in zip(entrants, teams, strict=True) for held in team}
-        visit = Visit(where, by_seat | dict.fromkeys(settings.human_seats, "human"), human=human)
+    lineup = Lineup(spec, settings, bots or [], process_per_seat=process_per_seat)
+    visit = _visit(window(host, port, browser), lineup, human) if watch or human else None
     with options.saying_when_compiling():
         played = play_match(
             settings,
-            entrants,
-            on_stage=lambda stage: None if as_json else _show_stage(stage, names),
+            lineup.entrants,
+            on_stage=lambda stage: None if as_json else show_stage(stage, lineup),
             record=record,
             overwrite=overwrite,
             visit=visit,
             watchers=visit.watchers if visit else (),
         )
     if as_json:
-        outcome = played.outcome
-        result = {"score": outcome.score, "ticks": played.ticks, "state_hash": played.state_hash, **outcome.details}
-        extras = {"seed": str(played.seed), "seconds": round(played.seconds, 3), "scoreboard": outcome.scoreboard}
-        print(json.dumps(result | extras | {"placements": outcome.placements}))
+        show_json(played)
     else:
-        _show_result(played, spec, names)
+        show_result(played, lineup)
+
+
+def _visit(where: "Window", lineup: "Lineup", human: bool) -> "Visit":
+    from fusewire.viewer.visit import Visit
+
+    return Visit(where, lineup.seat_names(), human=human)
 
 
 def _browser_rules(context: Context, shown: bool, human: bool, seat: int | None) -> dict[str, object]:
@@ -104,45 +93,3 @@ def _browser_rules(context: Context, shown: bool, human: bool, seat: int | None)
     if shown and options.typed(context, ["realtime"]) == {"realtime": False}:
         raise FusewireError("--watch and --human play in real time: leave out --lockstep, or watch a --record of it")
     return {"realtime": True, "human_seats": [seat or 0] * human} if shown else {}
-
-
-def _bot_for_each_team(given: Sequence[str], teams: Sequence[Sequence[int]], spec: "GameSpec") -> list[str]:
-    """Those named go in order to the teams that have a seat for a bot."""
-    from fusewire.protocol import FusewireError
-
-    with_bots = [team for team, seats in enumerate(teams) if seats]
-    if len(given) > len(with_bots):
-        yours = ", one of them yours" * (len(with_bots) < len(teams))
-        raise FusewireError(
-            f"{spec.key} has {len(teams)} teams{yours}, and {len(given)} bots were named: leave some out"
-        )
-    named = dict(zip(with_bots, given, strict=False))
-    return [named.get(team, "reference") for team in range(len(teams))]
-
-
-def _show_stage(stage: "Stage", names: Sequence[str]) -> None:
-    print(f"{stage.title:<9}{options.dashed(stage.score):^7} {names[stage.winner]} wins {stage.how}", flush=True)
-
-
-def _show_result(played: "Played", spec: "GameSpec", names: Sequence[str]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    outcome, seats = played.outcome, len(played.outcome.scoreboard)
-    tallies = [Column(name, justify="right") for name in ("seat", *outcome.scoreboard[0])]
-    table = Table("", *tallies, box=box.SIMPLE_HEAD)
-    for seat, line in enumerate(outcome.scoreboard):
-        team = spec.team_of(seat, seats)
-        first = seat == 0 or spec.team_of(seat - 1, seats) != team
-        if first and spec.teams:
-            table.add_section()
-        table.add_row(names[team] if first else "", *map(str, (seat, *line.values())))
-    Console(markup=False, emoji=False, highlight=False).print(table)
-    best = {spec.team_of(seat, seats) for seat in outcome.placements[0]}
-    first_place = " and ".join(names[team] for team in sorted(best))
-    shared = "It is a draw" if len(best) == len(names) else f"First place is shared by {first_place}"
-    verdict = f"The winner is {first_place}" if len(best) == 1 else shared
-    print(f"{verdict}, {options.dashed(outcome.score)}.")
-    print(f"{played.ticks:,} ticks in {played.seconds:.1f} s, {played.speed:.1f} times real time.")
-    print(f"State hash {played.state_hash[:16]}, from --seed {played.seed}")

@@ -1,6 +1,5 @@
 """`fusewire watch`"""
 
-import asyncio
 import contextlib
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,6 +30,8 @@ def watch(
     browser: Browser = True,
 ) -> None:
     """Watch a replay or a served room in the browser, until Ctrl-C."""
+    import asyncio
+
     from fusewire.agent_api import Seating
     from fusewire.protocol import FusewireError
 
