@@ -12,8 +12,8 @@ from fusewire.protocol import Dice
 _REACTION = (0.5, 0.1)  # seconds by which its idea of the other balls is late
 _WOBBLE = (0.7, 0.4)  # the most that its stick is off, as a tangent
 _DAWDLING = (0.35, 0.0)  # the share of the time that it coasts
-_FIRST_WAIT = (2.0, 0.5)  # seconds, in which a person can find their ball
 
+_FIRST_WAIT = 3.0  # seconds in which a person can find their ball. It ends once a rival moves.
 _MOOD_SECONDS = 0.5  # between draws of the error, the nerve and whether to dawdle
 _NERVE = (0.2, 1.2)  # the metres of platform that it plans to have left when it stops
 
@@ -28,11 +28,13 @@ class PracticeBot(Bot):
         briefing = self.briefing
         late = round(self._level(_REACTION) * briefing.tick_rate / briefing.step)
         self._recent: deque[Snapshot] = deque(maxlen=1 + late)
-        self._dice, self._mood_until = Dice.seeded(briefing.seed), self._level(_FIRST_WAIT) * briefing.tick_rate
-        self._error, self._margin, self._dawdling = 0.0, _NERVE[1], True
+        self._dice, self._mood_until = Dice.seeded(briefing.seed), 0.0
+        self._error, self._margin, self._dawdling = 0.0, _NERVE[1], False
 
     def act(self, seen: Snapshot) -> Command:
         self._recent.append(seen)
+        if seen.tick < _FIRST_WAIT * self.briefing.tick_rate and not any(ball.vx or ball.vy for ball in seen.balls):
+            return Command()
         if seen.tick >= self._mood_until:
             self._change_mood(seen.tick)
         me = seen.balls[self.briefing.seat]
