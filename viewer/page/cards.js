@@ -14,16 +14,23 @@ export function startCard({ game, mySeat }) {
   return card("briefing", `${game.name}, seat ${mySeat}`, h("p", null, game.rules), controls(game.controls), start);
 }
 
+/** One bot often plays both teams, and then its name does not say which won. */
+function ownName(seats, team) {
+  const name = teamName(seats, team);
+  const shared = seats.some((each) => each.team !== team && teamName(seats, each.team) === name);
+  return shared ? `Team ${team} (${name})` : name;
+}
+
 export function resultCard({ seats, mySeat }, { score, placements }) {
   const teamsOf = (group) => [...new Set(group.map((seat) => seats[seat]?.team))];
   const best = teamsOf(placements[0] ?? []);
-  const verdict = mySeat !== null && best[0] === seats[mySeat].team ? "You win" : `${teamName(seats, best[0])} wins`;
+  const verdict = mySeat !== null && best[0] === seats[mySeat].team ? "You win" : `${ownName(seats, best[0])} wins`;
   const line = (team, place) =>
     h(
       "li",
       { "--colour": colourOf(team) },
       h("small", null, place + 1),
-      h("span.name", null, teamName(seats, team)),
+      h("span.name", null, ownName(seats, team)),
       h("b", null, score[team]),
     );
   const lines = placements.map((group, place) => teamsOf(group).map((team) => line(team, place)));

@@ -2,7 +2,10 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** An element to be: h("td.name", { title }, "text"). A key such as "--colour" is a CSS variable. */
+/**
+ * An element to be: h("td.name", { title }, "text"). A key such as "--colour" is a CSS variable.
+ * What follows a "#" is its identity: no element is reused for another, as an opened <details> would be.
+ */
 export function h(selector, attributes, ...children) {
   return { selector, attributes: attributes ?? {}, children };
 }
@@ -34,7 +37,7 @@ function text(node, data) {
 function element(node, { selector, attributes, children }) {
   let before = made.get(node);
   if (before?.selector !== selector) {
-    const [tag, ...classes] = selector.split(".");
+    const [tag, ...classes] = selector.split("#")[0].split(".");
     node = document.createElement(tag);
     node.classList.add(...classes);
     made.set(node, (before = { selector, attributes: {} }));

@@ -31,6 +31,7 @@ function describe({ moment, marks }, match, codec) {
   const slice = ({ name, size, colour }) => h("i", { "--colour": colour, "--share": size / whole, title: name });
   const transport = { name: "transport headers", size: isSeat ? match.headerBytes : 0, colour: "#4a5568" };
   const notes = marks.filter((mark) => mark.text).map((mark) => h("li", null, mark.text));
+  const age = marks[0]?.seconds > 0 && h("small.age", null, `${marks[0].seconds.toFixed(1)} s ago`);
   const command = moment.command.length > 0 && commandFields(codec, moment.command);
   const open = !match.game.renderer;
   return [
@@ -44,7 +45,7 @@ function describe({ moment, marks }, match, codec) {
         : "A spectator's snapshots are outside the cap.",
     ),
     h("div.command", null, command && [h("h2", null, "Command"), command]),
-    h("div.notes", null, notes.length > 0 && [h("h2", null, "Debug marks"), h("ul", null, notes)]),
+    h("div.notes", null, notes.length > 0 && [h("h2", null, "Debug marks", age), h("ul", null, notes)]),
     h(
       "div.blocks",
       null,
@@ -76,7 +77,7 @@ function blocksOf(schema, snapshot, total) {
 function details({ name, layout, records, size, colour }, open) {
   const count = h("small", null, layout.many && records.length > 0 && `× ${records.length}`);
   return h(
-    "details",
+    `details#${name}`,
     { "--colour": colour, "data-block": name, "data-faded": !size, open },
     h("summary", { title: layout.meaning }, h("span", null, name), count, h("b", null, size ? `${size} B` : "none")),
     records.map((record) => fields(layout.fields, record)),

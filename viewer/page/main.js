@@ -90,7 +90,8 @@ function describe({ game, source, seats, eyes, lastTick, warning }) {
     .filter(Boolean)
     .join("; ");
   const keys = input.playing ? game.controls : watching;
-  fill(byId("controls"), warning && h("p.warning", null, warning), h("h2", null, "Controls"), controls(keys));
+  fill(byId("warning"), warning);
+  fill(byId("controls"), h("h2", null, "Controls"), controls(keys));
 }
 
 /** By its place in the list of views, where 0 is the spectator's. */

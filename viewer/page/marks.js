@@ -1,6 +1,7 @@
 // A bot's debug marks, as docs/helpers.md lays them out. Any bytes may come, so every part is checked.
 
 import { circle, label } from "./kit.js";
+import { HISTORY_SECONDS } from "./reel.js";
 
 const COLOUR = "#7dffb0";
 const LINGER_TICKS = 16; // in real time, a bot does not answer every snapshot
@@ -8,13 +9,17 @@ const MAX_LABEL = 40;
 
 const isPlace = (place) => Array.isArray(place) && Number.isFinite(place[0]) && Number.isFinite(place[1]);
 
-/** The marks to show with the moment at this index, as { text, places }. */
-export function marksAt(moments, index, realtime) {
-  const oldest = moments[index].tick - (realtime ? LINGER_TICKS : 0);
-  for (let at = index; at >= 0 && moments[at].tick >= oldest; at--) {
-    if (moments[at].debug.length) return (moments[at].marks ??= read(moments[at].debug));
-  }
-  return [];
+/**
+ * The latest marks by the moment at this index, as { text, places, seconds }, the last being their age.
+ * A bot may speak only when it changes its mind, so words stay. Places belong to one decision.
+ */
+export function marksAt(moments, index, { realtime, tickRate }) {
+  const noted = moments.findLast((moment, at) => at <= index && moment.debug.length);
+  const ticks = noted ? moments[index].tick - noted.tick : Infinity;
+  if (ticks > HISTORY_SECONDS * tickRate) return [];
+  const fresh = ticks <= (realtime ? LINGER_TICKS : 0);
+  noted.marks ??= read(noted.debug);
+  return noted.marks.map(({ text, places }) => ({ text, places: fresh ? places : [], seconds: ticks / tickRate }));
 }
 
 function read(bytes) {

@@ -63,7 +63,7 @@ export class Stage {
       time: shownTick / match.tickRate,
       result: clock.atEnd ? result : null,
     };
-    const marks = marksAt(reel.moments, index, match.realtime);
+    const marks = marksAt(reel.moments, index, match);
     this.#context.save();
     try {
       this.#renderer.frame(view);
