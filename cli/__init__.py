@@ -53,15 +53,16 @@ app.add_typer(ladder.app, name="ladder")
 def main() -> None:
     # Before gRPC loads, or it would log what we report ourselves.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # a bot's name must not end a match on a terminal that lacks its letters
+    # A bot's name must not end a match on a terminal that lacks its letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    from fusewire.protocol import FusewireError
-
     try:
         app()
-    except FusewireError as error:
+    except Exception as error:
+        from fusewire.protocol import FusewireError  # only now, since it loads NumPy, which --help does not need
+
+        if not isinstance(error, FusewireError):
+            raise
         sys.exit(f"error: {error}")
     finally:
         gc.freeze()  # or the interpreter would walk all of Numba on its way out
