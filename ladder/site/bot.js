@@ -1,6 +1,6 @@
 // One bot's page.
 
-import { botColumn, botLink, card, count, countColumn, el, empty, gauge, identity } from "./dom.js";
+import { botColumn, botLink, card, count, countColumn, el, empty, identity } from "./dom.js";
 import { opponentsOf, percent, provisional, span, table, tiles } from "./dom.js";
 
 export async function showBot(data, bot) {
@@ -21,7 +21,6 @@ export async function showBot(data, bot) {
     }),
   ];
   if (!row.battles) return [...summary, empty("It has no complete pair of battles yet.")];
-  const lead = ({ share }) => gauge(share, [Math.min(share, 50), Math.max(share, 50)], 50);
   const opponentColumns = [
     botColumn("Opponent"),
     { title: "Share", class: "figure aps", key: (each) => each.share, cell: (each) => percent(each.share) },
@@ -43,6 +42,12 @@ export async function showBot(data, bot) {
     ),
     card("Latest battles", checking, table(battleColumns, recent)),
   ];
+}
+
+// A bar from level. It has no dot, or it would be read as an interval.
+function lead({ share }) {
+  const ends = { "--low": `${Math.min(share, 50)}%`, "--high": `${Math.max(share, 50)}%`, "--even": "50%" };
+  return el("span", { class: `gauge ${share < 50 ? "trails" : "leads"}`, "aria-hidden": "true", ...ends }, el("i"));
 }
 
 function scores(battle) {

@@ -85,7 +85,7 @@ export const botColumn = (title) => ({
 });
 
 // A mark at `value` on a scale from 0 to `top`, over a band, with a tick where all would be level.
-export function gauge(value, band, even, top = 100) {
+export function gauge(value, band, even, top) {
   const at = (figure) => `${Math.min((100 * figure) / top, 100)}%`;
   const [low, high] = band ?? [value, value];
   const places = { "--at": at(value), "--low": at(low), "--high": at(high), "--even": at(even) };
