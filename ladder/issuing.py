@@ -104,6 +104,8 @@ class _Issuer:
     def _new_jobs(self, game_type: str) -> list[Job]:
         state, available = self._state, self._available[game_type]
         game, counted = state.settings.games[game_type], state.counted(game_type)
+        # First, since a wrong number of teams would otherwise seem to be a lack of bots.
+        texts = read_maps(game, self._ladder.root) if available else []
         if len(available) < game.bots_a_battle:
             have = f"{len(counted.names)} active, {len(available)} of them installed"
             self._notes.append(f"{game_type} waits for {game.bots_a_battle} bots: it has {have}.")
@@ -118,7 +120,7 @@ class _Issuer:
         }
         usable = [places[bot] for bot in available]
         needs = neediest(counted.pairings, len(places), usable, promised.values(), self._wish.pairs)
-        texts, jobs = read_maps(game, self._ladder.root), list[Job]()
+        jobs: list[Job] = []
         for pair, need in enumerate(needs, state.jobs.pairs_issued + 1):
             seed, text = self._ladder.seed_for(pair), texts[need.samples % len(texts)]  # each pairing tours the maps
             bots = random.Random(pair).sample([counted.names[bot] for bot in need.bots], len(need.bots))

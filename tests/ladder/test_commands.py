@@ -71,6 +71,7 @@ def test_the_manuals_examples_load():
     settings, catalog = (re.search(rf"```{kind}\n(.*?)```", MANUAL, re.DOTALL)[1].encode() for kind in ("toml", "json"))
     games = Settings.parse(settings, "the example").games
     assert {entry.game_type for entry in Catalog.parse(catalog, "the example").bots} == games.keys()
+    assert [len(issuing.read_maps(game, ROOT)) for game in games.values()] == [2, 1]
 
 
 def test_the_ranking_example_prints_what_it_says(capsys):
