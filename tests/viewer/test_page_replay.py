@@ -94,6 +94,11 @@ def test_a_seat_shows_only_what_its_snapshot_held(page, replay_link, stored):
     seek(page, planted := ticks_of(stored, "planted")[0] - 8)
     (beside,) = decode(stored[0][planted]).radar
     assert inside(page, beside)[0] > 150
+    page.select_option("#seat", index=0)
+    page.wait_for_selector("[data-block=scoreboard]")
+    assert page.locator("details[open]").count() == 0  # a spectator has no `me`, and no other block opens in its place
+    look(page, 0)
+    assert page.locator("details[open]").get_attribute("data-block") == "me"
 
 
 def test_names_and_debug_text_stay_text(page, replay_link, markup):

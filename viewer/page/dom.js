@@ -2,10 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/**
- * An element to be: h("td.name", { title }, "text"). A key such as "--colour" is a CSS variable.
- * What follows a "#" is its identity: no element is reused for another, as an opened <details> would be.
- */
+/** An element to be: h("td.name", { title }, "text"). A key such as "--colour" is a CSS variable. */
 export function h(selector, attributes, ...children) {
   return { selector, attributes: attributes ?? {}, children };
 }
@@ -37,7 +34,7 @@ function text(node, data) {
 function element(node, { selector, attributes, children }) {
   let before = made.get(node);
   if (before?.selector !== selector) {
-    const [tag, ...classes] = selector.split("#")[0].split(".");
+    const [tag, ...classes] = selector.split(".");
     node = document.createElement(tag);
     node.classList.add(...classes);
     made.set(node, (before = { selector, attributes: {} }));

@@ -13,16 +13,26 @@ export class Inspector {
   #element = byId("inspector");
   #shown = null;
   #shownAt = -Infinity;
+  #opened = new Map(); // by block, once it has been opened or closed
+
+  constructor() {
+    const toggled = ({ target }) => {
+      this.#opened.set(target.dataset.block, target.open);
+      [this.#shown, this.#shownAt] = [null, -Infinity];
+    };
+    this.#element.addEventListener("toggle", toggled, { capture: true });
+  }
 
   show(drawn, { match, codec, clock }) {
     const now = performance.now();
     if (drawn?.moment === this.#shown || (drawn && !clock.paused && now - this.#shownAt < REFRESH_MS)) return;
     [this.#shown, this.#shownAt] = [drawn?.moment, now];
-    fill(this.#element, drawn && describe(drawn, match, codec));
+    const isOpen = ({ name }) => this.#opened.get(name) ?? !match.game.renderer;
+    fill(this.#element, drawn && describe(drawn, match, codec, isOpen));
   }
 }
 
-function describe({ moment, marks }, match, codec) {
+function describe({ moment, marks }, match, codec, isOpen) {
   const { snapshot, bytes } = moment;
   const isSeat = snapshot.seat !== null;
   const blocks = blocksOf(codec.schema, snapshot, bytes.length);
@@ -33,7 +43,6 @@ function describe({ moment, marks }, match, codec) {
   const notes = marks.filter((mark) => mark.text).map((mark) => h("li", null, mark.text));
   const age = marks[0]?.seconds > 0 && h("small.age", null, `${marks[0].seconds.toFixed(1)} s ago`);
   const command = moment.command.length > 0 && commandFields(codec, moment.command);
-  const open = !match.game.renderer;
   return [
     h("h2", null, `Snapshot of tick ${moment.tick}`, h("b.size", null, `${bytes.length} B`)),
     h("div.budget", null, [...blocks, transport].map(slice)),
@@ -50,7 +59,7 @@ function describe({ moment, marks }, match, codec) {
       "div.blocks",
       null,
       h("h2", null, "Blocks"),
-      blocks.map((block) => details(block, open)),
+      blocks.map((block) => details(block, isOpen(block))),
     ),
   ];
 }
@@ -74,13 +83,14 @@ function blocksOf(schema, snapshot, total) {
   return blocks.map((block, index) => ({ ...block, colour: colourOf(index + 7) }));
 }
 
+/** A closed one holds no fields, since writing every block's would be the dearest part of a frame. */
 function details({ name, layout, records, size, colour }, open) {
   const count = h("small", null, layout.many && records.length > 0 && `× ${records.length}`);
   return h(
-    `details#${name}`,
+    "details",
     { "--colour": colour, "data-block": name, "data-faded": !size, open },
     h("summary", { title: layout.meaning }, h("span", null, name), count, h("b", null, size ? `${size} B` : "none")),
-    records.map((record) => fields(layout.fields, record)),
+    open && records.map((record) => fields(layout.fields, record)),
   );
 }
 
