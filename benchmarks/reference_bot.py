@@ -28,6 +28,8 @@ ROOT = Path(__file__).parent.parent
 NASTY = runpy.run_path(str(ROOT / "tests/reference_bot/nasty_maps.py"))
 COMPETITIVE = ["kiln", "quarry", "abbey"]
 STYLES = 7  # of generated map
+LEAST_PAIRS = 6  # for an interval
+SELF_PLAY_MATCHES = 21
 STUCK_TICKS, STUCK_METRES = 3 * TICK_RATE, 1.0
 Options = argparse.Namespace
 
@@ -49,7 +51,8 @@ def compare(options: Options, one: str, other: str, target: str) -> None:
     """The real command, on the competitive maps and then on one generated map of each style."""
     groups = {"shipped": COMPETITIVE, "generated": generated_maps(options, STYLES)}
     for group, maps in ({"your": options.map} if options.map else groups).items():
-        settings = {"seed": options.seed, "pairs": options.count or 1, "rounds": options.rounds, "workers": 1}
+        pairs = options.count or math.ceil(LEAST_PAIRS / len(maps))
+        settings = {"seed": options.seed, "pairs": pairs, "rounds": options.rounds}
         command = [sys.executable, "-P", "-m", "fusewire.cli", "compare", one, other, "--json"]
         command += [f"--{name}={value}" for name, value in settings.items() if value is not None]
         command += [f"--map={name}" for name in maps] + ["--no-layout"] * options.no_layout
@@ -142,7 +145,7 @@ def report_rounds(name: str, matches: list[list[bool]], target: str) -> None:
 
 
 def self_play(options: Options) -> None:
-    seeds, every = range(options.seed, options.seed + (options.count or STYLES)), []
+    seeds, every = range(options.seed, options.seed + (options.count or SELF_PLAY_MATCHES)), []
     common = {"rounds": options.rounds, "layout": not options.no_layout}
     for name in options.map or [*COMPETITIVE, "generated"]:
         maps = generated_maps(options, len(seeds)) if name == "generated" else [name] * len(seeds)
