@@ -152,6 +152,16 @@ class GameSpec:
             instead = f", or a game that can: {others}" if others else ""
             raise FusewireError(f"{self.key} cannot seat {seats}: choose from {self.seats_in_words}{instead}")
 
+    def check_outcome(self, outcome: Outcome, seats: int) -> None:
+        groups, teams = [list(group) for group in outcome.placements], self.teams or seats
+        placed = sorted(seat for group in groups for seat in group)
+        if placed != list(range(seats)) or not all(group and group == sorted(group) for group in groups):
+            raise FusewireError(f"the placements are {groups}: they need each seat once, in rising order in its group")
+        if len(outcome.score) != teams or not all(type(each) is int and 0 <= each < 2**32 for each in outcome.score):
+            raise FusewireError(f"the score is {outcome.score}: it needs {teams} whole numbers from 0, by team")
+        if len(outcome.scoreboard) != seats or len({tuple(line) for line in outcome.scoreboard}) != 1:
+            raise FusewireError("each seat needs the same tallies")
+
 
 _games: dict[str, GameSpec] = {}
 _broken: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """Starting a game's match. A `Simulation` gets its rows, event numbers and saved state here."""
 
+from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from fusewire.protocol.cells import cells_for
 from fusewire.protocol.dice import Dice
+from fusewire.protocol.errors import FusewireError
 from fusewire.protocol.game import SPECTATOR, Game, GameSpec, Marks, MatchSettings, Outcome, Seats, Setup, Stage
 from fusewire.protocol.rows import NONE, Rows, as_matrix
 from fusewire.protocol.simulation import EVENT_BACKLOG, EVENT_NUMBERS, EVENTS, NumberedEvent, Simulation
@@ -82,8 +84,14 @@ class Hosted:
         return []
 
     def outcome(self) -> Outcome:
+        return self._outcome([range(self.simulation.seats)] if self._placements is None else self._placements)
+
+    def _outcome(self, groups: Sequence[Sequence[int]]) -> Outcome:
         simulation, seats = self.simulation, range(self.simulation.seats)
-        placements = [sorted(group) for group in ([seats] if self._placements is None else self._placements)]
+        try:
+            placements = [sorted(group) for group in groups]
+        except TypeError:
+            raise FusewireError(f"the placements are {groups}: give groups of seats, as in [[1], [0]]") from None
         score = simulation.score()
         if score is None:
             place = {seat: number for number, group in enumerate(placements) for seat in group}
@@ -123,4 +131,7 @@ class Hosted:
                 log.total += 1
                 del log.kept[:-EVENT_BACKLOG]
         simulation.emitted.clear()
-        self._placements = simulation.placements()
+        placements = simulation.placements()
+        if placements is not None:  # now, so that no result, replay or ranking is made from a wrong one
+            self._spec.check_outcome(self._outcome(placements), simulation.seats)
+        self._placements = placements

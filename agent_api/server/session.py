@@ -52,7 +52,7 @@ def contained(room: Room) -> Iterator[None]:
 def _end_for_fault(room: Room) -> None:
     log.exception("fault", extra={"facts": {"room": room.settings.name}})
     try:
-        room.close(SessionError(ErrorCode.INTERNAL, "a fault in the server ended this room"))
+        room.close(SessionError(ErrorCode.INTERNAL, "a fault in the game or the server ended this room"))
     except Exception:  # its members are already told; only a watcher can have failed again
         log.exception("fault while closing", extra={"facts": {"room": room.settings.name}})
 

@@ -80,14 +80,7 @@ def _placed(trial: Trial) -> None:
 
 
 def _require_placed(trial: Trial, seats: int, outcome: Outcome) -> None:
-    groups, teams = [list(group) for group in outcome.placements], trial.spec.teams or seats
-    placed = sorted(seat for group in groups for seat in group)
-    require(placed == list(range(seats)) and all(groups), f"the placements are {groups}")
-    require(all(group == sorted(group) for group in groups), f"the groups of {groups} are not in rising order")
-    whole = all(type(points) is int and 0 <= points < 2**32 for points in outcome.score)
-    require(whole and len(outcome.score) == teams, f"the score {outcome.score} is not {teams} whole numbers from 0")
-    columns = {tuple(line) for line in outcome.scoreboard}
-    require(len(outcome.scoreboard) == seats and len(columns) == 1, "each seat needs the same tallies")
+    trial.spec.check_outcome(outcome, seats)
     json.dumps([outcome.details, outcome.scoreboard], allow_nan=False)
 
 

@@ -21,6 +21,7 @@ from fusewire.matches.starter import write_game
 from fusewire.protocol import FusewireError
 from support import ROOT, fusewire, play_json, served
 
+AT_ONCE = "--lockstep", "--deadline", 0, "--wait", 0, "--countdown", 0
 STRANGER = """
 import importlib.util
 from fusewire.agent_api import Bot
@@ -96,9 +97,7 @@ def test_a_new_game_plays_records_verifies_budgets_and_conforms(installed):
 
 def test_a_client_that_never_installed_the_game_wins_it_from_the_welcomes_schema(installed, tmp_path):
     (tmp_path / "stranger.py").write_text(STRANGER)
-    with served(
-        "--game", "coin_chase", "--lockstep", "--deadline", 0, "--wait", 0, "--countdown", 0, **installed
-    ) as at:
+    with served("--game", "coin_chase", *AT_ONCE, **installed) as at:
         refused = fusewire("bot", "--server", at)
         assert refused.stderr.startswith("error: the room plays coin_chase: install it for its reference bot")
         played = fusewire("bot", tmp_path / "stranger.py", "--server", at, "--team", 0)
@@ -114,22 +113,7 @@ def test_the_javascript_codec_wins_it_from_the_welcomes_schema_too(installed, tm
 
 def test_a_new_bot_and_the_reference_bot_play_whichever_game_the_room_does(tmp_path):
     assert f"fusewire play {tmp_path}/roller --game bumper" in invoke("new", tmp_path / "roller", "--game", "bumper")
-    rules = (
-        "--game",
-        "bumper",
-        "--seats",
-        2,
-        "--lockstep",
-        "--deadline",
-        0,
-        "--wait",
-        0,
-        "--countdown",
-        0,
-        "--seed",
-        1,
-    )
-    with served(*rules) as at:
+    with served("--game", "bumper", "--seats", 2, "--seed", 1, *AT_ONCE) as at:
         with pytest.raises(FusewireError, match="the room plays bumper, and this bot defusal"):
             invoke("bot", "--game", "defusal", "--server", at)
         assert invoke("bot", "reference:hard", "--server", at).startswith("The match ended 1-0")
@@ -187,21 +171,16 @@ ORANGE_EAST = """() => {
 
 
 @pytest.mark.browser
-def test_a_person_plays_bumper_and_the_new_game_by_keys(tmp_path):
+def test_a_person_plays_the_new_game_by_keys(tmp_path):
     write_game(tmp_path / "tag")
     environment = environment_with(tmp_path, "tag", "fusewire_tag", tmp_path / "tag")
-    with chromium() as browser:
+    arguments = "play", "idle", "--game", "tag", "--seed", 1, "--human"
+    with showing(*arguments, env=environment) as play, chromium() as browser:
         page, faults = browser.new_page(viewport={"width": 900, "height": 500}), []
         page.on("pageerror", lambda error: faults.append(error))
-        for game in ("tag", "bumper"):
-            with showing("play", "idle", "--game", game, "--seats", 2, "--seed", 1, "--human", env=environment) as play:
-                page.goto(play.link)
-                page.click("button.start")
-                page.keyboard.down("ArrowRight")
-                if game == "bumper":
-                    page.wait_for_selector("#card .result")
-                    assert "human 0 rolled off" in " ".join(page.inner_text(".feed").split())
-                else:
-                    page.wait_for_function(f"() => ({ORANGE_EAST})() > 0.1", polling=300)
-                page.keyboard.up("ArrowRight")
+        page.goto(play.link)
+        page.click("button.start")
+        page.wait_for_function(f"() => ({ORANGE_EAST})() < 0.1", polling=300)
+        page.keyboard.down("ArrowRight")
+        page.wait_for_function(f"() => ({ORANGE_EAST})() > 0.1", polling=300)
     assert faults == []

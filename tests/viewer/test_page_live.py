@@ -73,6 +73,7 @@ def test_another_game_is_played_and_then_watched_with_its_own_renderer_the_docum
         page.keyboard.down("w")
         assert result_of(process)["score"] == [0, 1]
     assert page.inner_text("#card .result h1") == "idle 1 wins"
+    assert page.inner_text(".feed").split() == ["human", "0", "rolled", "off"]
     documented = re.search(r"```js\n(.*?)```", (ROOT / "docs/viewer.md").read_text(), re.DOTALL)[1]
     plain = 'export { default } from "../../plain.js";'
     broken = "export default { create: () => ({ frame() { throw new Error('on purpose'); } }) };"

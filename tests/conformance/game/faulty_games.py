@@ -83,6 +83,21 @@ class PlacesASeatTwice(Brief):
         return super().placements() and [[0], list(range(self.seats))]
 
 
+class PlacesWithoutGroups(Brief):
+    def placements(self):
+        return super().placements() and list(range(self.seats))
+
+
+class ScoresOneTeam(Brief):
+    def score(self):
+        return [1]
+
+
+class TalliesOneSeat(Brief):
+    def tallies(self, seat):
+        return {} if seat else {"first": 1}
+
+
 class Hangs(Brief):
     def step(self, commands):
         print("a game may print")

@@ -45,6 +45,9 @@ def test_defusal_passes():
         ("KeepsStateOutside", "seed/restores", "a restored match differs"),
         ("ForgetsASeat", "placements/cover", "the placements are [[1]]"),
         ("PlacesASeatTwice", "placements/cover", "the placements are [[0], [0, 1]]"),
+        ("PlacesWithoutGroups", "placements/cover", "the placements are [0, 1]: give groups of seats"),
+        ("ScoresOneTeam", "placements/cover", "the score is [1]: it needs 2 whole numbers"),
+        ("TalliesOneSeat", "placements/cover", "each seat needs the same tallies"),
         ("hasty", "cap/fits", "the cap is 64,000"),
         ("modest", "cap/true", "`fullest` allows 44"),
     ],
@@ -75,6 +78,12 @@ def test_a_game_that_hangs_crashes_or_differs_between_processes_fails(with_fault
     done = with_fault(fault, "conform", "game", "faulty", "--only", "seed/replays", "--only", "cap/fits", *more)
     assert (done.returncode, done.stderr) == (1, "")
     assert [text for text in said if text not in done.stdout] == [], done.stdout
+
+
+def test_play_blames_a_wrong_result_on_the_game_and_not_on_a_bot(with_fault):
+    done = with_fault("PlacesWithoutGroups", "play", "idle", "idle", "--game", "faulty")
+    assert (done.returncode, done.stdout, "the placements are [0, 1]" in done.stderr) == (1, "", True)
+    assert done.stderr.splitlines()[-1].startswith("error: the match stopped at tick 150: a fault in the game")
 
 
 def test_a_game_that_does_not_load_is_named_and_leaves_the_others_alone(with_fault):
