@@ -41,6 +41,7 @@ async def watch_room(seating: Seating, window: Window) -> None:
                     if not served:
                         await shown.enter_async_context(window.showing(show))
                         served = True
+                        seating = dataclasses.replace(seating, patience=0)  # so that the page hears of a loss at once
                     await show.follow(stream)
             except FusewireError as error:
                 if not served:

@@ -101,6 +101,19 @@ def test_a_seat_shows_only_what_its_snapshot_held(page, replay_link, stored):
     assert page.locator("details[open]").get_attribute("data-block") == "me"
 
 
+def test_with_no_floor_plan_the_surroundings_tell_whether_a_teammate_is_covered(page, replay_link, stored):
+    script = """async (snapshots) => {
+      const { beyondSurroundings } = await import("./games/defusal/ground.js");
+      return snapshots.map(JSON.parse).map(({ me, radar, bodies, surroundings }) =>
+        beyondSurroundings(me, radar[0] ?? bodies.find((body) => body.team === me.team), surroundings));
+    }"""
+    in_lanes, at_the_site = 360, ticks_of(stored, "planted")[0] - 8
+    page.goto(replay_link)
+    for seat in (0, 1):
+        snapshots = [to_json(decode(stored[seat][tick])) for tick in (in_lanes, at_the_site)]
+        assert page.evaluate(script, snapshots) == [True, False]
+
+
 def test_names_and_debug_text_stay_text(page, replay_link, markup):
     open_paused(page, replay_link)
     page.click("#table tr[data-seat='0']")

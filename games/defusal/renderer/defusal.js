@@ -3,7 +3,7 @@
 import { Camera, INK, NIGHT, colourOf } from "fusewire/kit";
 import { Effects } from "./effects.js";
 import { drawBomb, drawCone, drawFog, drawPlayer, radians, shape } from "./figures.js";
-import { drawSites, drawSurroundings, eyeHeight, groundOf } from "./ground.js";
+import { beyondSurroundings, drawSites, drawSurroundings, eyeHeight, groundOf } from "./ground.js";
 import { command } from "./hands.js";
 import { Hud, marker } from "./hud.js";
 import { blend, extrapolate, eyesOf, playersIn } from "./motion.js";
@@ -26,6 +26,10 @@ function create(host) {
       { x: site.max_x, y: site.max_y },
     ]);
     return (seenBox = around([...players, ...corners], 4, seenBox));
+  }
+
+  function isCovered(eyes, player, { surroundings }) {
+    return ground ? ground.covers(eyes, player) : beyondSurroundings(eyes, player, surroundings);
   }
 
   /** A seat is not sent its own shots, so the line of aim stands in for them. */
@@ -78,7 +82,7 @@ function create(host) {
       for (const player of players) {
         const own = player === eyes;
         const unseen = player.onRadar && !own;
-        const covered = unseen && (!ground || !eyes || ground.covers(eyes, player));
+        const covered = unseen && (!eyes || isCovered(eyes, player, snapshot));
         drawPlayer(context, camera, player, { own, covered, faint: unseen && !covered });
       }
       drawBomb(context, camera, snapshot.bomb);

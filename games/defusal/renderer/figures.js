@@ -72,7 +72,7 @@ export function drawPlayer(context, camera, player, { covered, faint, own }) {
   if (!covered) context.fill();
   context.stroke();
   Object.assign(context, {
-    font: `700 ${Math.round(radius * 1.3)}px ${FONT}`,
+    font: `700 ${Math.round(radius * (player.seat < 10 ? 1.3 : 1))}px ${FONT}`,
     textAlign: "center",
     textBaseline: "middle",
   });

@@ -185,9 +185,19 @@ export function drawSites(context, camera, sites) {
   }
 }
 
+/** Where the rays of `surroundings` begin. */
+const cellCentre = ({ x, y }, cell) => [x, y].map((at) => (Math.floor(at / cell) + 0.5) * cell);
+
+/** What stands in for `covers` with no floor plan: whether the rays on both sides of a player end short of it. */
+export function beyondSurroundings(eyes, player, { cell, ranges }) {
+  const [x, y] = cellCentre(eyes, cell);
+  const ray = Math.floor((Math.atan2(player.y - y, player.x - x) / (2 * Math.PI)) * ranges.length);
+  return Math.hypot(player.x - x, player.y - y) > Math.max(ranges.at(ray), ranges.at(ray + 1));
+}
+
 /** The `surroundings` block: where each of its rays ends. With no floor plan it is all that a seat knows of walls. */
 export function drawSurroundings(context, camera, eyes, { cell, ranges }, filled) {
-  const [x, y] = [eyes.x, eyes.y].map((at) => (Math.floor(at / cell) + 0.5) * cell);
+  const [x, y] = cellCentre(eyes, cell);
   const ends = ranges.map((range, index) => {
     const yaw = (index / ranges.length) * 2 * Math.PI;
     return [camera.x(x + range * Math.cos(yaw)), camera.y(y + range * Math.sin(yaw))];
