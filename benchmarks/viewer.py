@@ -52,6 +52,12 @@ def take_frames(page):
     return page.evaluate("frameTimes.splice(0)")
 
 
+def script_milliseconds(tools):
+    """Of processor time, all told. Unlike the clock, it does not run while other programs have the core."""
+    metrics = tools.send("Performance.getMetrics")["metrics"]
+    return 1000 * next(each["value"] for each in metrics if each["name"] == "ScriptDuration")
+
+
 def report_memory(label, tools, process):
     tools.send("HeapProfiler.collectGarbage")
     heap, nodes = tools.send("Runtime.getHeapUsage"), tools.send("Memory.getDOMCounters")["nodes"]
@@ -69,16 +75,19 @@ def measure_replay(page, tools, path):
         for view, label in ((1, "seat 0"), (0, "spectator")):
             page.select_option("#seat", index=view)
             report(f"seek, {label}", [page.evaluate(TIME_SEEK, tick) for tick in draws.sample(range(last), SEEKS)])
-            frames = []
+            frames, spent = [], 0
             page.keyboard.press("Space")
             for tick in draws.sample(range(last - 1000), PLACES):
                 page.locator("#position").fill(str(tick))
                 page.wait_for_timeout(200)
+                spent -= script_milliseconds(tools)
                 take_frames(page)
                 page.wait_for_timeout(1000)
                 frames += take_frames(page)
+                spent += script_milliseconds(tools)
             page.keyboard.press("Space")
             report(f"script a frame, {label}", frames)
+            print(f"{'  as processor time':<34} mean   {spent / len(frames):5.1f} ms")
         page.select_option("#speed", index=7)
         for key in ("Home", "Space"):
             page.keyboard.press(key)
@@ -112,6 +121,7 @@ def main():
         page = browser.new_page(viewport=SCREEN)
         page.add_init_script(TIME_FRAMES)
         tools, path = page.context.new_cdp_session(page), given.file or f"{folder}/match.fwr"
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
         if given.live:
             return measure_live(page, tools)
         if not given.file:
