@@ -214,7 +214,8 @@ class Batch:
             if advising:
                 self._advise(piece, self._scripted, self.arrays.read, self._sticks)
             inputs: tuple[Any, ...] = *arrays, *stage.ground, stage.starts, self._terms[piece[0]], *self._fixed
-            kernels.play(chosen, *inputs, given, seen, deeds, rewards, standings, *_working_space())
+            inputs += given, seen, deeds, rewards, standings, *_working_space()
+            kernels.play(chosen, *inputs)
 
         share_out(work, pieces, self._threads)
         return Stepped(seen[: self.rows], rewards[: self.rows], standings, deeds[: self.rows])
