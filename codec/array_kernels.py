@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fusewire.codec.compiled import inlined_rule, kernel
+from fusewire.codec.prefetching import prefetch_span
 from fusewire.protocol.declare import HEADER, View
 from fusewire.protocol.rows import NONE
 from fusewire.protocol.schema import PREFIX_BYTES
@@ -40,6 +41,7 @@ _HEADER_NAMES = [field.name for field in HEADER.fields]
 _VIEW_START, _VIEW_CELLS = _HEADER_NAMES.index("tick"), len(View.__struct_fields__)
 _SEAT, _BLOCK_COUNT = View.__struct_fields__.index("seat"), _HEADER_NAMES.index("block_count")
 _HEADER_SIZE = HEADER.size
+_ROWS_AHEAD = 3
 
 
 @inlined_rule
@@ -125,6 +127,8 @@ def encode_snapshots(
     header, at = fixed.copy(), 0
     for number in range(len(rows)):
         row, start = rows[number], at
+        # Rows are wide and mostly empty, which the processor cannot foresee. One a little later is filled much alike.
+        address = rows[min(number + _ROWS_AHEAD, len(rows) - 1)].ctypes.data
         for column in range(_VIEW_CELLS):
             header[_VIEW_START + column] = row[column]
         header[_BLOCK_COUNT] = 0
@@ -141,6 +145,7 @@ def encode_snapshots(
             count = row[part.column]
             if not part.least <= count <= part.most:
                 return number, part.column
+            prefetch_span(address, part.column * row.itemsize, (1 + count * part.cells) * row.itemsize)
             if count:
                 out[at], out[at + 1] = part.id, count * part.record_size
                 at += PREFIX_BYTES

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fusewire.codec.compiled import long_kernel_over, rule
+from fusewire.codec.prefetching import prefetch_span
 from fusewire.games import defusal
 from fusewire.games.defusal import codes, records
 from fusewire.games.defusal.chance import TRAINING, draw
@@ -17,7 +18,7 @@ from fusewire.protocol.game import Marks, Seats
 from fusewire.protocol.rows import NONE, Rows
 from fusewire.training import actions, scripted
 from fusewire.training.actions import Floats, Stick, read_action, write_command
-from fusewire.training.fetching import fetch, fetch_seat
+from fusewire.training.fetching import fetch_seat
 from fusewire.training.observations import UNKNOWN
 from fusewire.training.records import (
     ELIMINATE,
@@ -106,7 +107,7 @@ def play(
                 rewards[line] = _weigh(amounts, weights)
                 _copy(read[index, seat], shown[index, seat])
                 sent, acknowledged = read[index, seat : seat + 1], shown[index, seat : seat + 1]
-                fetch(observations[line])
+                prefetch_span(observations[line].ctypes.data, 0, observations[line].nbytes)
                 view(one, heights, landmarks, ranges, seats[seat : seat + 1], sent, acknowledged, row)
                 for run in runs:
                     _scale(cells[run[0] :], scales[run[1] :], observations[line, run[1] : run[1] + run[2]])

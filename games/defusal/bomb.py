@@ -117,6 +117,15 @@ def hold_use(match: MatchState, ground: Ground, player: Player, held: bool) -> N
 
 
 @inlined_rule
+def is_in_play(match: MatchState) -> bool:
+    """Whether anyone could be picking the bomb up, or is planting or defusing it."""
+    bomb = match.bomb
+    if bomb.phase == codes.CARRIED:
+        return is_using(match.players[bomb.carrier])
+    return bomb.phase == codes.DROPPED or bomb.defuser != NOBODY
+
+
+@inlined_rule
 def work_on_bomb(match: MatchState, ground: Ground, player: Player) -> None:
     if not is_using(player):
         return

@@ -75,10 +75,13 @@ def _travel(match: MatchState, ground: Ground, player: Player) -> None:
 @rule
 def _body_in_the_way(match: MatchState, player: Player, x: int, y: int) -> int:
     """Bodies that overlap, after one has fallen into the other, can always move apart."""
-    near = 0
-    for seat in range(match.seats):  # usually only the player is, and counting is quicker than choosing
-        near += (match.players[seat].x - x) ** 2 + (match.players[seat].y - y) ** 2 < _TOUCHING**2
-    for place in range(match.seats if near > ((player.x - x) ** 2 + (player.y - y) ** 2 < _TOUCHING**2) else 0):
+    for seat in range(match.seats):  # usually nobody is near, and that is quicker to learn in seat order
+        other = match.players[seat]
+        if (max(abs(other.x - x), abs(other.y - y)) < _TOUCHING) & (seat != player.seat):
+            break
+    else:
+        return NOBODY
+    for place in range(match.seats):
         other = match.players[match.order[place]]
         gap = (other.x - x) ** 2 + (other.y - y) ** 2
         if gap < _TOUCHING**2 and other.health > 0 and gap < (other.x - player.x) ** 2 + (other.y - player.y) ** 2:

@@ -4,7 +4,7 @@ from typing import Any
 
 from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
-from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, hold_use, pick_up_bomb, work_on_bomb
+from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, hold_use, is_in_play, pick_up_bomb, work_on_bomb
 from fusewire.games.defusal.chance import shuffle_seats
 from fusewire.games.defusal.combat import land_shot, shoot
 from fusewire.games.defusal.economy import buy
@@ -24,11 +24,7 @@ def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> N
     """`fresh` is true on the tick that the commands enter the game, when their presses act."""
     match.tick += 1
     shuffle_seats(match)
-    for place in range(match.seats):
-        player = match.players[match.order[place]]
-        if fresh and commands[player.seat].radio != NONE:
-            player.radio_waiting = commands[player.seat].radio
-        send_radio(match, player)
+    _talk(match, commands, fresh)
     if match.phase == codes.OVER:
         match.clock -= 1
         if match.clock == 0:
@@ -43,7 +39,7 @@ def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> N
         if match.players[seat].health > 0:
             turn_view(match, match.players[seat])
     _fight(match, ground)
-    for place in range(match.seats):
+    for place in range(match.seats if is_in_play(match) else 0):
         player = match.players[match.order[place]]
         if player.health > 0:
             pick_up_bomb(match, ground, player)
@@ -57,6 +53,17 @@ def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> N
         if match.clock == 0:
             match.phase, match.clock = codes.LIVE, ROUND_TICKS
     carry_sounds(match)
+
+
+@inlined_rule
+def _talk(match: MatchState, commands: Rows, fresh: bool) -> None:
+    waiting = False
+    for seat in range(match.seats):
+        if fresh and commands[seat].radio != NONE:
+            match.players[seat].radio_waiting = commands[seat].radio
+        waiting |= match.players[seat].radio_waiting != NONE
+    for place in range(match.seats if waiting else 0):
+        send_radio(match, match.players[match.order[place]])
 
 
 @inlined_rule

@@ -9,11 +9,12 @@ _SWAY_STEPS = 40
 
 def next_turn(yaw_left: int, pitch_left: int, yaw_speed: int, pitch_speed: int) -> tuple[int, int]:
     """This tick's turn under the motor model, given the turn that is left and the last tick's."""
-    left = root(yaw_left * yaw_left + pitch_left * pitch_left)
-    braking = tuning.TURN_ACCELERATION
-    # The fastest speed from which braking each tick stops on the target.
-    stoppable = max((root(braking * braking + 8 * braking * left) - braking) // 2 - braking // 8, braking)
-    want_yaw, want_pitch = limit(yaw_left, pitch_left, min(stoppable, tuning.MAX_TURN))
+    square, braking = yaw_left * yaw_left + pitch_left * pitch_left, tuning.TURN_ACCELERATION
+    want_yaw, want_pitch = yaw_left, pitch_left
+    if square > braking * braking:
+        # The fastest speed from which braking each tick stops on the target.
+        stoppable = max((root(braking * braking + 8 * braking * root(square)) - braking) // 2 - braking // 8, braking)
+        want_yaw, want_pitch = limit(yaw_left, pitch_left, min(stoppable, tuning.MAX_TURN))
     gain_yaw, gain_pitch = limit(want_yaw - yaw_speed, want_pitch - pitch_speed, tuning.TURN_ACCELERATION)
     return limit(yaw_speed + gain_yaw, pitch_speed + gain_pitch, tuning.MAX_TURN)
 
