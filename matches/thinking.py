@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fusewire.agent_api.server import Match, Watcher
-from fusewire.protocol.game import Marks
+from fusewire.agent_api.server.audience import Audience
 
 
 @dataclass
@@ -27,9 +27,7 @@ class Stopwatch(Watcher):
         self.by_team = defaultdict[int, Thinking](Thinking)
         self._shown_at = 0.0
 
-    def showed(
-        self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: tuple[Marks, Marks]
-    ) -> None:
+    def showed(self, match: Match, audience: Audience, snapshots: Sequence[bytes]) -> None:
         self._shown_at = time.monotonic()
 
     def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:

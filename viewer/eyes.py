@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from fusewire.agent_api.replay import Moment
 from fusewire.agent_api.server import Match, Watcher
-from fusewire.protocol.game import SPECTATOR, Marks
+from fusewire.agent_api.server.audience import Audience
+from fusewire.protocol.game import SPECTATOR
 
 
 class Eyes(Watcher):
@@ -21,10 +22,8 @@ class Eyes(Watcher):
     def noted(self, match: Match, seat: int, tick: int, debug: bytes) -> None:
         self._debug[seat] = [debug]
 
-    def showed(
-        self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: tuple[Marks, Marks]
-    ) -> None:
-        for seat, snapshot in zip(seats, snapshots, strict=True):
+    def showed(self, match: Match, audience: Audience, snapshots: Sequence[bytes]) -> None:
+        for seat, snapshot in zip(audience.viewers, snapshots, strict=True):
             if seat != SPECTATOR:
                 moment = Moment(match.game.tick, snapshot, self._commands.get(seat), self._debug.pop(seat, []))
                 self._publish(seat, moment)

@@ -10,11 +10,12 @@ import numpy as np
 from fusewire.agent_api.replay.content import Closing, Opening
 from fusewire.agent_api.replay.writer import Debug, Frames, Hash, Step, Writer
 from fusewire.agent_api.server import Match, RoomSettings, Watcher
+from fusewire.agent_api.server.audience import Audience
 from fusewire.agent_api.server.feed import seat_array
 from fusewire.agent_api.server.match import state_digest
 from fusewire.agent_api.server.messages import setup_message
 from fusewire.codec.arrays import array_codec_for
-from fusewire.protocol.game import SPECTATOR, Marks
+from fusewire.protocol.game import SPECTATOR
 
 DEBUG_ALLOWANCE = 16 * 1024 * 1024  # for a seat in one match, so that one bot cannot fill the disk
 _SPECTATOR = seat_array([SPECTATOR])
@@ -40,9 +41,8 @@ class Recorder(Watcher):
         if tick % match.step == 0 or match.game.finished:
             self._look(match)
 
-    def showed(
-        self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: tuple[Marks, Marks]
-    ) -> None:
+    def showed(self, match: Match, audience: Audience, snapshots: Sequence[bytes]) -> None:
+        seats, marks = audience.viewers, audience.marks()
         if SPECTATOR in seats:  # the replay has a spectator's view of its own, with no gaps
             kept = [index for index, seat in enumerate(seats) if seat != SPECTATOR]
             seats, snapshots = [seats[n] for n in kept], [snapshots[n] for n in kept]

@@ -17,7 +17,7 @@ from fusewire.codec import Codec, codec_for
 from fusewire.codec.arrays import array_codec_for
 from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
-from fusewire.protocol.game import SPECTATOR, Marks
+from fusewire.protocol.game import SPECTATOR
 from fusewire.protocol.hosting import new_game
 from fusewire.protocol.session import IN_FLIGHT_SECONDS, MAX_DEBUG_BYTES
 
@@ -35,10 +35,8 @@ class Watcher:
     def stepped(self, match: "Match", commands: Sequence[bytes], ticks: int) -> None:
         """After the game took these, one for each seat."""
 
-    def showed(
-        self, match: "Match", seats: Sequence[int], snapshots: Sequence[bytes], marks: tuple[Marks, Marks]
-    ) -> None:
-        """After these were sent, each made from its row of the sent and the acknowledged marks."""
+    def showed(self, match: "Match", audience: Audience, snapshots: Sequence[bytes]) -> None:
+        """After these were sent, one to each of its viewers."""
 
     def noted(self, match: "Match", seat: int, tick: int, debug: bytes) -> None:
         """When a seat sends debug bytes with its answer to a tick."""
@@ -144,7 +142,7 @@ class Match:
         self.stats.snapshots += len(snapshots)
         self.stats.snapshot_bytes += sum(map(len, snapshots))
         for watcher in self.watchers:
-            watcher.showed(self, self._audience.viewers, snapshots, self._audience.marks())
+            watcher.showed(self, self._audience, snapshots)
 
     def _legal_commands(self, feed: Feed, message: pb.Commands) -> list[bytes]:
         binary, texts = message.commands, message.commands_json

@@ -78,7 +78,7 @@ class Scene(Watcher):
             self.tidy()
             self._directing = False
 
-    def showed(self, match: Match, seats: Sequence[int], snapshots: Sequence[bytes], marks: object) -> None:
+    def showed(self, match: Match, audience: object, snapshots: Sequence[bytes]) -> None:
         if snapshots and not self.has_commanded:
             self.has_commanded = decode(snapshots[0], match.spec.schema).last_command is not None
 
