@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import compress
+from operator import is_not
 from typing import Any
 
 import msgspec
@@ -72,7 +74,7 @@ def _packer(layout: Layout) -> Packer:
     """A record is one little-endian integer, with each field at its bit offset."""
     # Most fields of most commands are False or None, which are quick to know by identity.
     never = object()
-    plan, resting = [], 0
+    plan, usuals, resting = [], [], 0
     for field in layout.fields:
         mask = (1 << field.bits * field.count) - 1
         usual = never
@@ -80,15 +82,15 @@ def _packer(layout: Layout) -> Packer:
             usual = dequantise(field, field.idle)
             resting |= (field.idle & mask) << field.offset
         idle = 0 if usual is never else field.idle & mask
-        plan.append((_quantiser(layout.name, field), usual, mask, idle, field.offset))
+        plan.append((len(plan), _quantiser(layout.name, field), mask, idle, field.offset))
+        usuals.append(usual)
 
     def pack(record: Any) -> bytes:
         if getattr(record, "__struct_fields__", None) != names:
             refuse_record(layout.name, record)
-        bits = resting
-        for value, (quantise, usual, mask, idle, offset) in zip(msgspec.structs.astuple(record), plan, strict=True):
-            if value is not usual:
-                bits ^= (quantise(value) & mask ^ idle) << offset
+        bits, values = resting, msgspec.structs.astuple(record)
+        for place, quantise, mask, idle, offset in compress(plan, map(is_not, values, usuals)):
+            bits ^= (quantise(values[place]) & mask ^ idle) << offset
         return bits.to_bytes(layout.size, "little")
 
     names = tuple(field.name for field in layout.fields)
