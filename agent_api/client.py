@@ -4,11 +4,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from queue import SimpleQueue
-from typing import Any, Self
+from typing import Self
 
 import grpc
 
-from fusewire.agent_api.channels import PLAY_METHOD, open_channel
+from fusewire.agent_api.blocking_call import BlockingCall
+from fusewire.agent_api.channels import open_channel
 from fusewire.agent_api.conversation import (
     LEAVE,
     LEAVE_SECONDS,
@@ -50,11 +51,9 @@ class Client(Joined):
     def __exit__(self, *_: object) -> None:
         if self.result is None:
             # Free the seats now, where a dropped connection would hold them.
-            ended = threading.Event()
-            self._requests.put(LEAVE)
-            if self._call.add_callback(ended.set):
-                threading.Thread(target=self._pump, args=(SimpleQueue(),), daemon=True).start()
-                ended.wait(LEAVE_SECONDS)
+            self._call.requests.put(LEAVE)
+            self._call.read_in_thread(lambda: self._pump(SimpleQueue()))
+            self._call.ended.wait(LEAVE_SECONDS)
         self._close()
 
     def __iter__(self) -> Iterator[Frame]:
@@ -63,7 +62,7 @@ class Client(Joined):
     def __next__(self) -> Frame:
         conversation = self._conversation
         if request := conversation.owed():
-            self._requests.put(request)
+            self._call.requests.put(request)
         while conversation.result is None:
             if frame := conversation.read(next(self._batches)):
                 return frame
@@ -71,25 +70,23 @@ class Client(Joined):
 
     def send(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> None:
         """Answer the latest frame with a command for each seat, and perhaps bytes for the replay."""
-        self._requests.put(self._conversation.answer(commands, debug))
+        self._call.requests.put(self._conversation.answer(commands, debug))
 
     def _open(self) -> None:
         join = self._seating.join()
         self._channel = open_channel(grpc, self._seating.address, self._seating.ca)
-        self._requests: SimpleQueue[bytes | None] = SimpleQueue()
-        self._requests.put(join)
         self._reading = threading.Lock()
-        play = self._channel.stream_stream(PLAY_METHOD, response_deserializer=pb.PlayResponse.FromString)
-        self._call: Any = play(iter(self._requests.get, None))
+        self._call = BlockingCall(self._channel, pb.PlayResponse.FromString)
+        self._call.requests.put(join)
 
     def _close(self) -> None:
-        self._requests.put(None)
+        self._call.close()
         self._channel.close()
 
     def _receive(self) -> pb.PlayResponse:
         try:
             with self._reading:
-                response: pb.PlayResponse = next(filter(is_known, self._call))
+                response: pb.PlayResponse = next(filter(is_known, self._call.responses))
         except StopIteration:
             raise connection_error(self._seating.address, None) from None
         except grpc.RpcError as error:
@@ -103,7 +100,7 @@ class Client(Joined):
     def _newest(self) -> Iterator[Sequence[pb.PlayResponse]]:
         """Everything that came while the caller was busy. A thread reads, so that nothing waits unseen."""
         inbox: SimpleQueue[pb.PlayResponse | SessionError] = SimpleQueue()
-        threading.Thread(target=self._pump, args=(inbox,), daemon=True).start()
+        self._call.read_in_thread(lambda: self._pump(inbox))
         while True:
             held = [inbox.get()]
             while not inbox.empty():

@@ -3,13 +3,12 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from queue import SimpleQueue
 from typing import Any
 
 import grpc
 from google.protobuf.message import DecodeError
 
-from fusewire.agent_api.channels import PLAY_METHOD
+from fusewire.agent_api.blocking_call import BlockingCall
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.conformance.report import BrokenRuleError, require
 from fusewire.protocol import ErrorCode
@@ -28,9 +27,8 @@ class Stream:
         self.timeout = timeout
         self.welcome = pb.Welcome()
         self.has_left = False
-        self._requests: SimpleQueue[bytes | None] = SimpleQueue()
-        play: Any = channel.stream_stream(PLAY_METHOD)
-        self._call = play(iter(self._requests.get, None))
+        self._blocking = BlockingCall(channel)
+        self._requests, self._call = self._blocking.requests, self._blocking.responses
         self._reader = ThreadPoolExecutor(1)
         self._next: Future[bytes | None] = self._reader.submit(self._read)
 
@@ -47,8 +45,7 @@ class Stream:
         self._requests.put(None)
 
     def drop(self) -> None:
-        self._call.cancel()
-        self.half_close()
+        self._blocking.close()
         self._reader.shutdown(wait=False)
 
     def is_silent_for(self, seconds: float) -> bool:

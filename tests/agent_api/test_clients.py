@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import islice
 
 import pytest
 
@@ -43,6 +44,16 @@ def test_both_clients_play_the_same_match():
     with served(*LOCKSTEP) as server:
         assert asyncio.run(play(server)) == client.result
     assert (client.result.score, client.result.placements, client.result.ticks) == ([0, 1], [[1], [0]], 7680)
+
+
+@pytest.mark.parametrize("room", [LOCKSTEP, (*QUICK, "--seats", 2)], ids=["lockstep", "real_time"])
+def test_no_thread_outlives_a_client_since_one_could_hang_pythons_exit(room):
+    with served(*room) as server:
+        for frames in (0, 1, 2, 3, None if room is LOCKSTEP else 4):
+            before = set(threading.enumerate())
+            with Client(Seating(server=server, seats=2)) as client:
+                list(islice(client, frames))
+            assert set(threading.enumerate()) <= before
 
 
 def test_mistakes_in_send_are_named_and_cost_nothing():
