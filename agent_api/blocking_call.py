@@ -27,10 +27,15 @@ class BlockingCall:
         thread.start()
         self._threads.append(thread)
 
-    def close(self) -> None:
-        """Python's exit freezes a daemon thread where it is. If one held the call's lock, its finaliser would hang."""
+    def cancel(self) -> None:
         self.responses.cancel()
         self.requests.put(None)
+
+    def join(self) -> None:
+        """Wait for the threads, once every call on the channel is over, since they share one.
+
+        Python's exit freezes a daemon thread where it is. If one held the call's lock, its finaliser would hang.
+        """
         self.ended.wait(_JOIN_SECONDS)
         for thread in self._threads:
             thread.join(_JOIN_SECONDS)

@@ -80,7 +80,8 @@ class Client(Joined):
         self._call.requests.put(join)
 
     def _close(self) -> None:
-        self._call.close()
+        self._call.cancel()
+        self._call.join()
         self._channel.close()
 
     def _receive(self) -> pb.PlayResponse:

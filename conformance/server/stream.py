@@ -45,8 +45,11 @@ class Stream:
         self._requests.put(None)
 
     def drop(self) -> None:
-        self._blocking.close()
+        self._blocking.cancel()
         self._reader.shutdown(wait=False)
+
+    def join(self) -> None:
+        self._blocking.join()
 
     def is_silent_for(self, seconds: float) -> bool:
         return not wait([self._next], seconds).done

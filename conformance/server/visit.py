@@ -66,6 +66,8 @@ class Visit:
                 self.joined(token=token).leave()
         for stream in self._streams:
             stream.drop()
+        for stream in self._streams:
+            stream.join()
 
     def open(self) -> Stream:
         self._streams.append(Stream(self._channel, self.timeout))
