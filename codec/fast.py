@@ -74,7 +74,7 @@ def _packer(layout: Layout) -> Packer:
     """A record is one little-endian integer, with each field at its bit offset."""
     # Most fields of most commands are False or None, which are quick to know by identity.
     never = object()
-    plan, usuals, resting = [], [], 0
+    plan, resting, usuals = [], 0, list[object]()
     for field in layout.fields:
         mask = (1 << field.bits * field.count) - 1
         usual = never
@@ -82,7 +82,7 @@ def _packer(layout: Layout) -> Packer:
             usual = dequantise(field, field.idle)
             resting |= (field.idle & mask) << field.offset
         idle = 0 if usual is never else field.idle & mask
-        plan.append((len(plan), _quantiser(layout.name, field), mask, idle, field.offset))
+        plan.append((len(usuals), _quantiser(layout.name, field), mask, idle, field.offset))
         usuals.append(usual)
 
     def pack(record: Any) -> bytes:
