@@ -70,8 +70,9 @@ def run(root: Path, desk: Desk, wish: Wish, workers: int | None = None, ray: str
     with _only_run(root):
         outbox, bots = Outbox(root), installed_bots(root)
         # A fact gives away its seed, so a result waits while the other leg of its pair may still have to be played.
-        legs = Counter(map(_pair_of, outbox.jobs()))
-        yield from deliver(outbox, desk, [job for job in outbox.jobs() if legs[_pair_of(job)] == len(LEGS)])
+        waiting = outbox.jobs()
+        legs = Counter(map(_pair_of, waiting))
+        yield from deliver(outbox, desk, [job for job in waiting if legs[_pair_of(job)] == len(LEGS)])
         sheet = desk.issue(replace(wish, installed=bots.keys()))
         unplayed = {job.id for job in sheet.jobs}.difference(outbox.jobs())
 
