@@ -1,6 +1,6 @@
 """What a game gives the room. The room owns seats and the clock; the game owns the arena."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -30,6 +30,7 @@ class MatchSettings:
     map: str | None = None  # what the game's `read_map` returned; None for its default
     rounds: int | None = None  # stop after this many
     motor_seats: frozenset[int] = frozenset()  # the seats under the motor model
+    behaviour: int | None = None  # an earlier behaviour version, to replay what is stored; None for the newest
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ class GameSpec:
     controls: str = ""  # for a person, in one line
     schema: Schema
     behaviour_version: int  # raised by anything that changes an outcome
+    earlier_behaviours: Collection[int] = ()  # those that `create` still plays, when MatchSettings asks for one
     tick_rate: int
     snapshot_rate: int
     teams: int | None  # equal teams of consecutive seats; None for a free-for-all
@@ -137,6 +139,9 @@ class GameSpec:
     def seats_in_words(self) -> str:
         counts = self.seat_range
         return f"{counts[0]} to {counts[-1]}" if counts.step == 1 < len(counts) else ", ".join(map(str, counts))
+
+    def can_simulate(self, behaviour: int) -> bool:
+        return behaviour == self.behaviour_version or behaviour in self.earlier_behaviours
 
     def team_of(self, seat: int, seats: int) -> int:
         return seat * self.teams // seats if self.teams else seat
