@@ -44,7 +44,13 @@ def verify(file: File) -> None:
 
     with Replay(file) as replay, options.saying_when_compiling():
         closing = verify(replay)
+        snapshots = sum(len(shown.ticks) for chunk in replay.chunks() for shown in chunk.viewers.values())
     print(f"Verified: {options.dashed(closing.score)} after {closing.ticks:,} ticks, state hash {closing.state_hash}")
+    print(
+        f"Checked: the checksums, {snapshots:,} snapshots, {'the state hashes, ' * replay.has_value_hashes}the result"
+    )
+    if not replay.has_value_hashes:
+        print("Not checked: the state hashes, which format 1 took of memory, and which cannot be made again")
 
 
 @app.command()

@@ -12,7 +12,7 @@ import zstandard
 
 from fusewire.protocol import FusewireError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # what is written. Every earlier one is read.
 SIGNATURE = b"FUSEWIRE REPLAY\n"
 MAX_RECORD_BYTES = 256 * 1024 * 1024  # unpacked
 _VERSION = struct.Struct("<H")
@@ -55,15 +55,22 @@ def pack(kind: Kind, first_tick: int, last_tick: int, content: object) -> bytes:
     return prefix + _CHECK.pack(zlib.crc32(prefix)) + payload
 
 
-def read_index(file: BinaryIO) -> tuple[list[Entry], str | None]:
-    """Every whole record from the start, and what is wrong if they do not reach the end of the file."""
+def read_version(file: BinaryIO) -> int:
+    file.seek(0)
     start = file.read(len(FILE_START))
     if len(start) < len(FILE_START) or not start.startswith(SIGNATURE):
         raise ReplayError("it is not a Fusewire replay")
     (version,) = _VERSION.unpack_from(start, len(SIGNATURE))
-    if version != FORMAT_VERSION:
-        raise ReplayError(f"it has format version {version}, and this release reads {FORMAT_VERSION}: upgrade Fusewire")
-    entries, at, size = list[Entry](), len(start), file.seek(0, os.SEEK_END)
+    if not 1 <= version <= FORMAT_VERSION:
+        known = f"this release reads 1 to {FORMAT_VERSION}"
+        raise ReplayError(f"it has format version {version}, and {known}: upgrade Fusewire")
+    return int(version)
+
+
+def read_index(file: BinaryIO) -> tuple[list[Entry], str | None]:
+    """Every whole record from the start, and what is wrong if they do not reach the end of the file."""
+    read_version(file)
+    entries, at, size = list[Entry](), len(FILE_START), file.seek(0, os.SEEK_END)
     while at < size:
         file.seek(at)
         prefix, check = file.read(_PREFIX.size), file.read(_CHECK.size)

@@ -42,13 +42,29 @@ class Shown(msgspec.Struct, frozen=True, array_like=True):
             raise ValueError("a viewer's lists differ in length")
 
 
-class Chunk(msgspec.Struct, frozen=True, kw_only=True):
-    """A stretch of the match."""
-
-    steps: list[tuple[int, int, bytes]]  # the tick it began at, its ticks, and every seat's command as applied
+class _Stretch(msgspec.Struct, frozen=True, kw_only=True):
     viewers: dict[int, Shown]  # by seat; -1 is the spectator's view
     hashes: list[tuple[int, bytes]]  # the state at a tick
     debug: list[tuple[int, int, bytes]]  # the tick answered, the seat, and its bytes
+
+
+class Chunk(_Stretch, frozen=True, kw_only=True):
+    """A stretch of the match."""
+
+    steps: list[tuple[int, int, list[bytes]]]  # the tick it began at, its ticks, and each seat's command as applied
+
+
+class Format1Chunk(_Stretch, frozen=True, kw_only=True):
+    """Format 1 joined a step's commands, since they all had one size."""
+
+    steps: list[tuple[int, int, bytes]]
+
+    def split(self, size: int) -> Chunk:
+        steps = [
+            (tick, ticks, [joined[start : start + size] for start in range(0, len(joined), size)])
+            for tick, ticks, joined in self.steps
+        ]
+        return Chunk(steps=steps, viewers=self.viewers, hashes=self.hashes, debug=self.debug)
 
 
 class Closing(msgspec.Struct, frozen=True, kw_only=True):

@@ -11,8 +11,8 @@ from typing import Self
 
 import msgspec
 
-from fusewire.agent_api.replay.container import Kind, ReplayError, read_index, unpack
-from fusewire.agent_api.replay.content import Chunk, Closing, Opening
+from fusewire.agent_api.replay.container import Kind, ReplayError, read_index, read_version, unpack
+from fusewire.agent_api.replay.content import Chunk, Closing, Format1Chunk, Opening
 from fusewire.protocol import DecodeError, Schema
 from fusewire.protocol.game import SPECTATOR, installed_games
 
@@ -57,10 +57,19 @@ class Replay:
     def last_tick(self) -> int:
         return max((entry.last_tick for entry in self._chunks), default=0)
 
+    @property
+    def has_value_hashes(self) -> bool:
+        """Format 1 hashed the memory of the release that wrote it, so its hashes cannot be made again."""
+        return self.format_version > 1
+
     def chunks(self, start: int = 0) -> Iterator[Chunk]:
         """In order. Those that end before `start` are not even read."""
         for entry in self._chunks:
-            if entry.last_tick >= start:
+            if entry.last_tick < start:
+                continue
+            if self.format_version == 1:
+                yield unpack(self._file, entry, Format1Chunk).split(self.schema.command.size)
+            else:
                 yield unpack(self._file, entry, Chunk)
 
     def moments(self, seat: int | None, start: int = 0) -> Iterator[Moment]:
@@ -104,6 +113,7 @@ class Replay:
             raise ReplayError(f"{str(self.path)!r}: {error}") from None
 
     def _read_ends(self) -> None:
+        self.format_version = read_version(self._file)
         entries, self.problem = read_index(self._file)
         if not entries or entries[0].kind != Kind.OPENING:
             raise ReplayError(f"{self.problem or 'it is cut off'}, before the end of its opening record")
@@ -124,9 +134,10 @@ class Replay:
             for tick, snapshot in zip(shown.ticks, shown.snapshots, strict=True):
                 at(tick).snapshot = snapshot
         if seat is not None:
-            size = self.schema.command.size
             for tick, _, commands in chunk.steps:
-                at(tick).command = commands[seat * size : (seat + 1) * size]
+                if len(commands) != self.opening.seats:
+                    raise ReplayError(f"it is damaged at tick {tick}: a step needs a command for each seat")
+                at(tick).command = commands[seat]
             for tick, sender, debug in chunk.debug:
                 if sender == seat:
                     at(tick).debug.append(debug)

@@ -37,7 +37,7 @@ class Recorder(Watcher):
 
     def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
         tick = match.game.tick
-        self._writer.add(Step(tick - ticks, ticks, b"".join(commands)))
+        self._writer.add(Step(tick - ticks, ticks, list(commands)))
         if tick % match.step == 0 or match.game.finished:
             self._look(match)
 

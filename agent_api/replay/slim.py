@@ -5,13 +5,16 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, TypeVar
 
+import msgspec
 import numpy as np
 
 from fusewire.agent_api.replay.container import ReplayError, read_index, unpacked_size
 from fusewire.agent_api.replay.reader import Replay
 from fusewire.agent_api.replay.verify import start_again, verify
 from fusewire.agent_api.replay.writer import CHUNK_ITEMS, Frames, Hash, Item, Step, write_whole
+from fusewire.agent_api.server.match import state_digest
 from fusewire.codec.arrays import array_codec_for
+from fusewire.protocol import Game
 from fusewire.protocol.game import SPECTATOR, find_game
 from fusewire.protocol.rows import NONE
 
@@ -40,8 +43,9 @@ def is_slim(replay: Replay) -> bool:
 
 def write_filled(replay: Replay, file: BinaryIO) -> None:
     """A lockstep replay, with what the spectator and every seat saw at each step."""
-    closing = verify(replay)
-    write_whole(file, replay.opening, batched(_played_again(replay), CHUNK_ITEMS), closing)
+    closing, game = verify(replay), start_again(replay)
+    chunks = list(batched(_played_again(replay, game), CHUNK_ITEMS))
+    write_whole(file, replay.opening, chunks, msgspec.structs.replace(closing, state_hash=state_digest(game).hex()))
 
 
 def _kept(replay: Replay) -> Iterator[Step | Hash]:
@@ -50,9 +54,9 @@ def _kept(replay: Replay) -> Iterator[Step | Hash]:
         yield from sorted(items, key=lambda item: item.tick)
 
 
-def _played_again(replay: Replay) -> Iterator[Item]:
-    game, schema = start_again(replay), find_game(replay.opening.game).schema
-    codec, size, viewers = array_codec_for(schema), schema.command.size, np.arange(SPECTATOR, replay.opening.seats)
+def _played_again(replay: Replay, game: Game) -> Iterator[Item]:
+    schema = find_game(replay.opening.game).schema
+    codec, viewers = array_codec_for(schema), np.arange(SPECTATOR, replay.opening.seats)
     marks, rows = game.marks(viewers), np.zeros(len(viewers), codec.snapshot_dtype)
 
     def look(answered: int) -> Frames:
@@ -63,10 +67,11 @@ def _played_again(replay: Replay) -> Iterator[Item]:
 
     yield look(NONE)
     for item in _kept(replay):
-        yield item
-        if isinstance(item, Step):
-            each = [item.commands[start : start + size] for start in range(0, len(item.commands), size)]
-            game.step(codec.decode_commands(each), item.ticks)
+        if isinstance(item, Hash):
+            yield Hash(item.tick, state_digest(game))
+        else:
+            yield item
+            game.step(codec.decode_commands(item.commands), item.ticks)
             yield look(item.tick)
 
 

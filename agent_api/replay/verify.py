@@ -1,7 +1,5 @@
 """Checking a replay by playing its commands again, and comparing all that it stored."""
 
-import struct
-
 from fusewire.agent_api.replay.container import ReplayError
 from fusewire.agent_api.replay.content import Chunk, Closing, Opening
 from fusewire.agent_api.replay.reader import Replay
@@ -61,7 +59,7 @@ class _Again:
         self._opening, self._game = replay.opening, start_again(replay)
         schema, seats = find_game(replay.opening.game).schema, replay.opening.seats
         self._decode = array_codec_for(schema).command_decoder(seats)
-        self._commands = struct.Struct(f"{schema.command.size}s" * seats)
+        self._checks_hashes = replay.has_value_hashes
         self._views = StoredViews(self._game, seats, array_codec_for(schema), array_codec_for(replay.schema))
 
     def play(self, chunk: Chunk) -> None:
@@ -76,9 +74,9 @@ class _Again:
         self._look(hashes)
         for tick, ticks, commands in chunk.steps:
             follows = tick == game.tick and 1 <= ticks <= MAX_STEP and not game.finished
-            if not follows or len(commands) != self._commands.size:
+            if not follows or len(commands) != self._opening.seats:
                 raise differs(game.tick, "the stored commands do not follow on")
-            game.step(self._decode(self._commands.unpack(commands)), ticks)
+            game.step(self._decode(commands), ticks)
             if not self._opening.realtime and ticks != self._opening.step and not game.finished:
                 raise differs(tick, f"a step of {ticks} ticks, in a room that steps by {self._opening.step}")
             self._look(hashes)
@@ -88,14 +86,19 @@ class _Again:
     def _look(self, hashes: dict[int, bytes]) -> None:
         tick = self._game.tick
         self._views.make(tick)
-        if tick in hashes and hashes.pop(tick) != state_digest(self._game):
+        if tick in hashes and not self._has_hash(hashes.pop(tick).hex()):
             raise differs(tick, "the state's hash is not the stored one")
+
+    def _has_hash(self, stored: str) -> bool:
+        return not self._checks_hashes or stored == state_digest(self._game).hex()
 
     def compare_end(self, closing: Closing) -> None:
         game, outcome = self._game, self._game.outcome()
-        found = (game.tick, state_digest(self._game).hex(), game.finished, list(outcome.score), dict(outcome.details))
-        stored = (closing.ticks, closing.state_hash, closing.finished, closing.score, closing.details)
+        found = (game.tick, game.finished, list(outcome.score), dict(outcome.details))
+        stored = (closing.ticks, closing.finished, closing.score, closing.details)
         if found != stored or [list(group) for group in outcome.placements] != closing.placements:
             raise differs(game.tick, "the result is not the stored one")
+        if not self._has_hash(closing.state_hash):
+            raise differs(game.tick, "the state's hash is not the stored one")
         if not _decided_by_forfeit(self._opening, closing) and not closing.finished:
             raise ReplayError(f"it is incomplete: the match was stopped at tick {closing.ticks}. Up to there it holds")

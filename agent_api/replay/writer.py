@@ -25,7 +25,7 @@ _THREAD_NAME = "replay writer"
 class Step(NamedTuple):
     tick: int
     ticks: int
-    commands: bytes
+    commands: list[bytes]
 
 
 class Frames(NamedTuple):

@@ -130,7 +130,7 @@ def test_an_unchanged_rewrite_verifies_so_the_forgeries_below_fail_for_their_own
 
 def test_a_forged_command_is_named_by_the_first_tick_that_differs(recorded, tmp_path):
     def forge(chunk):
-        chunk.steps[:] = [(t, n, encode(Command(crouch=True)) + c[12:] if t == 400 else c) for t, n, c in chunk.steps]
+        chunk.steps[:] = [(t, n, [encode(Command(crouch=True)), *c[1:]] if t == 400 else c) for t, n, c in chunk.steps]
 
     assert "first differs at tick 404" in refusal(rewritten(recorded[0], tmp_path / "forged.fwr", chunk=forge))
 
@@ -210,7 +210,7 @@ def test_no_damage_verifies_and_all_of_it_is_a_replay_error(recorded, tmp_path):
 def test_a_stored_replay_of_format_1_opens_whole():
     """The file is never made again: it stands for those that users have kept."""
     with Replay(Path(__file__).with_name("format_1.fwr")) as replay:
-        closing = replay.check_whole()
+        closing = verify(replay)
         moments = {seat: list(replay.moments(seat)) for seat in (0, 1, None)}
         last = {seat: decode(own[-1].snapshot, replay.schema) for seat, own in moments.items()}
         assert all(
