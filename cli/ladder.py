@@ -107,7 +107,7 @@ def replay(
     """Write a battle's replay with its snapshots made again, to watch or export."""
     from fusewire.ladder.auditing import write_watchable
 
-    with new_file(out, overwrite) as file, options.saying_when_compiling():
+    with new_file(out, overwrite, "a replay", ".fwr") as file, options.saying_when_compiling():
         write_watchable(ladder_at(root), job, replays, file)
     say(f"Wrote {str(out)!r}, for `fusewire watch`.")
 

@@ -50,10 +50,11 @@ def naming_files(command: Callable[Arguments, None]) -> Callable[Arguments, None
 
 
 @contextmanager
-def new_file(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
-    from fusewire.agent_api.replay.files import check_destination
+def new_file(path: Path, overwrite: bool, content: str, suffix: str) -> Iterator[BinaryIO]:
+    from fusewire.agent_api.replay.files import check_destination, check_suffix
     from fusewire.ladder.disk import writing_safely
 
+    check_suffix(path, content, suffix)
     check_destination(path, overwrite=overwrite)
     with writing_safely(path, 0o600) as file:
         yield file

@@ -79,7 +79,7 @@ def issue(
     from fusewire.ladder import issuing
     from fusewire.ladder.records import encode
 
-    with new_file(out, overwrite) as file:
+    with new_file(out, overwrite, "JSON", ".json") as file:
         sheet = issuing.issue(ladder_at(root), client.lower(), issuing.Wish(pairs, game or ()))
         _follow([sheet])
         file.write(encode(sheet))
@@ -108,7 +108,7 @@ def submit(
         _follow(verdict for verdict in verdicts if outbox.settle(verdict))
     waiting = outbox.jobs()
     if waiting and out:
-        with new_file(out, overwrite) as file:
+        with new_file(out, overwrite, "a ZIP archive", ".zip") as file:
             write_batch(file, outbox.results(waiting), client_token(token_file))
         say(f"Wrote {len(waiting):,} results to {str(out)!r}. They stay here too, until they have receipts.")
     elif waiting and not (server or receipts or ladder_at(root).exists()):

@@ -25,7 +25,7 @@ def check(
     as_json: options.AsJson = False,
 ) -> None:
     """Check that a map can be played, and measure its reach, sight lines, ways in and running times."""
-    from fusewire.agent_api.replay.files import check_destination
+    from fusewire.agent_api.replay.files import ORDINARY, check_destination, create_file
     from fusewire.games.defusal.maps import parse_map, read_map
     from fusewire.protocol import FusewireError
 
@@ -41,7 +41,7 @@ def check(
         from fusewire.games.defusal.maps.picture import draw_map
 
         try:
-            with image.open("wb" if overwrite else "xb") as file:
+            with create_file(image, overwrite=overwrite, mode=ORDINARY) as file:
                 draw_map(game_map, found.longest_sight).save(file, "PNG")
         except OSError as error:
             raise FusewireError(f"cannot write {str(image)!r} ({error.strerror}): name another file") from None

@@ -58,7 +58,7 @@ def export(
     file: File,
     seat: Annotated[int | None, Option(help="Whose snapshots and commands. By default, the spectator's view.")] = None,
     out: Annotated[
-        Path | None, Option(help="A .npz file for arrays; any other for JSON Lines. By default, print.")
+        Path | None, Option(help="A .jsonl file for JSON Lines, or .npz for arrays. By default, print.")
     ] = None,
     overwrite: options.Overwrite = False,
 ) -> None:

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Protocol, TypeVar
 from xml.etree import ElementTree
 
+from fusewire.agent_api.replay.files import ORDINARY, check_destination, check_suffix, create_file
 from fusewire.protocol import FusewireError
 
 SHOWN_FAILURES = 5  # of each group, on the terminal
@@ -83,7 +85,8 @@ def report(suite: str, verdicts: Iterable[Verdict], junit: Path | None, say: Cal
     say(f"{suite}: {_tally(everything)}")
     if junit:
         try:
-            junit.write_bytes(as_junit(suite, everything))
+            with create_file(junit, overwrite=True, mode=ORDINARY) as file:
+                file.write(as_junit(suite, everything))
         except OSError as error:
             raise FusewireError(f"cannot write {str(junit)!r}: {error.strerror}") from None
     return _mark(everything) == "ok"
@@ -123,7 +126,9 @@ def _check_writable(junit: Path) -> None:
                 start = file.read(512)
             if start and b"<testsuite" not in start:
                 raise FusewireError(f"{str(junit)!r} exists and is not a JUnit report: choose another name")
-        junit.open("ab").close()
+        check_suffix(junit, "JUnit XML", ".xml")
+        TemporaryFile(dir=junit.parent).close()
+        check_destination(junit, overwrite=True)
     except OSError as error:
         raise FusewireError(f"cannot write {str(junit)!r}: {error.strerror}") from None
 

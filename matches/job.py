@@ -96,15 +96,17 @@ class _Job(Watcher):
     @contextmanager
     def recording(self, path: Path, overwrite: bool) -> Iterator[Sequence[Watcher]]:
         """A replay that cannot be written stops the match, and fails the job even if the match is over."""
-        from fusewire.agent_api.replay.files import check_destination, create_file
+        from fusewire.agent_api.replay.archive import create_recording
+        from fusewire.agent_api.replay.files import check_destination, check_suffix
         from fusewire.agent_api.replay.recorder import Recorder
         from fusewire.agent_api.replay.writer import wait_for_writers
 
         def failed(why: str) -> None:
             self._failure = FusewireError(f"cannot write the replay {str(path)!r}: {why}")
 
+        check_suffix(path, "a replay", ".fwr")
         check_destination(path, overwrite=overwrite)
-        recorder = Recorder(self._settings, lambda: create_file(path, overwrite=overwrite), failed)
+        recorder = Recorder(self._settings, lambda: create_recording(path, overwrite=overwrite), failed)
         try:
             yield [recorder]
         finally:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
+from fusewire.agent_api.replay.files import create_files
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.declare import idle_value
 from fusewire.protocol.game import DEFAULT_GAME, broken_games, find_game, installed_games
@@ -73,9 +74,7 @@ def _write(folder: Path, templates: Mapping[str, str], values: Mapping[str, str]
                 raise FusewireError(f"{str(path)!r} exists: choose another name, or move it away")
         for path in files:
             path.parent.mkdir(parents=True, exist_ok=True)
-        for path, template in files.items():
-            with path.open("x", encoding="utf-8") as file:
-                file.write(Template(template.read_text()).substitute(values))
+        create_files({path: Template(each.read_text()).substitute(values).encode() for path, each in files.items()})
     except OSError as error:
         raise FusewireError(f"cannot write in {str(folder)!r}: {error.strerror}. Choose another place.") from None
     return list(files)

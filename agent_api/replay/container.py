@@ -13,6 +13,7 @@ import zstandard
 from fusewire.protocol import FusewireError
 
 FORMAT_VERSION = 2  # what is written. Every earlier one is read.
+SUFFIX = ".fwr"
 SIGNATURE = b"FUSEWIRE REPLAY\n"
 MAX_RECORD_BYTES = 256 * 1024 * 1024  # unpacked
 _VERSION = struct.Struct("<H")

@@ -1,14 +1,13 @@
 """One viewer's side of a replay, for analysis and imitation learning."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
 
 from fusewire.agent_api.replay.container import ReplayError
-from fusewire.agent_api.replay.files import check_destination
+from fusewire.agent_api.replay.files import ORDINARY, check_destination, check_suffix, create_file
 from fusewire.agent_api.replay.reader import Replay
 from fusewire.codec import codec_for
 
@@ -42,18 +41,21 @@ def arrays(replay: Replay, seat: int | None) -> dict[str, Any]:
     return {**found, "schema_json": np.array(replay.opening.schema_json)}
 
 
-def export_to_file(replay: Replay, seat: int | None, path: Path, *, overwrite: bool) -> None:
-    """Arrays if the name ends in .npz, and otherwise JSON Lines. An export that fails leaves nothing."""
-    check_destination(path, overwrite=overwrite)
+def check_export(replay: Replay, path: Path, *, overwrite: bool) -> None:
     if path.exists() and path.samefile(replay.path):
         raise ReplayError(f"{str(path)!r} is the replay itself: choose another name")
+    check_suffix(path, "JSON Lines or arrays", ".jsonl", ".ndjson", ".npz")
+    check_destination(path, overwrite=overwrite)
+
+
+def export_to_file(replay: Replay, seat: int | None, path: Path, *, overwrite: bool) -> None:
+    """Arrays if the name ends in .npz, and otherwise JSON Lines. An export that fails leaves nothing."""
+    check_export(replay, path, overwrite=overwrite)
     try:
-        with TemporaryDirectory(dir=path.parent) as folder:
-            with (draft := Path(folder, path.name)).open("wb") as out:
-                if path.suffix.lower() == ".npz":
-                    np.savez_compressed(out, **arrays(replay, seat))
-                else:
-                    write_json_lines(replay, seat, out)
-            draft.replace(path)
+        with create_file(path, overwrite=overwrite, mode=ORDINARY) as out:
+            if path.suffix.lower() == ".npz":
+                np.savez_compressed(out, **arrays(replay, seat))
+            else:
+                write_json_lines(replay, seat, out)
     except OSError as error:
         raise ReplayError(f"cannot write {str(path)!r}: {error.strerror}") from None

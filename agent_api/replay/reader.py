@@ -13,6 +13,7 @@ import msgspec
 
 from fusewire.agent_api.replay.container import Kind, ReplayError, read_index, read_version, unpack
 from fusewire.agent_api.replay.content import Chunk, Closing, Format1Chunk, Opening
+from fusewire.agent_api.replay.files import DRAFT_SUFFIX
 from fusewire.protocol import DecodeError, Schema
 from fusewire.protocol.game import SPECTATOR, installed_games
 
@@ -34,7 +35,10 @@ class Replay:
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
+        draft = Path(f"{path}{DRAFT_SUFFIX}")
         with self.naming_errors():
+            if not self.path.exists() and draft.exists():
+                raise ReplayError(f"its recording has not finished. What there is of it is in {str(draft)!r}")
             self._file = self.path.open("rb")
         try:
             with self.naming_errors():

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import BinaryIO
 
 import numpy as np
 
 from fusewire.agent_api.replay.content import Closing, Opening
-from fusewire.agent_api.replay.writer import Debug, Frames, Hash, Step, Writer
+from fusewire.agent_api.replay.writer import Debug, Frames, Hash, Opener, Step, Writer
 from fusewire.agent_api.server import Match, RoomSettings, Watcher
 from fusewire.agent_api.server.audience import Audience
 from fusewire.agent_api.server.feed import seat_array
@@ -24,7 +23,7 @@ _SPECTATOR = seat_array([SPECTATOR])
 class Recorder(Watcher):
     """`open_file` and `on_error` are called from a writer's thread."""
 
-    def __init__(self, room: RoomSettings, open_file: Callable[[], BinaryIO], on_error: Callable[[str], None]) -> None:
+    def __init__(self, room: RoomSettings, open_file: Opener, on_error: Callable[[str], None]) -> None:
         self._room, self._open_file, self._on_error = room, open_file, on_error
 
     def started(self, match: Match) -> None:

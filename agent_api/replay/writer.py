@@ -2,17 +2,17 @@
 
 import hashlib
 import itertools
-import os
 import random
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import BinaryIO, NamedTuple
 
 import msgspec
 import numpy as np
 
-from fusewire.agent_api.replay.container import FILE_START, Kind, pack
+from fusewire.agent_api.replay.container import FILE_START, Kind, ReplayError, pack
 from fusewire.agent_api.replay.content import Chunk, Closing, Opening, Shown
 from fusewire.protocol.game import Marks
 
@@ -47,12 +47,13 @@ class Debug(NamedTuple):
 
 
 Item = Step | Frames | Hash | Debug
+Opener = Callable[[], AbstractContextManager[BinaryIO]]
 
 
 class Writer:
-    """Once anything fails, `on_error` is called, from any thread, and the rest is dropped."""
+    """Once anything fails, `on_error` is called from the writer's thread, and the rest is dropped."""
 
-    def __init__(self, open_file: Callable[[], BinaryIO], opening: Opening, on_error: Callable[[str], None]) -> None:
+    def __init__(self, open_file: Opener, opening: Opening, on_error: Callable[[str], None]) -> None:
         self._open_file, self._opening, self._on_error = open_file, opening, on_error
         self._waiting: deque[Item] = deque()
         self._closing: Closing | None = None
@@ -63,18 +64,13 @@ class Writer:
 
     def add(self, item: Item) -> None:
         if len(self._waiting) > MAX_WAITING_ITEMS:
-            self._fail("the disk is not keeping up")
+            self._failed = True
         if not self._failed:
             self._waiting.append(item)
 
     def close(self, closing: Closing) -> None:
         self._closing = closing
         self._closed.set()
-
-    def _fail(self, why: str) -> None:
-        if not self._failed:
-            self._failed = True
-            self._on_error(why)
 
     def _run(self) -> None:
         try:
@@ -85,11 +81,13 @@ class Writer:
                     # Writers that woke together would keep the interpreter from the tick loop together.
                     last = self._closed.wait(random.uniform(0, FLUSH_SECONDS))
                     self._flush(file)
-                if self._closing and not self._failed:
-                    self._write(file, _pack_closing(self._closing, self._digest.digest()))
-                    os.fsync(file.fileno())  # some disks report that they are full only now
+                    if self._failed:
+                        raise ReplayError("the disk is not keeping up")
+                assert self._closing
+                self._write(file, _pack_closing(self._closing, self._digest.digest()))
         except Exception as error:
-            self._fail(error.strerror or str(error) if isinstance(error, OSError) else str(error))
+            self._failed = True
+            self._on_error(getattr(error, "strerror", None) or str(error))
         self._waiting.clear()
 
     def _write(self, file: BinaryIO, data: bytes) -> None:

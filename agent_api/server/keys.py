@@ -10,6 +10,7 @@ from pathlib import Path
 
 import grpc
 
+from fusewire.agent_api.replay.files import OWNER_ONLY, create_files
 from fusewire.agent_api.server.access import Role
 from fusewire.agent_api.server.claims import new_token
 from fusewire.agent_api.tokens import read_tokens
@@ -32,9 +33,7 @@ def create_keys(folder: Path, hosts: Sequence[str]) -> None:
         raise FusewireError(f"{str(taken[0])!r} exists, and keys are never replaced: choose another folder")
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        for path, content in files.items():
-            path.touch(0o600, exist_ok=False)
-            path.write_bytes(content)
+        create_files(files, OWNER_ONLY)
     except OSError as error:
         raise FusewireError(f"cannot write keys to {str(folder)!r}: {error.strerror}") from None
 

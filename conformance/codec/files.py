@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from fusewire.agent_api.replay.files import create_files
 from fusewire.conformance.codec.command_vectors import command_vectors
 from fusewire.conformance.codec.snapshot_vectors import snapshot_vectors
 from fusewire.conformance.codec.vector import Vector
@@ -46,8 +47,7 @@ def export(schema: Schema, folder: Path) -> None:
             if path.exists() and path.read_bytes() != data:
                 raise FusewireError(f"{str(path)!r} exists and differs: remove it, or export to another folder")
         folder.mkdir(parents=True, exist_ok=True)
-        for path, data in files.items():
-            path.write_bytes(data)
+        create_files({path: data for path, data in files.items() if not path.exists()})
     except OSError as error:
         raise FusewireError(f"cannot write in {str(folder)!r}: {error.strerror}") from None
 

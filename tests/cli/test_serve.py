@@ -94,8 +94,8 @@ def test_practice_bots_fill_a_room_that_the_operator_opens_and_lists_and_closes(
         assert "B/s a" in fusewire("rooms", "list", *operator).stdout
         assert fusewire("rooms", "close", "duel", *operator).returncode == 0
         assert [room.name for room in Rooms(server).list()] == ["main"]
-        (path,) = (tmp_path / "replays").glob("duel-*.fwr")
-        eventually(lambda: fusewire("replay", "verify", path).returncode == 0)
+        (path,) = eventually(lambda: [*(tmp_path / "replays").glob("duel-*.fwr")])
+        assert fusewire("replay", "verify", path).returncode == 0
     with Replay(path) as replay:
         assert replay.closing.names == {0: "idle", 1: "reference", 2: "reference", 3: "reference"}
 
