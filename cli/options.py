@@ -33,7 +33,7 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothin
 
 
 def saying_when_compiling() -> AbstractContextManager[None]:
-    from fusewire.codec.compiled import announcing_compilation
+    from fusewire.jit import announcing_compilation
 
     notice = "Compiling. This takes up to half a minute, and happens once."
     return announcing_compilation(lambda: print(notice, file=sys.stderr, flush=True))

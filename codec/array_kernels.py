@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.codec.compiled import inlined_rule, kernel
-from fusewire.codec.prefetching import prefetch_span
+from fusewire.jit import inlined_rule, kernel
+from fusewire.jit.prefetching import prefetch_span
 from fusewire.protocol.declare import HEADER, View
 from fusewire.protocol.rows import NONE
 from fusewire.protocol.schema import PREFIX_BYTES

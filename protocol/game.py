@@ -120,6 +120,8 @@ class GameSpec:
     read_map: str | None = None  # called with a map's name or path, or None for the default; returns its checked text
     # For a seat count: each role's fullest snapshots, as counts of records by block name.
     fullest: Callable[[int], Mapping[str, Sequence[Mapping[str, int]]]] | None = None
+    # What the viewer gives the renderer for a match whose setup has no facts, as it was played before any were sent.
+    first_facts: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not 0 < self.snapshot_rate <= self.tick_rate or self.tick_rate % self.snapshot_rate:

@@ -1,8 +1,8 @@
 """Asking the processor for the next match's state while it works on this one."""
 
-from fusewire.codec.compiled import rule
-from fusewire.codec.prefetching import prefetch, prefetch_span
 from fusewire.games.defusal.state import MATCH, MatchState
+from fusewire.jit import rule
+from fusewire.jit.prefetching import prefetch, prefetch_span
 
 
 def _part(name: str) -> tuple[int, int]:

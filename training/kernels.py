@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.codec.compiled import long_kernel_over, rule
-from fusewire.codec.prefetching import prefetch_span
 from fusewire.games import defusal
 from fusewire.games.defusal import codes, records
 from fusewire.games.defusal.chance import TRAINING, draw
 from fusewire.games.defusal.kernels import Records, step, view
 from fusewire.games.defusal.rounds import any_alive
 from fusewire.games.defusal.state import Ground, MatchState, Player, Ranges
+from fusewire.jit import long_kernel_over, rule
+from fusewire.jit.prefetching import prefetch_span
 from fusewire.protocol.floor_plan import Heights
 from fusewire.protocol.game import Marks, Seats
 from fusewire.protocol.rows import NONE, Rows

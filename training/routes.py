@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal.maps import Map, walking
 from fusewire.games.defusal.state import Ground
+from fusewire.jit import rule
 from fusewire.protocol.defusal.terrain import can_step, cell_height, line_of_sight
 from fusewire.protocol.defusal.tuning import STEP_HEIGHT
 from fusewire.protocol.floor_plan import WALL

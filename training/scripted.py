@@ -6,11 +6,11 @@ Lengths are centimetres and angles hundredths of a degree, as in a snapshot's ro
 import math
 from typing import Any
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS
 from fusewire.games.defusal.records import BODY_SPEED_STEP, BOX_STEP
 from fusewire.games.defusal.state import Ground
+from fusewire.jit import rule
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.aiming import RECOIL_STEP
 from fusewire.protocol.defusal.blocks import BEARINGS

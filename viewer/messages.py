@@ -91,7 +91,7 @@ def greeting(
     return Greeting(
         game=_game(spec) if spec else {"name": schema.game, "rules": "", "controls": "", "renderer": None},
         schema=schema.to_json(),
-        setup=_setup(setup),
+        setup=_setup(setup, spec.first_facts if spec else {}),
         seats=[{"seat": seat, "team": team, "name": names.get(seat, "")} for seat, team in enumerate(teams)],
         tick_rate=rules.tick_rate,
         step=rules.step,
@@ -106,7 +106,7 @@ def _game(spec: GameSpec) -> dict[str, str | None]:
     return {"name": spec.name, "rules": spec.rules, "controls": spec.controls, "renderer": renderer}
 
 
-def _setup(setup: pb.Setup) -> dict[str, Any]:
+def _setup(setup: pb.Setup, first_facts: Mapping[str, Any]) -> dict[str, Any]:
     plan, floor_plan = setup.floor_plan, None
     if setup.HasField("floor_plan"):
         if not plan.cell_cm or not 0 < len(plan.heights_cm) == plan.columns * plan.rows:
@@ -118,6 +118,6 @@ def _setup(setup: pb.Setup) -> dict[str, Any]:
             "heightsCm": [*plan.heights_cm],
         }
     try:
-        return {"floorPlan": floor_plan, "facts": msgspec.json.decode(setup.facts_json or "{}")}
+        return {"floorPlan": floor_plan, "facts": msgspec.json.decode(setup.facts_json or "{}") or first_facts}
     except (msgspec.DecodeError, RecursionError):
         raise FusewireError("the facts in its setup are not JSON") from None

@@ -6,13 +6,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.protocol.defusal.tuning import STEP_HEIGHT
+from fusewire.protocol.defusal.tuning import JUMP_HEIGHT, STEP_HEIGHT
 from fusewire.protocol.floor_plan import WALL, FloorPlan
 
 MOST_CELLS = 512  # on a side of the largest map
 STRIDE = MOST_CELLS + 2  # a rim of wall spares every bounds check
 AREA = STRIDE * STRIDE
-JUMP_HEIGHT = 100  # cm: the cover that a jump clears
 
 EAST, NORTH, WEST, SOUTH = range(4)
 SIDES = (1, STRIDE, -1, -STRIDE)  # from a cell to the one beside it

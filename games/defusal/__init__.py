@@ -2,6 +2,7 @@
 
 from fusewire.protocol import GameSpec
 from fusewire.protocol.defusal import SCHEMA
+from fusewire.protocol.defusal.behaviours import NEWEST, facts_of
 from fusewire.protocol.defusal.tuning import MAX_SEATS, TICK_RATE
 
 
@@ -26,7 +27,8 @@ SPEC = GameSpec(
         "Wheel: zoom"
     ),
     schema=SCHEMA,
-    behaviour_version=1,
+    behaviour_version=NEWEST,
+    earlier_behaviours=range(1, NEWEST),
     tick_rate=TICK_RATE,
     snapshot_rate=TICK_RATE,
     teams=2,
@@ -37,4 +39,5 @@ SPEC = GameSpec(
     renderer="fusewire.games.defusal:renderer/defusal.js",
     read_map="fusewire.games.defusal.maps:read_map",
     fullest=fullest,
+    first_facts=facts_of(1),
 )

@@ -1,11 +1,11 @@
 """Carrying, dropping, planting and defusing the bomb."""
 
-from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.economy import pay
 from fusewire.games.defusal.hearing import make_noise
 from fusewire.games.defusal.notices import tell_team
 from fusewire.games.defusal.state import NOBODY, Ground, MatchState, Player
+from fusewire.jit import inlined_rule, rule
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.terrain import floor_under, line_of_sight
 from fusewire.protocol.rows import NONE

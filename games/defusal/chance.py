@@ -3,8 +3,8 @@
 So no draw depends on how many came before, which would tell a seat what others did unseen.
 """
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal.state import MatchState
+from fusewire.jit import rule
 
 ORDER, TREMOR, SPREAD, SPAWN, CARRIER, TRAINING = range(6)
 _WORD = 0xFFFF_FFFF

@@ -1,6 +1,5 @@
 """Where shots go and what they do. Bullets pass through teammates."""
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import drop_bomb, stop_using
 from fusewire.games.defusal.chance import SPREAD, draw
@@ -8,6 +7,7 @@ from fusewire.games.defusal.economy import lose_belongings, pay
 from fusewire.games.defusal.hearing import heard_bearing, make_noise
 from fusewire.games.defusal.notices import audience, note
 from fusewire.games.defusal.state import NOBODY, Ground, Happening, MatchState, Player
+from fusewire.jit import rule
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.aiming import recoil, spread
 from fusewire.protocol.defusal.geometry import ONE, RIGHT_ANGLE, TURN, clamp, cosine, divide, root, sine

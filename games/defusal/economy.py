@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.state import MatchState, Player
 from fusewire.games.defusal.weapons import draw_weapon, fill_ammunition
+from fusewire.jit import rule
 from fusewire.protocol.defusal import tuning
 
 

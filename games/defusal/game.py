@@ -13,6 +13,7 @@ from fusewire.games.defusal.notices import SPECTATORS
 from fusewire.games.defusal.state import LONG_AGO, MARK, MATCH, MatchState
 from fusewire.protocol import FusewireError, MatchSettings, Outcome, Setup, Stage
 from fusewire.protocol.defusal import SCHEMA, Reason
+from fusewire.protocol.defusal.behaviours import NEWEST, facts_of
 from fusewire.protocol.defusal.terrain import floor_under
 from fusewire.protocol.defusal.tuning import MAX_ROUNDS
 from fusewire.protocol.game import SPECTATOR, Marks, Seats
@@ -29,7 +30,7 @@ class Defusal:
         SPEC.check_seats(settings.seats)
         self._arena = arena_for(settings.map or read_map(DEFAULT_MAP))
         check_room(self._arena, settings.seats)
-        self._seats = settings.seats
+        self._seats, self._behaviour = settings.seats, settings.behaviour or NEWEST
         self._viewers = frozenset({SPECTATOR, *range(settings.seats)})
         self._matches = np.zeros(1, MATCH)
         self._ground = (self._matches, self._arena.map.plan.heights, self._arena.landmarks)
@@ -48,7 +49,7 @@ class Defusal:
         return bool(self._phase.item() == codes.FINISHED)
 
     def setup(self) -> Setup:
-        return Setup(self._arena.map.plan)
+        return Setup(self._arena.map.plan, facts_of(self._behaviour))
 
     def step(self, commands: Rows, ticks: int) -> None:
         # Kernels check no bounds.

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS, faintness
 from fusewire.games.defusal.state import NOBODY, MatchState, Player
+from fusewire.jit import rule
 from fusewire.protocol.defusal.geometry import TURN, cosine, nearest, root, sine
 from fusewire.protocol.defusal.tuning import BEEP_TICKS, EARSHOT
 

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fusewire.games.defusal.public_rules  # noqa: F401
-from fusewire.codec.compiled import kernel, long_kernel
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.rounds import start_round
 from fusewire.games.defusal.state import MARK, Ground, Ranges
 from fusewire.games.defusal.tick import advance
 from fusewire.games.defusal.views import write_view
+from fusewire.jit import kernel, long_kernel
 from fusewire.protocol.defusal.terrain import MAX_RANGE, RANGE_STEP, can_step, cell_height
 from fusewire.protocol.floor_plan import WALL, Heights
 from fusewire.protocol.game import Seats

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal.chance import TREMOR, draw
 from fusewire.games.defusal.state import Intent, MatchState, Player
+from fusewire.jit import inlined_rule, rule
 from fusewire.protocol.defusal.aiming import next_turn
 from fusewire.protocol.defusal.geometry import RIGHT_ANGLE, TURN, clamp, divide, root, turn_between
 from fusewire.protocol.defusal.tuning import MOTOR_DELAY, TREMOR_PERCENT

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import is_using
 from fusewire.games.defusal.hearing import make_noise
 from fusewire.games.defusal.state import NOBODY, Ground, MatchState, Player
+from fusewire.jit import inlined_rule, rule
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.geometry import clamp, divide, limit, root
 from fusewire.protocol.defusal.terrain import cell_height, floor_under

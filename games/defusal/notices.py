@@ -1,7 +1,7 @@
 """Recording what players will notice: events and radio."""
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal.state import EventLog, Happening, MatchState, Player
+from fusewire.jit import rule
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, MAX_SEATS, RADIO_BACKLOG, RADIO_TICKS
 from fusewire.protocol.rows import NONE
 

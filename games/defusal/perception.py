@@ -1,8 +1,8 @@
 """What a player can see. Only views call this, so no state depends on it."""
 
-from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.state import Ground, MatchState, Player
+from fusewire.jit import inlined_rule, rule
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.geometry import ONE, cosine, divide, root, sine
 from fusewire.protocol.defusal.terrain import line_of_sight

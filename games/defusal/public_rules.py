@@ -2,7 +2,7 @@
 
 import inspect
 
-from fusewire.codec.compiled import inlined_rule, rule
+from fusewire.jit import inlined_rule, rule
 from fusewire.protocol.defusal import aiming, geometry, terrain
 
 _HOT = (aiming.next_turn, geometry.limit, geometry.sine, terrain.floor_under)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import can_use, is_using, use_ticks
 from fusewire.games.defusal.state import NOBODY, Ground, MatchState, Player, Ranges
 from fusewire.games.defusal.weapons import ticks_until_ready
+from fusewire.jit import rule
 from fusewire.protocol.defusal import SCHEMA, tuning
 from fusewire.protocol.defusal.aiming import RECOIL_STEP, recoil
 from fusewire.protocol.defusal.geometry import TURN, nearest

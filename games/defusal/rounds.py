@@ -1,6 +1,5 @@
 """How rounds start and end, and how they make a match."""
 
-from fusewire.codec.compiled import rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import set_phase, stop_using
 from fusewire.games.defusal.chance import CARRIER, SPAWN, draw
@@ -9,6 +8,7 @@ from fusewire.games.defusal.motor import face
 from fusewire.games.defusal.notices import tell_all
 from fusewire.games.defusal.state import LONG_AGO, NOBODY, Ground, MatchState, Player, Start
 from fusewire.games.defusal.weapons import fill_ammunition
+from fusewire.jit import rule
 from fusewire.protocol.defusal import tuning
 from fusewire.protocol.defusal.terrain import floor_under
 from fusewire.protocol.rows import NONE

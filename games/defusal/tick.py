@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, hold_use, is_in_play, pick_up_bomb, work_on_bomb
 from fusewire.games.defusal.chance import shuffle_seats
@@ -15,6 +14,7 @@ from fusewire.games.defusal.notices import send_radio
 from fusewire.games.defusal.rounds import judge_round, start_round
 from fusewire.games.defusal.state import Ground, MatchState, Player
 from fusewire.games.defusal.weapons import draw_weapon, handle_weapon, start_reload
+from fusewire.jit import inlined_rule, rule
 from fusewire.protocol.defusal.tuning import ROUND_TICKS
 from fusewire.protocol.rows import NONE, Rows
 

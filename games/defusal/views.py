@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes, records
 from fusewire.games.defusal.hearing import listen
 from fusewire.games.defusal.notices import SPECTATORS
 from fusewire.games.defusal.perception import Gaze, gaze_of, sees_body, sees_bomb
 from fusewire.games.defusal.state import NOBODY, EventLog, Ground, Mark, MatchState, Player, Ranges
+from fusewire.jit import inlined_rule, rule
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, RADIO_BACKLOG
 from fusewire.protocol.game import SPECTATOR
 from fusewire.protocol.rows import NONE

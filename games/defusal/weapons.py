@@ -1,9 +1,9 @@
 """Handling a weapon: drawing, reloading, and when the trigger fires."""
 
-from fusewire.codec.compiled import inlined_rule, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.hearing import make_noise
 from fusewire.games.defusal.state import MatchState, Player
+from fusewire.jit import inlined_rule, rule
 from fusewire.protocol.defusal import tuning
 
 _TICK = 100  # of a cooldown

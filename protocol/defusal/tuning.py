@@ -1,96 +1,143 @@
-"""Every number in defusal's rules. Lengths are centimetres, times ticks, angles hundredths of a degree."""
+"""Every number in defusal's newest rules. Lengths are centimetres, times ticks, angles hundredths of a degree.
+
+A name with a unit is a rule: the simulation reads it as data, and the Welcome sends it to every client.
+To change one, add a row to `behaviours.BEHAVIOURS` that keeps the old value for stored replays.
+"""
+
+from typing import Annotated, NamedTuple
 
 TICK_RATE = 64
-MAX_SEATS = 16
+
+# Each unit has the name that clients are sent, and how many of ours make one of those.
+Count = Annotated[int, "count", 1]
+Money = Annotated[int, "money", 1]
+Points = Annotated[int, "points", 1]  # of health or armour
+Percent = Annotated[int, "%", 1]
+Heat = Annotated[int, "heat", 1]
+HeatRate = Annotated[int, "heat/s", 1 / TICK_RATE]
+Ticks = Annotated[int, "s", TICK_RATE]
+Centiticks = Annotated[int, "s", 100 * TICK_RATE]
+Length = Annotated[int, "m", 100]
+Lengths = Annotated[tuple[int, ...], "m", 100]
+Pace = Annotated[int, "m/s", 100 / TICK_RATE]  # cm a tick
+Speed = Annotated[int, "m/s", 100]  # cm/s
+Acceleration = Annotated[int, "m/s2", 100 / TICK_RATE]  # cm/s gained in a tick
+Angle = Annotated[int, "deg", 100]
+TurnSpeed = Annotated[int, "deg/s", 100 / TICK_RATE]  # a tick
+TurnAcceleration = Annotated[int, "deg/s2", 100 / TICK_RATE**2]  # a tick, each tick
+Ratio = Annotated[tuple[int, int], "ratio", 1]  # a numerator and a denominator
 
 # The match
-ROUNDS_TO_WIN = 13
-HALF_ROUNDS = 12
-MAX_ROUNDS = 2 * HALF_ROUNDS
-BUY_TICKS = 5 * TICK_RATE
-ROUND_TICKS = 115 * TICK_RATE
-PAUSE_TICKS = 2 * TICK_RATE
+ROUNDS_TO_WIN: Count = 13
+HALF_ROUNDS: Count = 12
+BUY_TICKS: Ticks = 5 * TICK_RATE
+ROUND_TICKS: Ticks = 115 * TICK_RATE
+PAUSE_TICKS: Ticks = 2 * TICK_RATE
 
 # The bomb
-PLANT_TICKS = 3 * TICK_RATE
-FUSE_TICKS = 40 * TICK_RATE
-DEFUSE_TICKS = 10 * TICK_RATE
-KIT_DEFUSE_TICKS = 5 * TICK_RATE
-PICK_UP_REACH = 100  # along the ground
-DEFUSE_REACH = 150
-REACH_HEIGHT = 150  # above or below the feet
-BOMB_HEIGHT = 15
-SITE_HEADROOM = 200
+PLANT_TICKS: Ticks = 3 * TICK_RATE
+FUSE_TICKS: Ticks = 40 * TICK_RATE
+DEFUSE_TICKS: Ticks = 10 * TICK_RATE
+KIT_DEFUSE_TICKS: Ticks = 5 * TICK_RATE
+PICK_UP_REACH: Length = 100  # along the ground
+DEFUSE_REACH: Length = 150
+REACH_HEIGHT: Length = 150  # above or below the feet
+BOMB_HEIGHT: Length = 15
 
 # Money
-START_MONEY = 800
-MAX_MONEY = 16_000
-WIN_PAY = 3_250
-LOSS_PAY = 1_400
-LOSS_PAY_RISE = 500
-MAX_LOSS_PAY = 3_400
-DEED_PAY = 300  # a kill, a plant or a defuse
-RIFLE_PRICE = 2_700
-ARMOUR_PRICE = 1_000
-KIT_PRICE = 400
+START_MONEY: Money = 800
+MAX_MONEY: Money = 16_000
+WIN_PAY: Money = 3_250
+LOSS_PAY: Money = 1_400
+LOSS_PAY_RISE: Money = 500
+MAX_LOSS_PAY: Money = 3_400
+DEED_PAY: Money = 300  # a kill, a plant or a defuse
+RIFLE_PRICE: Money = 2_700
+ARMOUR_PRICE: Money = 1_000
+KIT_PRICE: Money = 400
 
-# Bodies. Pairs are standing, then crouched.
-FULL_HEALTH = 100
-FULL_ARMOUR = 100
-BODY_RADIUS = 22  # under half the smallest cell, so a body fits wherever there is floor
-HEAD_RADIUS = 12
-BODY_HEIGHT = (180, 130)
-NECK_HEIGHT = (150, 100)
-HIP_HEIGHT = (85, 45)
-EYE_HEIGHT = (165, 115)
-EYE_EASE = 5  # a tick
-EYE_RANGE = (20, 255)  # how far the eye can lag on a long stair
+# Bodies. Pairs of heights are standing, then crouched.
+FULL_HEALTH: Points = 100
+FULL_ARMOUR: Points = 100
+HEAD_RADIUS: Length = 12
+BODY_HEIGHT: Lengths = (180, 130)
+NECK_HEIGHT: Lengths = (150, 100)
+HIP_HEIGHT: Lengths = (85, 45)
+EYE_HEIGHT: Lengths = (165, 115)
+EYE_EASE: Pace = 5
+EYE_RANGE: Lengths = (20, 255)  # how far the eye can lag on a long stair
 
-# Movement. Speeds are cm/s, and accelerations cm/s gained in a tick.
-RUN_SPEED = 550
-WALK_SPEED = RUN_SPEED * 52 // 100
-CROUCH_SPEED = RUN_SPEED * 34 // 100
-ACCELERATION = 60
-FRICTION = 50
-AIR_ACCELERATION = 12
-JUMP_SPEED = 680  # clears 1 m cover
-GRAVITY = 32
-MAX_FALL_SPEED = 1_200
-STEP_HEIGHT = 45
+# Movement
+RUN_SPEED: Speed = 550
+WALK_SPEED: Speed = 286
+CROUCH_SPEED: Speed = 187
+ACCELERATION: Acceleration = 60
+FRICTION: Acceleration = 50
+AIR_ACCELERATION: Acceleration = 12
+JUMP_SPEED: Speed = 680
+GRAVITY: Acceleration = 32
+MAX_FALL_SPEED: Speed = 1_200
 
-# Weapons. Triples are knife, pistol, rifle.
-DAMAGE = (40, 35, 36)
-THROUGH_ARMOUR_PERCENT = (85, 50, 75)
-SHOT_CENTITICKS = (3_200, 1_088, 640)  # 0.5 s, 0.17 s and 0.1 s are not whole ticks
-MAGAZINE = (0, 13, 30)
-RESERVE = (0, 52, 90)
-RELOAD_TICKS = (0, 140, 160)
-RANGE = (150, 15_000, 15_000)
-DRAW_TICKS = 32
-HEAD_PERCENT = 400
-LEGS_PERCENT = 75
-STILL_SPREAD = (0, 30, 15)  # the radius of the cone
-RUNNING_SPREAD = (0, 250, 500)  # added at full speed, from nothing at crouching speed
-AIRBORNE_SPREAD = (0, 500, 700)
-HEAT_A_SHOT = (0, 16, 12)
-CLIMB_HEAT = 100  # up to here the muzzle climbs; past it, it sways
-SWAY_HEAT = 120  # one whole sway, left and right
-MAX_HEAT = CLIMB_HEAT + SWAY_HEAT
-COOLING = 3  # a tick, while the weapon is ready and not firing
+
+class WeaponRules(NamedTuple):
+    """One row of the table of weapons."""
+
+    damage: Points
+    through_armour: Percent
+    shot_interval: Centiticks  # 0.17 s and 0.1 s are not whole ticks
+    magazine: Count
+    reserve: Count
+    reload_time: Ticks
+    range: Length
+    still_spread: Angle  # the radius of the cone
+    running_spread: Angle  # added at full speed, from nothing at crouching speed
+    airborne_spread: Angle
+    heat_a_shot: Heat
+
+
+WEAPONS: Annotated[tuple[WeaponRules, ...], "table"] = (
+    WeaponRules(40, 85, 3_200, 0, 0, 0, 150, 0, 0, 0, 0),  # knife
+    WeaponRules(35, 50, 1_088, 13, 52, 140, 15_000, 30, 250, 500, 16),  # pistol
+    WeaponRules(36, 75, 640, 30, 90, 160, 15_000, 15, 500, 700, 12),  # rifle
+)
+DRAW_TICKS: Ticks = 32
+HEAD_PERCENT: Percent = 400
+LEGS_PERCENT: Percent = 75
+CLIMB_HEAT: Heat = 100  # up to here the muzzle climbs; past it, it sways
+SWAY_HEAT: Heat = 120  # one whole sway, left and right
+COOLING: HeatRate = 3  # while the weapon is ready and not firing
 
 # The motor model
-MOTOR_DELAY = 13
-MAX_TURN = 90_000 // TICK_RATE  # a tick: 900 degrees a second
-TURN_ACCELERATION = 220  # a tick, each tick
-TREMOR_PERCENT = 10  # of the recent turn speed
+MOTOR_DELAY: Ticks = 13
+MAX_TURN: TurnSpeed = 90_000 // TICK_RATE
+TURN_ACCELERATION: TurnAcceleration = 220
+TREMOR_PERCENT: Percent = 10  # of the recent turn speed
 
 # The senses
-VIEW_WIDTH = (4, 3)  # the tangent of half the field of view: 106 degrees across
-VIEW_HEIGHT = (3, 4)  # 74 degrees high
-FIRING_TICKS = 8
-STRIDE = 180  # between footsteps
-EARSHOT = (2_000, 2_000, 800, 5_000, 6_000, 1_000, 2_000, 2_000, 3_000)  # in the order of SoundKind
-BEEP_TICKS = TICK_RATE
+VIEW_WIDTH: Ratio = (4, 3)  # the tangent of half the field of view: 106 degrees across
+VIEW_HEIGHT: Ratio = (3, 4)  # 74 degrees high
+FIRING_TICKS: Ticks = 8
+STRIDE: Length = 180  # between footsteps
+EARSHOT: Lengths = (2_000, 2_000, 800, 5_000, 6_000, 1_000, 2_000, 2_000, 3_000)  # in the order of SoundKind
+BEEP_TICKS: Ticks = TICK_RATE
+RADIO_TICKS: Ticks = 32  # between one seat's messages
+
+# Maps are checked and measured with these two, so they are the same in every behaviour version.
+BODY_RADIUS: Length = 22  # under half the smallest cell, so a body fits wherever there is floor
+STEP_HEIGHT: Length = 45
+
+# Sizes that the wire, the maps and the state are built to.
+MAX_SEATS = 16
+SITE_HEADROOM = 200
 EVENT_BACKLOG = 64
-RADIO_TICKS = 32  # between one seat's messages
 RADIO_BACKLOG = 32
+
+# What follows from the rules.
+MAX_ROUNDS = 2 * HALF_ROUNDS
+MAX_HEAT = CLIMB_HEAT + SWAY_HEAT
+# The highest cover that a jump clears: the top of its arc, in whole decimetres.
+JUMP_HEIGHT = sum(range(JUMP_SPEED - GRAVITY, 0, -GRAVITY)) // TICK_RATE // 10 * 10
+# The table of weapons, by column.
+_COLUMNS: tuple[tuple[int, ...], ...] = tuple(zip(*WEAPONS, strict=True))
+DAMAGE, THROUGH_ARMOUR_PERCENT, SHOT_CENTITICKS, MAGAZINE, RESERVE, RELOAD_TICKS, RANGE = _COLUMNS[:7]
+STILL_SPREAD, RUNNING_SPREAD, AIRBORNE_SPREAD, HEAT_A_SHOT = _COLUMNS[7:11]

@@ -1,14 +1,12 @@
 """What the JavaScript repeats or promises, checked against its source."""
 
 import ast
-import math
 import re
 
 import numpy as np
 import pytest
 
 from fusewire.protocol import WALL
-from fusewire.protocol.defusal import tuning
 from fusewire.protocol.game import installed_games
 from fusewire.viewer import bridge, replayed
 from support import ROOT
@@ -27,24 +25,7 @@ def constant(path, name):
     return re.search(rf"const {name} = (.*?);", path.read_text())[1]
 
 
-def test_the_renderers_numbers_are_the_rules():
-    found = re.findall(r"^  (\w+): (.*?),( //.*)?$", (RENDERER / "rules.js").read_text(), re.MULTILINE)
-    assert {name: ast.literal_eval(value) for name, value, _ in found} == {
-        "tickRate": tuning.TICK_RATE,
-        "fuseSeconds": tuning.FUSE_TICKS / tuning.TICK_RATE,
-        "fullHealth": tuning.FULL_HEALTH,
-        "riflePrice": tuning.RIFLE_PRICE,
-        "armourPrice": tuning.ARMOUR_PRICE,
-        "kitPrice": tuning.KIT_PRICE,
-        "fullArmour": tuning.FULL_ARMOUR,
-        "walkSpeed": tuning.WALK_SPEED / 100,
-        "runSpeed": tuning.RUN_SPEED / 100,
-        "stepHeight": tuning.STEP_HEIGHT / 100,
-        "halfView": round(math.degrees(math.atan2(*tuning.VIEW_WIDTH)), 2),
-        "eyeHeight": [height / 100 for height in tuning.EYE_HEIGHT],
-        "neckHeight": [height / 100 for height in tuning.NECK_HEIGHT],
-        "hipHeight": [height / 100 for height in tuning.HIP_HEIGHT],
-    }
+def test_the_renderer_knows_a_wall():
     assert constant(RENDERER / "ground.js", "WALL") == str(WALL)
 
 

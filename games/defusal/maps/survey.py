@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fusewire.games.defusal.public_rules  # noqa: F401  (lets kernels call the terrain rules)
-from fusewire.codec.compiled import kernel
 from fusewire.games.defusal.maps.model import Box, Map, Point
 from fusewire.games.defusal.maps.walking import Ground
+from fusewire.jit import kernel
 from fusewire.protocol.defusal.terrain import can_step, cell_height, line_of_sight
 from fusewire.protocol.defusal.tuning import EYE_HEIGHT, RUN_SPEED, STEP_HEIGHT
 from fusewire.protocol.floor_plan import WALL, FloorPlan, Heights

@@ -7,9 +7,9 @@ import numpy as np
 
 from fusewire.games.defusal.maps.model import Point
 from fusewire.protocol.defusal.terrain import can_step
+from fusewire.protocol.defusal.tuning import JUMP_HEIGHT
 from fusewire.protocol.floor_plan import WALL, FloorPlan
 
-HOP_HEIGHT = 100  # the cover that tuning.JUMP_SPEED clears
 _MARGIN = 2  # of wall on every side, so that no step or hop needs a bounds check
 
 
@@ -87,4 +87,4 @@ class Ground:
 
 def _can_hop(here: int, cover: int, there: int) -> bool:
     """Whether a body jumps one cell of low cover, to a floor that it could have stepped to."""
-    return not can_step(here, cover) and cover <= here + HOP_HEIGHT and can_step(here, there)
+    return not can_step(here, cover) and cover <= here + JUMP_HEIGHT and can_step(here, there)

@@ -7,12 +7,14 @@ import { beyondSurroundings, drawSites, drawSurroundings, eyeHeight, groundOf } 
 import { command } from "./hands.js";
 import { Hud, marker } from "./hud.js";
 import { blend, extrapolate, eyesOf, playersIn } from "./motion.js";
+import { learnRules } from "./rules.js";
 
 const FOLLOW_METRES = 22; // from the player to the nearest edge of the picture
 const AIM_METRES = { mapped: 60, unmapped: 8 };
 const RADAR = { share: 0.3, inset: 12 }; // of the picture's height, and pixels from its corner
 
 function create(host) {
+  learnRules(host);
   const { context, camera, playing } = host;
   const ground = host.setup.floorPlan && groundOf(host.setup.floorPlan);
   const [effects, hud] = [new Effects(host), new Hud(host)];

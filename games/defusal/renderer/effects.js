@@ -74,11 +74,11 @@ export class Effects {
       this.#ring(place, metres * age, colour);
     };
     for (const player of match.phase === "live" ? players : []) {
-      const heard = !player.airborne && Math.hypot(player.vx, player.vy) > RULES.walkSpeed + 0.1;
+      const heard = !player.airborne && Math.hypot(player.vx, player.vy) > RULES.walk_speed + 0.1;
       if (heard) pulse(player, (time / SECONDS.footstep + player.seat / 7) % 1, 2.8, `${INK}70`);
     }
     if (bomb.x === null) return;
-    if (bomb.phase === "planted") pulse(bomb, (RULES.fuseSeconds - bomb.fuse) % 1, 6, BOMB);
+    if (bomb.phase === "planted") pulse(bomb, (RULES.fuse_time - bomb.fuse) % 1, 6, BOMB);
     if (bomb.phase === "exploded" && bomb.since < SECONDS.blast) {
       pulse(bomb, Math.sqrt(bomb.since / SECONDS.blast), 30, "#fff3b8");
       this.#context.fillStyle = `${BOMB}b0`;

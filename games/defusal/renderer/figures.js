@@ -34,7 +34,7 @@ function viewPath(context, camera, ground, player, { metres, rays }) {
   context.beginPath();
   context.moveTo(camera.x(player.x), camera.y(player.y));
   for (let ray = 0; ray <= rays; ray++) {
-    const yaw = radians(player.yaw + RULES.halfView * ((2 * ray) / rays - 1));
+    const yaw = radians(player.yaw + RULES.half_view * ((2 * ray) / rays - 1));
     const reach = ground?.reach(player, eyeHeight(player), yaw, metres) ?? metres;
     context.lineTo(camera.x(player.x + reach * Math.cos(yaw)), camera.y(player.y + reach * Math.sin(yaw)));
   }
@@ -100,7 +100,7 @@ function drawWeapon(context, { weapon, yaw, activity, firing }, x, y, radius, co
 }
 
 function drawHealth(context, x, y, radius, health) {
-  const share = health / RULES.fullHealth;
+  const share = health / RULES.full_health;
   context.fillStyle = NIGHT;
   context.fillRect(x - radius - 1, y - 1, 2 * radius + 2, 4.5);
   context.fillStyle = share > 0.3 ? INK : BOMB;
@@ -125,6 +125,6 @@ export function drawBomb(context, camera, bomb) {
   context.roundRect(x - size, y - size * 0.75, 2 * size, 1.5 * size, 2);
   context.fill();
   context.stroke();
-  if (bomb.phase === "planted") drawRing(context, x, y, size + 7, bomb.fuse / RULES.fuseSeconds, BOMB);
+  if (bomb.phase === "planted") drawRing(context, x, y, size + 7, bomb.fuse / RULES.fuse_time, BOMB);
   if (bomb.phase === "dropped") label(context, "bomb", x, y - size - 7, BOMB);
 }

@@ -76,7 +76,7 @@ class Ground {
   covers(from, to) {
     const eye = eyeHeight(from);
     const distance = Math.hypot(to.x - from.x, to.y - from.y);
-    const climb = (to.z + RULES.neckHeight[Number(to.crouched)] - eye) / distance;
+    const climb = (to.z + RULES.neck_height[Number(to.crouched)] - eye) / distance;
     return this.reach(from, eye, Math.atan2(to.y - from.y, to.x - from.x), distance, climb) < distance;
   }
 
@@ -127,8 +127,8 @@ class Ground {
             seen[next] = 1;
             patch.push(next);
           }
-          raised ||= rise > 100 * RULES.stepHeight;
-          joined ||= rise > 0 && rise <= 100 * RULES.stepHeight;
+          raised ||= rise > 100 * RULES.step_height;
+          joined ||= rise > 0 && rise <= 100 * RULES.step_height;
         }
       }
       if (raised && !joined && patch.length * this.cell ** 2 <= MAX_COVER_AREA)
@@ -143,7 +143,7 @@ class Ground {
     const kindOf = (one, other) => {
       if (one === other) return null;
       if (one === WALL || other === WALL) return this.#walls;
-      return Math.abs(one - other) > 100 * RULES.stepHeight ? this.#ledges : this.#steps;
+      return Math.abs(one - other) > 100 * RULES.step_height ? this.#ledges : this.#steps;
     };
     const trace = (lines, length, kindAt, pointAt) => {
       for (let line = 0; line <= lines; line++) {
@@ -170,7 +170,7 @@ class Ground {
   }
 }
 
-export const eyeHeight = (player) => player.z + (player.eye ?? RULES.eyeHeight[Number(player.crouched)]);
+export const eyeHeight = (player) => player.z + (player.eye ?? RULES.eye_height[Number(player.crouched)]);
 
 export function drawSites(context, camera, sites) {
   for (const site of sites) {

@@ -5,22 +5,9 @@ import { eyeHeight } from "./ground.js";
 import { RULES } from "./rules.js";
 
 export const SHOP = [
-  { key: "B", field: "buy_rifle", text: "Rifle", price: RULES.riflePrice, owned: (me) => me.has_rifle },
-  {
-    key: "V",
-    field: "buy_armour",
-    text: "Armour",
-    price: RULES.armourPrice,
-    owned: (me) => me.armour === RULES.fullArmour,
-  },
-  {
-    key: "K",
-    field: "buy_kit",
-    text: "Defuse kit",
-    price: RULES.kitPrice,
-    owned: (me) => me.has_kit,
-    defendersOnly: true,
-  },
+  { key: "B", item: "rifle", text: "Rifle", owned: (me) => me.has_rifle },
+  { key: "V", item: "armour", text: "Armour", owned: (me) => me.armour === RULES.full_armour },
+  { key: "K", item: "kit", text: "Defuse kit", owned: (me) => me.has_kit, defendersOnly: true },
 ];
 const WEAPONS = { Digit1: "rifle", Digit2: "pistol", Digit3: "knife" };
 const TARGET_DEGREES = 12; // an enemy this near the line of aim sets its height
@@ -40,7 +27,7 @@ export function command({ held, pressed, stick, pointer }, snapshot) {
     reload: pressed("KeyR"),
     drop: pressed("KeyG"),
     weapon: WEAPONS[Object.keys(WEAPONS).find((code) => pressed(code))],
-    ...Object.fromEntries(SHOP.map(({ key, field }) => [field, pressed(`Key${key}`)])),
+    ...Object.fromEntries(SHOP.map(({ key, item }) => [`buy_${item}`, pressed(`Key${key}`)])),
   };
 }
 
@@ -53,7 +40,7 @@ function aim(pointer, { me, bodies }) {
     .sort((one, other) => offLine(one) - offLine(other));
   if (!target) return { yaw, pitch: 0 };
   const stance = Number(target.crouched);
-  const chest = target.z + (RULES.hipHeight[stance] + 3 * RULES.neckHeight[stance]) / 4;
+  const chest = target.z + (RULES.hip_height[stance] + 3 * RULES.neck_height[stance]) / 4;
   const pitch = degrees(chest - eyeHeight(me), Math.hypot(target.x - me.x, target.y - me.y));
   return { yaw, pitch: clamp(pitch - me.recoil_pitch, -90, 90) };
 }

@@ -92,7 +92,7 @@ export class Hud {
       seat,
       colour,
       faded: !lives(match, seat),
-      share: (health ?? 0) / RULES.fullHealth,
+      share: (health ?? 0) / RULES.full_health,
       cells: [text, ...cells],
     };
   }
@@ -140,7 +140,7 @@ function progress(snapshot) {
   if (bomb.phase === "planted") {
     bars.push({
       text: `Bomb at ${bomb.site} · ${bomb.fuse.toFixed(1)} s`,
-      share: bomb.fuse / RULES.fuseSeconds,
+      share: bomb.fuse / RULES.fuse_time,
       colour: BOMB,
     });
   }
@@ -160,11 +160,14 @@ function stats(me) {
 }
 
 function shop(me) {
-  return SHOP.filter((item) => !(item.defendersOnly && me.attacking)).map(({ key, text, price, owned }) => ({
-    key,
-    code: `Key${key}`,
-    text,
-    note: owned(me) ? "owned" : dollars(price),
-    disabled: owned(me) || me.money < price,
-  }));
+  return SHOP.filter((each) => !(each.defendersOnly && me.attacking)).map(({ key, item, text, owned }) => {
+    const price = RULES[`${item}_price`];
+    return {
+      key,
+      code: `Key${key}`,
+      text,
+      note: owned(me) ? "owned" : dollars(price),
+      disabled: owned(me) || me.money < price,
+    };
+  });
 }

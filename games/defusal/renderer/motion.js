@@ -4,7 +4,7 @@ import { lerp, lerpAngle } from "fusewire/kit";
 import { RULES } from "./rules.js";
 
 const LISTS = ["players", "bodies", "radar"];
-const FASTEST = 3 * RULES.runSpeed; // anything that moves faster was put there
+const FASTEST = 3; // times running speed: anything that moves faster was put there
 
 const everyone = (snapshot) => LISTS.flatMap((name) => snapshot[name] ?? []);
 
@@ -18,7 +18,7 @@ function withPlayers(snapshot, change) {
 
 export function blend(before, after, share) {
   if (before.match.round !== after.match.round) return before; // everyone has respawned
-  const reach = (FASTEST * (after.tick - before.tick)) / RULES.tickRate;
+  const reach = (FASTEST * RULES.run_speed * (after.tick - before.tick)) / RULES.tick_rate;
   const toward = (from, to) => {
     if (!to || to.x === null || Math.hypot(to.x - from.x, to.y - from.y) > reach) return from;
     return { ...from, x: lerp(from.x, to.x, share), y: lerp(from.y, to.y, share), z: lerp(from.z, to.z, share) };

@@ -1,18 +1,9 @@
-// The numbers of protocol/defusal/tuning.py that the picture needs, in metres, seconds and degrees.
+// The numbers of the rules, as the match's setup gives them: in metres, seconds and degrees.
 
-export const RULES = {
-  tickRate: 64,
-  fuseSeconds: 40,
-  fullHealth: 100,
-  riflePrice: 2700,
-  armourPrice: 1000,
-  kitPrice: 400,
-  fullArmour: 100,
-  walkSpeed: 2.86,
-  runSpeed: 5.5,
-  stepHeight: 0.45,
-  halfView: 53.13,
-  eyeHeight: [1.65, 1.15], // standing, then crouched
-  neckHeight: [1.5, 1],
-  hipHeight: [0.85, 0.45],
-};
+export const RULES = {};
+
+export function learnRules({ setup, tickRate }) {
+  for (const [name, { value }] of Object.entries(setup.facts.rules)) RULES[name] = value;
+  RULES.tick_rate = tickRate;
+  RULES.half_view = (Math.atan2(...RULES.view_width) * 180) / Math.PI;
+}

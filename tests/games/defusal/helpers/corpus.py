@@ -11,7 +11,7 @@ import numpy as np
 from scenes import ARRAYS, Scene
 from scripted import COURT, FIGHT, ROAM, WARREN, Scripted
 
-from fusewire.codec.compiled import kernel
+from fusewire.jit import kernel
 from fusewire.protocol.rows import as_matrix
 
 STYLES = {"movement": ROAM, "combat": FIGHT}

@@ -6,9 +6,9 @@ The determinism pins depend on every line here. It is compiled, so that a millio
 import numpy as np
 from scenes import ARRAYS, drawn
 
-from fusewire.codec.compiled import kernel, rule
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.game import Defusal
+from fusewire.jit import kernel, rule
 from fusewire.protocol import MatchSettings
 from fusewire.protocol.defusal import SCHEMA
 from fusewire.protocol.defusal.geometry import limit, root, sector

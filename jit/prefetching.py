@@ -6,7 +6,7 @@ from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.extending import intrinsic, overload
 
-from fusewire.codec.compiled import inlined_rule
+from fusewire.jit.compiler import inlined_rule
 
 _LINE = 64  # bytes that the processor fetches at once
 
