@@ -168,15 +168,17 @@ def _schema(welcome: pb.Welcome) -> Schema:
     if welcome.wire_version != WIRE_VERSION:
         problem = f"the server writes wire version {welcome.wire_version}, and this client reads {WIRE_VERSION}"
         raise SessionError(ErrorCode.UNSUPPORTED_VERSION, f"{problem}: install the server's release")
-    game = game_if_installed(welcome.game)
-    if game is None:
+    if (game := game_if_installed(welcome.game)) is None:
         return Schema.from_json(welcome.schema_json)
-    if game.schema.layout_version != welcome.layout_version:
-        problem = (
-            f"the server has {game.key} layout {welcome.layout_version}, and this client {game.schema.layout_version}"
-        )
-        raise SessionError(ErrorCode.UNSUPPORTED_VERSION, f"{problem}: install the server's release")
-    return game.schema
+    own = game.schema
+    theirs = Schema.from_json(welcome.schema_json) if welcome.schema_json else None
+    if theirs is None and welcome.layout_version == own.layout_version:
+        return own
+    if theirs and (shared := own.shared_with(theirs)):
+        return shared
+    why = theirs.why_cannot_read(own) if theirs else "it sends no schema"
+    problem = f"the server has {game.key} layout {welcome.layout_version}, and this client {own.layout_version}"
+    raise SessionError(ErrorCode.UNSUPPORTED_VERSION, f"{problem}: install the server's release ({why})")
 
 
 def _briefings(welcome: pb.Welcome, schema: Schema) -> list[Briefing]:

@@ -59,5 +59,6 @@ def _show(found: "Budget") -> None:
     console.print(
         f"At worst {found.snapshot_bytes:,} bytes a snapshot: {found.bytes_per_second:,} B/s with 73-byte headers."
     )
+    console.print(f"At worst {found.command_bytes:,} bytes a command.")
     if found.extra_bytes_per_second:
         console.print(f"The proposed block adds {found.extra_bytes_per_second:,} B/s on {found.costliest.transport}.")

@@ -3,6 +3,8 @@
 import os
 import reprlib
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +30,7 @@ def inspect(
     import json
 
     from fusewire.codec import decode, decode_command
+    from fusewire.codec.command_blocks import framing_for
     from fusewire.codec.dump import dump_command, dump_snapshot
     from fusewire.codec.json_form import to_json
     from fusewire.protocol import FusewireError, Schema
@@ -40,7 +43,7 @@ def inspect(
         content = _read(schema_file)
         schema = Schema.from_json(content.decode(json.detect_encoding(content), "replace"))
     if command and schema:
-        data = _bytes_of(source, schema.command.size)
+        data = _bytes_of(source, framing_for(schema).expand)
         lines = iter([to_json(decode_command(data, schema))]) if as_json else dump_command(data, schema)
     else:
         data = _bytes_of(source, None)
@@ -49,7 +52,7 @@ def inspect(
         print(line, flush=True)
 
 
-def _bytes_of(source: str, command_size: int | None) -> bytes:
+def _bytes_of(source: str, as_command: Callable[[bytes], object] | None) -> bytes:
     from fusewire.codec.hex_text import from_file, from_hex
     from fusewire.protocol import FusewireError
 
@@ -58,8 +61,11 @@ def _bytes_of(source: str, command_size: int | None) -> bytes:
     try:
         if content is None:
             return from_hex(source)
-        # A command's bytes can look like text, but its hex would be twice as long.
-        return content if len(content) == command_size else from_file(content)
+        # A command's bytes can look like text, but its hex is not framed as a command is.
+        with suppress(LookupError):
+            if as_command and as_command(content):
+                return content
+        return from_file(content)
     except FusewireError as error:
         what = "is no file, and is not hex" if content is None else "holds text that is not hex"
         raise FusewireError(f"{reprlib.repr(source)} {what}: {error}") from None

@@ -1,6 +1,7 @@
 """The array codec: many snapshots or commands at once, to and from the rows of `protocol.rows`."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from io import BytesIO
 from typing import Any, NoReturn
@@ -8,6 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from fusewire.codec import array_kernels as kernels
+from fusewire.codec.command_blocks import framing_for
 from fusewire.codec.envelope import count_problem
 from fusewire.codec.fast import refusal
 from fusewire.protocol import Block, EncodeError, Field, Schema, View
@@ -23,9 +25,10 @@ class ArrayCodec:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.snapshot_dtype, self.command_dtype = snapshot_dtype(schema), record_dtype(schema.command)
+        self.snapshot_dtype, self.command_dtype = snapshot_dtype(schema), record_dtype(schema.whole_command)
         self._snapshot_tables = self._tables([HEADER, *schema.blocks])
-        self._command_tables = self._tables([schema.command])
+        self._command_tables = self._tables([schema.whole_command])
+        self._framing = framing_for(schema)
         fixed = [schema.wire_version, schema.game_id, schema.layout_version]
         self._fixed = np.array(fixed + [0] * (len(HEADER.fields) - len(fixed)), np.int32)
         self._largest = HEADER.size + sum(PREFIX_BYTES + block.most * block.size for block in schema.blocks)
@@ -58,35 +61,46 @@ class ArrayCodec:
         return rows
 
     def encode_commands(self, rows: Rows) -> list[bytes]:
-        layout, matrix = self.schema.command, _matrix(rows, self.command_dtype)
+        layout, matrix = self.schema.whole_command, _matrix(rows, self.command_dtype)
         out = np.empty(len(rows) * layout.size + kernels.WORD_BYTES, np.uint8)
         row, column = kernels.encode_records(matrix, *self._command_tables, out)
         if row != kernels.FINE:
             _refuse_value((layout, _cells(layout)[column]), row, int(matrix[row, column]))
         data = out[: -kernels.WORD_BYTES].tobytes()
-        return [data[start : start + layout.size] for start in range(0, len(data), layout.size)]
+        wholes = [data[start : start + layout.size] for start in range(0, len(data), layout.size)]
+        return list(map(self._framing.compact, wholes)) if self.schema.command_blocks else wholes
 
     def decode_commands(self, commands: Sequence[bytes]) -> Rows:
         return self.command_decoder(len(commands))(commands)
 
     def command_decoder(self, count: int) -> Callable[[Sequence[bytes]], Rows]:
         """Decodes that many commands at a time, always into the same rows."""
-        size, rows = self.schema.command.size, np.empty(count, self.command_dtype)
+        size, rows = self.schema.whole_command.size, np.empty(count, self.command_dtype)
         data = np.zeros(count * size + kernels.WORD_BYTES, np.uint8)
         arguments = data, *self._command_tables, as_matrix(rows)
-        space, sizes = data[: count * size].data, [size] * count
+        space, bare = data[: count * size].data, [self.schema.command.size] * count
+        idle = self._framing.idle_blocks if count else b""
 
         def decode(commands: Sequence[bytes]) -> Rows:
-            if list(map(len, commands)) != sizes:
-                number = next(number for number, command in enumerate(commands) if len(command) != size)
-                self.decode_commands(commands[:number])  # an earlier fault comes first
-                self._refuse_bytes(commands, number, command=True)
-            space[:] = b"".join(commands)
+            if list(map(len, commands)) == bare:
+                space[:] = idle.join(commands) + idle
+            else:
+                space[:] = self._expand(commands)
             if (bad := kernels.decode_records(*arguments)) != kernels.FINE:
                 self._refuse_bytes(commands, bad, command=True)
             return rows
 
         return decode
+
+    def _expand(self, commands: Sequence[bytes]) -> bytes:
+        wholes: list[bytes] = []
+        with suppress(LookupError):
+            for command in commands:
+                wholes.append(self._framing.expand(bytes(command)))
+        if len(wholes) < len(commands):
+            self.decode_commands(commands[: len(wholes)])  # an earlier fault comes first
+            self._refuse_bytes(commands, len(wholes), command=True)
+        return b"".join(wholes)
 
     def _refuse_bytes(self, batch: Sequence[bytes], number: int, *, command: bool) -> NoReturn:
         error = refusal(batch[number], self.schema, command=command)

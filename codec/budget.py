@@ -45,7 +45,7 @@ class Budget(msgspec.Struct, kw_only=True):
     role: str  # whose snapshot the rest describes
     snapshot_bytes: int
     bytes_per_second: int  # downstream, with 73 bytes of headers
-    command_bytes: int
+    command_bytes: int  # with every block
     cap: int
     costliest: Cost
     transports: list[Cost]
@@ -82,7 +82,7 @@ def budget_for(
     counts = {name: _fullest(schema, candidates) for name, candidates in limits.items()}
     encoded = {name: _encode(schema, own) for name, own in counts.items()}
     role = max(_matching(role, list(encoded)), key=lambda name: len(encoded[name]))
-    size, command = len(encoded[role]), schema.command.size
+    size, command = len(encoded[role]), schema.longest_command
     shares = [Share(b.name, n, _bytes(b, n)) for b in schema.blocks if (n := counts[role].get(b.name))]
     added = sum(share.bytes for share in shares if share.block not in {block.name for block in spec.schema.blocks})
     costs = _costs(size, command, rate)

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
-import numpy as np
-
 from fusewire.protocol import Block, EncodeError, Field, Schema, View
 from fusewire.protocol.declare import Header
 from fusewire.protocol.schema import Reader
@@ -25,7 +23,7 @@ def count_problem(block: Block, count: int) -> str | None:
 
 def repeated(block: str, field: Field, values: Any) -> Any:
     """The values of a repeated field, if there is the right number of them."""
-    in_order = isinstance(values, Sequence) or (isinstance(values, np.ndarray) and values.ndim == 1)
+    in_order = isinstance(values, Sequence) or getattr(values, "ndim", None) == 1
     if not in_order or len(values) != field.count:
         raise EncodeError(block, field.name, f"needs exactly {field.count} values")
     return values

@@ -8,10 +8,11 @@ from typing import Any
 
 import msgspec
 
+from fusewire.codec.command_blocks import framing_for
 from fusewire.codec.envelope import Packer, refuse_record, repeated, write_snapshot
 from fusewire.codec.generate import REFUSALS, generate_decoders
 from fusewire.protocol import DecodeError, Field, Record, Schema, View
-from fusewire.protocol.declare import HEADER
+from fusewire.protocol.declare import HEADER, classes_of
 from fusewire.protocol.quantise import dequantise, quantiser
 from fusewire.protocol.schema import Layout
 
@@ -25,7 +26,7 @@ class Codec:
         self.schema = schema
         self._read_snapshot, self._read_command = generate_decoders(schema)
         self._packers = packers_for(schema)
-        self.encode_command: Callable[[Record], bytes] = _packer(schema.command)
+        self.encode_command: Callable[[Record], bytes] = _command_packer(schema)
 
     def decode(self, data: Data) -> Any:
         try:
@@ -68,6 +69,14 @@ def refusal(data: bytes, schema: Schema, *, command: bool = False) -> DecodeErro
     except DecodeError as error:
         return error
     raise AssertionError(f"the codecs disagree about {bytes(data).hex()}")
+
+
+def _command_packer(schema: Schema) -> Packer:
+    own = classes_of(schema).schema
+    pack, framing = _packer(own.whole_command), framing_for(own)
+    if len(own.command_blocks) > len(schema.command_blocks):
+        return lambda command: framing.compact_for(schema, pack(command))
+    return (lambda command: framing.compact(pack(command))) if own.command_blocks else pack
 
 
 def _packer(layout: Layout) -> Packer:

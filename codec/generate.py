@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
+from fusewire.codec.command_blocks import framing_for
 from fusewire.protocol import Block, Field, Schema
 from fusewire.protocol.declare import HEADER, classes_of
 from fusewire.protocol.quantise import dequantise, is_legal
@@ -75,9 +76,17 @@ class _Writer:
         return ["def snapshot(data):", *_indent(body)]
 
     def command(self) -> list[str]:
+        """The fields of a block that is left out keep their defaults, which are idle."""
+        schema, body = self.schema, self.returned(self.schema.command)
+        if schema.command_blocks:
+            whole = [f"data = {self.bind(framing_for(schema).expand)}(data)", *self.returned(schema.whole_command)]
+            body = [f"if len(data) > {schema.command.size}:", *_indent(whole), *body]
+        return ["def command(data):", *_indent(body)]
+
+    def returned(self, layout: Layout) -> list[str]:
         unpacking = _Unpacking()
-        made = self.record(self.schema.command, unpacking)
-        return ["def command(data):", *_indent([*self.unpack(unpacking, "unpack", "data"), f"return {made}"])]
+        made = self.record(layout, unpacking)
+        return [*self.unpack(unpacking, "unpack", "data"), f"return {made}"]
 
     def view(self, reader: Reader) -> list[str]:
         """Known blocks come in a known order, so each is one `if`, with unknown ones skipped between."""
@@ -96,11 +105,13 @@ class _Writer:
             if _is_fixed(first):
                 body += [*self.fixed(run), *moved_on]
             else:
-                otherwise = "refuse()" if first.least else f"block{first.id} = {'[]' if first.many else 'None'}"
+                otherwise = "refuse()" if first.least else f"block{first.id} = {_empty(first)}"
                 present = self.listed(first) if first.many else self.fixed(run)
                 body += [f"if found == {first.id}:", *_indent([*present, *moved_on]), f"else: {otherwise}"]
         body += ["while left:", *_indent(skip), "if at != len(data): refuse()"]
-        arguments = "".join(f", block{block.id}" for block in blocks)
+        held = self.classes.schema.blocks_for(reader)  # the class may have blocks that are newer than the schema
+        read = {block.id: f"block{block.id}" for block in blocks}
+        arguments = "".join(f", {read.get(block.id, _empty(block))}" for block in held)
         return [*body, f"return {self.bind(self.classes.views[reader])}(tick, seat, last_command{arguments})"]
 
     def fixed(self, run: Sequence[Block]) -> list[str]:
@@ -137,7 +148,7 @@ class _Writer:
     def record(self, layout: Layout, unpacking: _Unpacking) -> str:
         """A call that makes the record: by position, which is quicker, unless its class wants keywords."""
         record, values = self.classes.records[layout.name], self.values(layout, unpacking)
-        if record.__match_args__ != record.__struct_fields__:
+        if record.__match_args__ != tuple(each.name for each in layout.fields):
             values = [f"{each.name}={value}" for each, value in zip(layout.fields, values, strict=True)]
         return f"{self.bind(record)}({', '.join(values)})"
 
@@ -199,6 +210,10 @@ class _Writer:
         name = f"g{len(self.names)}"
         self.names[name] = value
         return name
+
+
+def _empty(block: Block) -> str:
+    return "[]" if block.many else "None"
 
 
 def _is_fixed(block: Block) -> bool:

@@ -1,6 +1,7 @@
 """The JSON form of snapshots and commands: the decoded records, field for field."""
 
 import reprlib
+from operator import methodcaller
 
 import msgspec
 
@@ -10,7 +11,7 @@ from fusewire.protocol.declare import classes_of
 
 
 def to_json(value: msgspec.Struct) -> str:
-    return msgspec.json.encode(value).decode()
+    return msgspec.json.encode(value, enc_hook=methodcaller("tolist")).decode()  # a field may hold a NumPy value
 
 
 def command_bytes_from_json(text: str | bytes, schema: Schema) -> bytes:

@@ -13,7 +13,7 @@ _NULL = {"type": "null"}
 
 def json_schema(schema: Schema) -> Json:
     # A command that is sent may leave fields out.
-    command = {key: value for key, value in _record(schema.command).items() if key != "required"}
+    command = {key: value for key, value in _record(schema.whole_command).items() if key != "required"}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"A {schema.game} snapshot, layout version {schema.layout_version}",

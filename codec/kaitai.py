@@ -17,7 +17,9 @@ _GUIDE = """\
 Each of `blocks` has an `id` and a `body` of `records`. An unknown block's body is plain bytes.
 A field NAME_raw is the integer on the wire, and NAME is its value, which is missing where it is withheld.
 Each entry of a repeated field holds its `value` in the same way.
-To read a command, parse the type `command_record`."""
+To read a command, parse the type `command_record`. Each of its `command_blocks`, if any, has one record as `body`."""
+_BLOCKS = "command_blocks"
+_PREVIOUS = f"(_index == 0 ? 0 : {_BLOCKS}[_index - 1].id.as<s4>)"
 
 
 def kaitai_struct(schema: Schema) -> str:
@@ -26,8 +28,13 @@ def kaitai_struct(schema: Schema) -> str:
     for entry in header["seq"]:
         if entry["id"] in fixed:
             entry["valid"] = fixed[entry["id"]]
-    command["seq"].append(_check("nothing_follows", "_io.eof"))
     types = {"header_record": header, "any_block": _any_block(schema), "command_record": command}
+    if schema.command_blocks:
+        command["seq"].append({"id": _BLOCKS, "type": f"any_command_block({_PREVIOUS})", "repeat": "eos"})
+        types["any_command_block"] = _any_command_block(schema)
+        types |= {f"{block.name}_record": _record(block) for block in schema.command_blocks}
+    else:
+        command["seq"].append(_check("nothing_follows", "_io.eof"))
     for block in schema.blocks:
         types |= {f"{block.name}_body": _body(block), f"{block.name}_record": _record(block)}
     document = {
@@ -82,6 +89,20 @@ def _any_block(schema: Schema) -> Ksy:
             body,
         ],
         "instances": {"required_so_far": {"value": f"required_before + (({required}) ? 1 : 0)"}},
+    }
+
+
+def _any_command_block(schema: Schema) -> Ksy:
+    blocks = schema.command_blocks
+    known = " or ".join(f"(id == {block.id} and _ == {block.size})" for block in blocks)
+    cases = {block.id: f"{block.name}_record" for block in blocks}
+    return {
+        "params": [{"id": "previous_id", "type": "s4"}],
+        "seq": [
+            {"id": "id", "type": "u1", "valid": {"expr": "_ > previous_id"}},
+            {"id": "len_body", "type": "u1", "valid": {"expr": known}},
+            {"id": "body", "size": "len_body", "type": {"switch-on": "id", "cases": cases}},
+        ],
     }
 
 

@@ -10,11 +10,12 @@ from typing import Any
 
 import construct
 
+from fusewire.codec.command_blocks import missing_block
 from fusewire.codec.envelope import count_problem, reader_of, refuse_record, repeated, write_snapshot
 from fusewire.protocol import WIRE_VERSION, Block, DecodeError, Field, Record, Schema, View
 from fusewire.protocol.declare import HEADER, classes_of
 from fusewire.protocol.quantise import dequantise, is_legal, quantiser
-from fusewire.protocol.schema import PREFIX_BYTES, Layout
+from fusewire.protocol.schema import PREFIX_BYTES, CommandBlock, Layout
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Prefix:
     offset: int
     id: int
     length: int
-    block: Block | None
+    block: Layout | None
 
 
 def decode(data: bytes, schema: Schema) -> View:
@@ -41,15 +42,16 @@ def decode(data: bytes, schema: Schema) -> View:
     values = _values(header, schema)
     reader = reader_of(values["seat"])
     blocks = []
-    for block in schema.blocks_for(reader):
-        own = [_record(read, schema) for read in records if read.layout is block]
+    for block in classes_of(schema).schema.blocks_for(reader):
+        own = [_record(read, schema) for read in records if read.layout.name == block.name]
         blocks.append(own if block.many else next(iter(own), None))
     return classes_of(schema).views[reader](values["tick"], values["seat"], values["last_command"], *blocks)
 
 
 def decode_command(data: bytes, schema: Schema) -> Record:
-    (read,) = walk_command(data, schema)
-    return _record(read, schema)
+    reads = [part for part in walk_command(data, schema) if isinstance(part, Read)]
+    values = {name: value for read in reads for name, value in _values(read, schema).items()}
+    return classes_of(schema).records["command"](**values)
 
 
 def encode(snapshot: View, schema: Schema) -> bytes:
@@ -57,7 +59,16 @@ def encode(snapshot: View, schema: Schema) -> bytes:
 
 
 def encode_command(command: Record, schema: Schema) -> bytes:
-    return _build(schema.command, command)
+    own = classes_of(schema).schema
+    _expect_fields(own.whole_command, command)
+    data = _pack(own.command, _raws("command", own.command, command))
+    raws = [(block, _raws("command", block, command)) for block in own.command_blocks]
+    for block, raw in raws:
+        if any(value != field.idle for field in block.fields for value in raw[field.name]):
+            if all(known.id != block.id for known in schema.command_blocks):
+                raise missing_block(block)
+            data += bytes((block.id, block.size)) + _pack(block, raw)
+    return data
 
 
 def read_header(data: bytes) -> dict[str, Any]:
@@ -77,7 +88,7 @@ def walk(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
     offset, previous = HEADER.size, 0
     for _ in range(header.raw["block_count"][0]):
         prefix = _read_prefix(data, offset, previous, known)
-        block, start = prefix.block, offset + PREFIX_BYTES
+        block, start = known.get(prefix.id), offset + PREFIX_BYTES
         if block and reader not in block.readers:
             raise DecodeError(block.name, "id", offset, f"this block is never sent to a {reader}")
         yield prefix
@@ -87,14 +98,38 @@ def walk(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
             raise DecodeError(f"block {prefix.id}", "payload", len(data), "the bytes end too soon")
         missing = [required for required in missing if required is not block]
         offset, previous = start + prefix.length, prefix.id
-    _expect_end(data, offset, "header")
+    if len(data) > offset:
+        problem = f"the bytes should end here, and there are {len(data) - offset} more"
+        raise DecodeError("header", "block_count", offset, problem)
     if missing:
         raise DecodeError(missing[0].name, "id", offset, f"this block is missing, and every {reader} gets it")
 
 
-def walk_command(data: bytes, schema: Schema) -> Iterator[Read]:
+def walk_command(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
+    """The parts of a command in order, up to the first fault."""
     yield _read(data, 0, schema.command)
-    _expect_end(data, schema.command.size, "command")
+    known = {block.id: block for block in schema.command_blocks}
+    offset, previous = schema.command.size, 0
+    while offset < len(data):
+        if len(data) - offset < PREFIX_BYTES:
+            raise DecodeError("command", "length", offset, "a byte is left over, which is too little for a block")
+        block = _command_block(data, offset, previous, known)
+        yield Prefix(offset, block.id, block.size, block)
+        yield _read(data, offset + PREFIX_BYTES, block)
+        offset, previous = offset + PREFIX_BYTES + block.size, block.id
+
+
+def _command_block(data: bytes, offset: int, previous: int, known: dict[int, CommandBlock]) -> CommandBlock:
+    """An unknown block is refused, since its sender would believe that the order had been obeyed."""
+    block_id, length = data[offset : offset + PREFIX_BYTES]
+    if (block := known.get(block_id)) is None:
+        names = ", ".join(f"{each.id} ({each.name})" for each in known.values()) or "none"
+        raise DecodeError(f"block {block_id}", "id", offset, f"no such command block is known: the game has {names}")
+    if block_id <= previous:
+        raise DecodeError(block.name, "id", offset, f"id {block_id} follows {previous}, and ids must rise")
+    if length != block.size:
+        raise DecodeError(block.name, "length", offset + 1, f"is {length}, and the block takes {block.size} bytes")
+    return block
 
 
 def _read_header(data: bytes) -> Read:
@@ -109,12 +144,6 @@ def _expect(header: Read, name: str, wanted: int, because: str) -> None:
     if found != wanted:
         offset = next(field.offset // 8 for field in HEADER.fields if field.name == name)
         raise DecodeError("header", name, offset, f"is {found}, and {because} {wanted}")
-
-
-def _expect_end(data: bytes, end: int, block: str) -> None:
-    if len(data) > end:
-        field = "block_count" if block == "header" else "length"
-        raise DecodeError(block, field, end, f"the bytes should end here, and there are {len(data) - end} more")
 
 
 def _read_prefix(data: bytes, offset: int, previous: int, known: dict[int, Block]) -> Prefix:
@@ -172,9 +201,10 @@ def _read(data: bytes, offset: int, layout: Layout) -> Read:
 
 def _values(read: Read, schema: Schema) -> dict[str, Any]:
     choices = classes_of(schema).choices
+    record = "command" if isinstance(read.layout, CommandBlock) else read.layout.name
     values = {}
     for field in read.layout.fields:
-        named = choices.get((read.layout.name, field.name), ())
+        named = choices.get((record, field.name), ())
         each = tuple(dequantise(field, raw, named) for raw in read.raw[field.name])
         values[field.name] = each if field.count > 1 else each[0]
     return values
@@ -185,11 +215,23 @@ def _record(read: Read, schema: Schema) -> Record:
 
 
 def _build(layout: Layout, record: Any) -> bytes:
+    _expect_fields(layout, record)
+    return _pack(layout, _raws(layout.name, layout, record))
+
+
+def _expect_fields(layout: Layout, record: Any) -> None:
     if getattr(record, "__struct_fields__", None) != tuple(field.name for field in layout.fields):
         refuse_record(layout.name, record)
+
+
+def _raws(name: str, layout: Layout, record: Any) -> dict[str, list[int]]:
     raw = {}
     for field in layout.fields:
         value = getattr(record, field.name)
-        values = repeated(layout.name, field, value) if field.count > 1 else (value,)
-        raw[field.name] = list(map(quantiser(layout.name, field), values))
+        values = repeated(name, field, value) if field.count > 1 else (value,)
+        raw[field.name] = list(map(quantiser(name, field), values))
+    return raw
+
+
+def _pack(layout: Layout, raw: dict[str, list[int]]) -> bytes:
     return b"".join(_format(word).build(raw) for word in layout.words())

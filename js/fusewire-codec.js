@@ -132,13 +132,6 @@ class Layout {
   }
 
   write(record) {
-    if (typeof record !== "object" || record === null || Array.isArray(record)) {
-      throw new WireError(this.name, this.fields[0].name, 0, `${show(record)} is not an object of fields`);
-    }
-    const stranger = Object.keys(record).find((key) => !Object.hasOwn(this.blank, key));
-    if (stranger !== undefined) {
-      throw new WireError(this.name, stranger, 0, `no such field. There are: ${Object.keys(this.blank).join(", ")}`);
-    }
     const bytes = new Uint8Array(this.size);
     for (const field of this.fields) {
       field.write(bytes, Object.hasOwn(record, field.name) ? record[field.name] : undefined);
@@ -151,18 +144,27 @@ class Layout {
 export class Codec {
   #header;
   #command;
+  #commandBlocks;
+  #commandNames;
   #blocks;
   #blocksFor;
 
   /** @param {string | object} schema `Welcome.schema_json`, as text or parsed. */
   constructor(schema) {
     this.schema = typeof schema === "string" ? JSON.parse(schema) : schema;
-    const { wire_version: version, header, command, blocks } = this.schema;
+    const { wire_version: version, header, command, blocks, command_blocks: commandBlocks = [] } = this.schema;
     if (version !== WIRE_VERSION) {
       throw new SchemaError(`the schema has wire version ${show(version)}, and this codec reads ${WIRE_VERSION}`);
     }
     this.#header = new Layout(header);
     this.#command = new Layout(command);
+    this.#commandBlocks = commandBlocks.map((block) => {
+      const layout = new Layout(block);
+      return { id: block.id, layout, idle: layout.write({}) };
+    });
+    /** The schema's entry for every field of a command: its own, then each block's. */
+    this.commandFields = [command, ...commandBlocks].flatMap((layout) => layout.fields);
+    this.#commandNames = new Set(this.commandFields.map((field) => field.name));
     const prepared = blocks.map((block) => ({ ...block, layout: new Layout(block) }));
     const readBy = (reader) => prepared.filter((block) => block.readers.includes(reader));
     this.#blocks = new Map(prepared.map((block) => [block.id, block]));
@@ -187,15 +189,45 @@ export class Codec {
   /** @param {Uint8Array | ArrayBuffer} bytes One command. */
   decodeCommand(bytes) {
     const view = viewOf(bytes);
-    const { name, size } = this.#command;
     const command = this.#command.read(view, 0);
-    if (view.byteLength > size) throw new WireError(name, "length", size, `a command is ${size} bytes`);
+    const found = new Map();
+    for (let at = this.#command.size, previous = 0; at < view.byteLength; ) {
+      const { id, layout } = this.#commandBlockAt(view, at, previous);
+      found.set(id, layout.read(view, at + 2));
+      [at, previous] = [at + 2 + layout.size, id];
+    }
+    for (const { id, layout, idle } of this.#commandBlocks) {
+      Object.assign(command, found.get(id) ?? layout.read(viewOf(idle), 0));
+    }
     return command;
   }
 
-  /** @returns {Uint8Array} A field that is left out, or is `undefined`, does nothing. */
+  /** @returns {Uint8Array} A field that is left out, or is `undefined`, does nothing. An idle block is not sent. */
   encodeCommand(command = {}) {
-    return this.#command.write(command);
+    if (typeof command !== "object" || command === null || Array.isArray(command)) {
+      throw new WireError("command", this.commandFields[0].name, 0, `${show(command)} is not an object of fields`);
+    }
+    const stranger = Object.keys(command).find((key) => !this.#commandNames.has(key));
+    if (stranger !== undefined) {
+      throw new WireError("command", stranger, 0, `no such field. There are: ${[...this.#commandNames].join(", ")}`);
+    }
+    let bytes = this.#command.write(command);
+    for (const { id, layout, idle } of this.#commandBlocks) {
+      const record = layout.write(command);
+      if (record.some((byte, at) => byte !== idle[at])) bytes = Uint8Array.of(...bytes, id, layout.size, ...record);
+    }
+    return bytes;
+  }
+
+  #commandBlockAt(view, at, previous) {
+    if (at + 2 > view.byteLength) throw new WireError("command", "length", at, "a byte is left over");
+    const [id, length] = [view.getUint8(at), view.getUint8(at + 1)];
+    const block = this.#commandBlocks.find((known) => known.id === id);
+    if (!block) throw new WireError(`block ${id}`, "id", at, "no such command block is known");
+    const { name, size } = block.layout;
+    if (id <= previous) throw new WireError(name, "id", at, `id ${id} is not above ${previous}`);
+    if (length !== size) throw new WireError(name, "length", at + 1, `it is ${length}, and the block takes ${size}`);
+    return block;
   }
 
   #readHeader(view) {

@@ -61,7 +61,7 @@ def _described(spec: GameSpec) -> dict[str, str]:
         f"seen.{block.name}{'[n]' * block.many}: {', '.join(field.name for field in block.fields)}"
         for block in schema.blocks_for("seat")
     ]
-    fields = [f"{field.name}={idle_value(field)!r},  # {legal_values(field)}" for field in schema.command.fields]
+    fields = [f"{field.name}={idle_value(field)!r},  # {legal_values(field)}" for field in schema.whole_command.fields]
     return {"blocks": "\n        # ".join(blocks), "fields": "\n            ".join(fields)}
 
 

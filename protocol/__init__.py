@@ -1,6 +1,6 @@
 """The contract between servers, games and bots. Nothing here does I/O."""
 
-from fusewire.protocol.declare import Carried, Record, View, Wire, declare
+from fusewire.protocol.declare import Carried, InBlock, Record, View, Wire, declare
 from fusewire.protocol.dice import Dice
 from fusewire.protocol.errors import DecodeError, EncodeError, ErrorCode, FusewireError, SessionError
 from fusewire.protocol.floor_plan import WALL, FloorPlan
@@ -24,6 +24,7 @@ __all__ = [
     "FusewireError",
     "Game",
     "GameSpec",
+    "InBlock",
     "MatchSettings",
     "NumberedEvent",
     "Outcome",

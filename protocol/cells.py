@@ -28,7 +28,7 @@ class BlockWriter:
                 raise EncodeError(self.block.name, field.name, f"give {field.count} values, not {len(held)}")
             for value in held if field.count > 1 else (held,):
                 raw = quantise(value)
-                cells.append(NONE if value is None else raw)
+                cells.append(NONE if raw == field.absent else raw)
         return cells
 
     def padded(self, records: Sequence[Sequence[int]]) -> list[int]:
@@ -55,7 +55,8 @@ class Cells:
         self._schema, classes = schema, classes_of(schema)
         self.writers = {block.name: BlockWriter(block, classes.records[block.name]) for block in schema.blocks}
         self._command: Callable[..., Any] = classes.records["command"]
-        self._inputs = [(field, classes.choices.get(("command", field.name), ())) for field in schema.command.fields]
+        fields = schema.whole_command.fields
+        self._inputs = [(field, classes.choices.get(("command", field.name), ())) for field in fields]
 
     def blocks(self, reader: Reader, view: Mapping[str, Any], ready: Mapping[str, list[int]]) -> list[int]:
         """A snapshot's row after its header. The blocks in `ready` are already cells, and no part of the view."""

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from fractions import Fraction
+from itertools import groupby
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 
 from fusewire.protocol.quantise import dequantise
-from fusewire.protocol.schema import ROW_LIMIT, Block, Field, Kind, Layout, Reader, Schema, raw_range
+from fusewire.protocol.schema import ROW_LIMIT, Block, CommandBlock, Field, Kind, Layout, Reader, Schema, raw_range
 from fusewire.protocol.versions import WIRE_VERSION
 
 Marker = TypeVar("Marker")
@@ -44,6 +45,15 @@ class Carried:
     least: int = 0
     most: int = 1
     fleeting: bool = False
+
+
+@dataclass(frozen=True)
+class InBlock:
+    """Puts a field of the command in an optional block: `Annotated[bool, Wire(...), THROWING]`."""
+
+    id: int
+    name: str
+    meaning: str = ""
 
 
 class Record(msgspec.Struct, gc=False):
@@ -81,6 +91,7 @@ class View(msgspec.Struct):
 class Classes:
     """The Python types that a schema's values decode to."""
 
+    schema: Schema  # the one that they were made for, which may have blocks that an older one lacks
     views: Mapping[Reader, type[View]]
     records: Mapping[str, type[Record]]  # by block name, and "command"
     choices: Mapping[tuple[str, str], tuple[str, ...]]  # by block and field name
@@ -88,6 +99,7 @@ class Classes:
 
 _classes: dict[Schema, Classes] = {}
 _schemas: dict[type, Schema] = {}
+_declared: dict[str, Schema] = {}  # by game
 
 
 def declare(
@@ -113,6 +125,7 @@ def declare(
         ids = [blocks[name].id for name, _ in own]
         if ids != sorted(ids):
             raise ValueError(f"{view.__name__} must list its blocks in rising id")
+    own_record, command_blocks = _command(command)
     schema = Schema(
         wire_version=WIRE_VERSION,
         game=game,
@@ -120,7 +133,8 @@ def declare(
         layout_version=layout_version,
         header=HEADER,
         blocks=tuple(sorted(blocks.values(), key=lambda block: block.id)),
-        command=Layout(**_layout("command", command)),
+        command=own_record,
+        command_blocks=command_blocks,
     )
     choices = {
         (block, name): tuple(options)
@@ -128,20 +142,32 @@ def declare(
         for name, hint in _hints(record).items()
         if (options := _choice_type(hint))
     }
-    _register(schema, Classes(views, records, choices))
+    _register(schema, Classes(schema, views, records, choices))
+    _declared[game] = schema
     return schema
 
 
 def classes_of(schema: Schema) -> Classes:
-    """The declared classes or, for a schema that came as data, plain ones with the same fields."""
+    """The game's own classes, if they hold all that the schema can. Otherwise, plain ones with the same fields."""
     if schema not in _classes:
-        records = {block.name: _made(block.name, Record, [f.name for f in block.fields]) for block in schema.blocks}
-        idle = [(field.name, Any, idle_value(field)) for field in schema.command.fields]
-        records["command"] = _made("command", Record, idle)
-        readers: tuple[Reader, ...] = ("seat", "spectator")
-        views = {reader: _made(reader, View, [b.name for b in schema.blocks_for(reader)]) for reader in readers}
-        _register(schema, Classes(views, records, {}))
+        from fusewire.protocol.game import game_if_installed  # that module needs this one
+
+        installed = game_if_installed(schema.game)
+        own = installed.schema if installed else _declared.get(schema.game)
+        if own and own in _classes and not own.why_cannot_read(schema):
+            _classes[schema] = _classes[own]
+        else:
+            _register(schema, _plain_classes(schema))
     return _classes[schema]
+
+
+def _plain_classes(schema: Schema) -> Classes:
+    records = {block.name: _made(block.name, Record, [f.name for f in block.fields]) for block in schema.blocks}
+    idle = [(field.name, Any, idle_value(field)) for field in schema.whole_command.fields]
+    records["command"] = _made("command", Record, idle)
+    readers: tuple[Reader, ...] = ("seat", "spectator")
+    views = {reader: _made(reader, View, [b.name for b in schema.blocks_for(reader)]) for reader in readers}
+    return Classes(schema, views, records, {})
 
 
 def schema_of(value: object) -> Schema:
@@ -190,9 +216,14 @@ def _choice_type(hint: Any) -> type[StrEnum] | None:
 
 
 def _annotated(name: str, hint: Any, marker: type[Marker]) -> tuple[Any, Marker]:
-    if get_origin(hint) is not Annotated or not isinstance(get_args(hint)[-1], marker):
+    if (found := _marker(hint, marker)) is None:
         raise ValueError(f"declare {name} as Annotated[its type, {marker.__name__}(...)]")
-    return get_args(hint)[0], get_args(hint)[-1]
+    return get_args(hint)[0], found
+
+
+def _marker(hint: Any, marker: type[Marker]) -> Marker | None:
+    extras = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+    return next((extra for extra in reversed(extras) if isinstance(extra, marker)), None)
 
 
 def _block(name: str, hint: Any, readers: tuple[Reader, ...]) -> tuple[Block, type[Record]]:
@@ -200,7 +231,7 @@ def _block(name: str, hint: Any, readers: tuple[Reader, ...]) -> tuple[Block, ty
     record, *optional = _alternatives(declared)
     many = get_origin(declared) is list
     block = Block(
-        **_layout(name, record),
+        **_layout(name, _hints(record), record.__doc__),
         id=carried.id,
         least=carried.least if many else int(not optional),
         most=carried.most,
@@ -212,13 +243,28 @@ def _block(name: str, hint: Any, readers: tuple[Reader, ...]) -> tuple[Block, ty
     return block, record
 
 
-def _layout(name: str, record: type[Record]) -> dict[str, Any]:
+def _command(command: type[Record]) -> tuple[Layout, tuple[CommandBlock, ...]]:
+    runs = [(where, dict(run)) for where, run in groupby(_hints(command).items(), lambda x: _marker(x[1], InBlock))]
+    ids = [where.id if where else 0 for where, _ in runs]
+    if ids[:1] != [0] or ids != sorted(set(ids)):
+        raise ValueError(
+            f"{command.__name__} must list its own fields first, then each block's together, in rising id from 1"
+        )
+    blocks = tuple(CommandBlock(**_layout(at.name, hints, at.meaning), id=at.id) for at, hints in runs if at)
+    defaults = {field.name: field.default for field in msgspec.structs.fields(command)}
+    for field in (field for block in blocks for field in block.fields):
+        if defaults[field.name] != idle_value(field):
+            raise ValueError(f"{field.name} must default to {idle_value(field)!r}, as it is when its block is left out")
+    return Layout(**_layout("command", runs[0][1], command.__doc__)), blocks
+
+
+def _layout(name: str, hints: Mapping[str, Any], description: str | None) -> dict[str, Any]:
     fields, offset = [], 0
-    for field_name, hint in _hints(record).items():
+    for field_name, hint in hints.items():
         field = _field(field_name, hint, offset)
         fields.append(field)
         offset += field.bits * field.count
-    meaning = " ".join(inspect.cleandoc(record.__doc__ or "").split())
+    meaning = " ".join(inspect.cleandoc(description or "").split())
     return {"name": name, "size": -(-offset // 8), "fields": tuple(fields), "meaning": meaning}
 
 
@@ -261,4 +307,4 @@ def _field(name: str, hint: Any, offset: int) -> Field:
     )
 
 
-HEADER = Layout(**_layout("header", Header))
+HEADER = Layout(**_layout("header", _hints(Header), Header.__doc__))

@@ -59,6 +59,9 @@ def quantiser(block: str, field: Field) -> Callable[[Any], int]:
         except (ValueError, OverflowError):  # how int(), floor() and fmod() refuse NaN and infinity
             raw = None
         if raw is None or not low <= raw <= high:
+            # An array or a tensor of no dimensions stands for its one value.
+            if getattr(value, "ndim", None) == 0 and not isinstance(value, np.generic):
+                return quantise(value.tolist())
             raise EncodeError(block, field.name, f"{_shown(value)} is not {legal_values(field)}")
         return raw
 
@@ -66,6 +69,8 @@ def quantiser(block: str, field: Field) -> Callable[[Any], int]:
 
 
 def _shown(value: object) -> str:
+    if shape := getattr(value, "shape", None):
+        return f"an array of shape {shape}"
     try:
         return reprlib.repr(value)
     except ValueError:  # Python will not print an integer of thousands of digits

@@ -3,6 +3,7 @@
 A snapshot's row is `tick`, `seat` and `last_command`, then for each block its count of records
 (`bodies_count`) and room for as many as it can hold. Every cell is an int32, so the same memory
 reads by name through the structured dtype and by column as a plain matrix.
+A command's row is every field of `Schema.whole_command`, so a block that was left out is idle there.
 """
 
 from functools import cache
@@ -42,8 +43,8 @@ def as_matrix(rows: Rows) -> NDArray[np.int32]:
 
 def idle_commands(schema: Schema, seats: int) -> Rows:
     """A row for each seat that does nothing."""
-    rows = np.zeros(seats, record_dtype(schema.command))
-    for field in schema.command.fields:
+    rows = np.zeros(seats, record_dtype(schema.whole_command))
+    for field in schema.whole_command.fields:
         if field.absent is not None:
             rows[field.name] = NONE
     return rows

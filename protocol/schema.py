@@ -7,9 +7,12 @@ import keyword
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from functools import cached_property
+from itertools import islice
+from typing import Literal, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from fusewire.protocol.errors import FusewireError
 from fusewire.protocol.versions import WIRE_VERSION
@@ -22,6 +25,8 @@ PREFIX_BYTES = 2
 ROW_LIMIT = 2**31 - 1  # every value must fit the int32 rows that games and training use
 WORD_BITS = (8, 16, 32)
 STEP_LIMIT = 1_000_000  # so that a raw value times either part of a step is exact in a double
+_SHOWN_CHANGES = 5
+_PROSE = ("meaning", "audience")
 
 
 def _require(holds: object, problem: str) -> None:
@@ -147,8 +152,24 @@ class Block(Layout, frozen=True, kw_only=True):
         _require(size <= MAX_BLOCK_BYTES, f"{self.name} can take {size} bytes, over {MAX_BLOCK_BYTES}: split it")
 
 
-class Schema(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
-    """All that a client needs to read a game's snapshots and write its commands."""
+class CommandBlock(Layout, frozen=True, kw_only=True):
+    """One record that may follow the command's own. Where it is left out, its fields are idle."""
+
+    id: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require(1 <= self.id <= 255, f"{self.name}'s id must be from 1 to 255")
+
+
+AnyLayout = TypeVar("AnyLayout", bound=Layout)
+
+
+class Schema(msgspec.Struct, frozen=True, kw_only=True, eq=False, dict=True, omit_defaults=True):
+    """All that a client needs to read a game's snapshots and write its commands.
+
+    Two schemas are equal if they read the same bytes the same way, whatever their prose.
+    """
 
     wire_version: int
     game: str
@@ -157,6 +178,8 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     header: Layout
     blocks: tuple[Block, ...]
     command: Layout
+    # These have a key of their own, which a client that knows nothing of them ignores.
+    command_blocks: tuple[CommandBlock, ...] = ()
 
     def __post_init__(self) -> None:
         known = self.wire_version == WIRE_VERSION
@@ -166,15 +189,67 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
         _require(named, "the header and the command must be called just that")
         _require(1 <= self.game_id <= 65535, "the game id must be from 1 to 65535")
         _require(1 <= self.layout_version <= 255, "the layout version must be from 1 to 255")
-        ids = [block.id for block in self.blocks]
-        _require(ids == sorted(set(ids)), "block ids must be distinct and rising")
+        for ids in ([block.id for block in self.blocks], [block.id for block in self.command_blocks]):
+            _require(ids == sorted(set(ids)), "block ids must be distinct and rising")
         names = [block.name for block in self.blocks]
-        _check_names(["header", "command", "tick", "seat", "last_command", *names])
+        _check_names(
+            ["header", "command", "tick", "seat", "last_command", *names, *(b.name for b in self.command_blocks)]
+        )
         for name in names:
             _require(f"{name}_count" not in names, f"{name}_count is the name that rows give to {name}'s count")
-        for field in self.command.fields:
+        for field in self.whole_command.fields:
             can_idle = field.absent is not None or field.low <= 0 <= field.high
             _require(can_idle, f"command.{field.name} must allow 0 or None, which a seat that does nothing sends")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Schema) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @cached_property
+    def _identity(self) -> str:
+        return self.without_prose().to_json()
+
+    @cached_property
+    def whole_command(self) -> Layout:
+        """Every field of a command as one record: its own, then each block's. Rows and `Command` have this order."""
+        fields, size = list(self.command.fields), self.command.size
+        for block in self.command_blocks:
+            fields += [replace(field, offset=8 * size + field.offset) for field in block.fields]
+            size += block.size
+        return Layout(name=self.command.name, size=size, fields=tuple(fields), meaning=self.command.meaning)
+
+    @property
+    def longest_command(self) -> int:
+        """The bytes of a command that has every block."""
+        return self.whole_command.size + PREFIX_BYTES * len(self.command_blocks)
+
+    def without_prose(self) -> "Schema":
+        return replace(
+            self,
+            header=_without_prose(self.header),
+            blocks=tuple(replace(_without_prose(block), audience="") for block in self.blocks),
+            command=_without_prose(self.command),
+            command_blocks=tuple(map(_without_prose, self.command_blocks)),
+        )
+
+    def why_cannot_read(self, older: "Schema") -> str | None:
+        """None if this schema reads all that the older one's bytes can hold, the same way. Otherwise, why not.
+
+        It may have more optional blocks, more names in an open choice, other prose and another layout version.
+        """
+        return "; ".join(islice(_breaking_changes(older, self), _SHOWN_CHANGES)) or None
+
+    def shared_with(self, theirs: "Schema") -> "Schema | None":
+        """The schema with which this one's classes read their bytes, or None if neither extends the other."""
+        if not theirs.why_cannot_read(self):
+            return (
+                self
+                if theirs.layout_version == self.layout_version
+                else replace(self, layout_version=theirs.layout_version)
+            )
+        return None if self.why_cannot_read(theirs) else theirs
 
     def blocks_for(self, reader: Reader) -> tuple[Block, ...]:
         return tuple(block for block in self.blocks if reader in block.readers)
@@ -188,3 +263,45 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
             return msgspec.json.decode(text, type=Schema)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise FusewireError(f"the schema is not legal: {error}") from None
+
+
+def _without_prose(layout: AnyLayout) -> AnyLayout:
+    return replace(layout, meaning="", fields=tuple(replace(field, meaning="") for field in layout.fields))
+
+
+def _breaking_changes(old: Schema, new: Schema) -> Iterator[str]:
+    if (old.game, old.game_id) != (new.game, new.game_id):
+        yield f"the game was {old.game} (id {old.game_id}), and is {new.game} (id {new.game_id})"
+        return
+    before, after = (
+        {layout.name: layout for layout in (each.header, each.command, *each.blocks, *each.command_blocks)}
+        for each in (old, new)
+    )
+    for name, layout in before.items():
+        if type(after.get(name)) is type(layout):
+            yield from _layout_changes(layout, after[name])
+        else:
+            yield f"the block {name} is gone"
+    for block in new.blocks:
+        if block.least and block.name not in before:
+            yield f"the new block {block.name} is not optional, and older snapshots lack it"
+
+
+def _layout_changes(old: Layout, new: Layout) -> Iterator[str]:
+    before, after = ({field.name: field for field in layout.fields} for layout in (old, new))
+    yield from (f"{old.name}.{name} is gone" for name in before if name not in after)
+    yield from (f"{old.name}.{name} is new, and needs a new block" for name in after if name not in before)
+    yield from _changed_values(old.name, old, new, but="fields")
+    for name, field in before.items():
+        if name in after:
+            # A closed choice cannot gain a name without changing its `high`.
+            yield from _changed_values(f"{old.name}.{name}", field, after[name], but="choices")
+            for raw, choice in enumerate(field.choices):
+                if after[name].choices[raw : raw + 1] != (choice,):
+                    yield f"{old.name}.{name} no longer reads {raw} as {choice}"
+
+
+def _changed_values(name: str, old: msgspec.Struct, new: msgspec.Struct, *, but: str) -> Iterator[str]:
+    for key in old.__struct_fields__:
+        if key != but and key not in _PROSE and getattr(old, key) != getattr(new, key):
+            yield f"{name}'s `{key}` was {getattr(old, key)!r}, and is {getattr(new, key)!r}"

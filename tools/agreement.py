@@ -52,9 +52,14 @@ def agreed_command(data: bytes, schema: Schema) -> Any:
         lambda: arrays.decode_commands([data]),
     )
     if command is not None:
-        _check_row(rows[0], *reference.walk_command(data, schema))
-        assert data == fast.encode_command(command) == reference.encode_command(command, schema), data.hex()
-        assert data == arrays.encode_commands(rows)[0] == command_bytes_from_json(to_json(command), schema), data.hex()
+        own, *blocks = (part for part in reference.walk_command(data, schema) if isinstance(part, reference.Read))
+        for read in (own, *blocks):
+            _check_row(rows[0], read)
+        sent = fast.encode_command(command)
+        assert sent == reference.encode_command(command, schema), data.hex()
+        assert sent == arrays.encode_commands(rows)[0] == command_bytes_from_json(to_json(command), schema), data.hex()
+        some_idle = any(all(set(read.raw[f.name]) == {f.idle} for f in read.layout.fields) for read in blocks)
+        assert fast.decode_command(sent) == command if some_idle else sent == data, data.hex()
     return command
 
 

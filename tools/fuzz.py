@@ -21,7 +21,7 @@ os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
 
 with atheris.instrument_imports(include=["fusewire"]):
     from agreement import agreed_command, agreed_snapshot
-    from samples import random_record, random_schema, random_snapshot
+    from samples import random_command, random_schema, random_snapshot
 
     from fusewire.codec import decode
     from fusewire.codec.json_form import command_bytes_from_json, to_json
@@ -40,7 +40,9 @@ def snapshots(data: bytes) -> None:
 
 
 def commands(data: bytes) -> None:
-    for schema in [schema for schema in SCHEMAS if schema.command.size == len(data)] or [SCHEMA]:
+    for schema in [schema for schema in SCHEMAS if schema.command.size <= len(data) <= schema.longest_command] or [
+        SCHEMA
+    ]:
         agreed_command(data, schema)
 
 
@@ -60,14 +62,14 @@ def schemas(text: bytes) -> None:
         return
     dice = Random(0)
     assert agreed_snapshot(random_snapshot(dice, schema), schema) is not None
-    assert agreed_command(random_record(dice, schema.command), schema) is not None
+    assert agreed_command(random_command(dice, schema), schema) is not None
 
 
 Seed = Callable[[Random], bytes]
 TARGETS: dict[str, tuple[Callable[[bytes], None], Seed]] = {
     "snapshots": (snapshots, lambda dice: random_snapshot(dice, dice.choice(SCHEMAS), unknown_blocks=1)),
-    "commands": (commands, lambda dice: random_record(dice, dice.choice(SCHEMAS).command)),
-    "json": (json_commands, lambda dice: to_json(agreed_command(random_record(dice, SCHEMA.command), SCHEMA)).encode()),
+    "commands": (commands, lambda dice: random_command(dice, dice.choice(SCHEMAS))),
+    "json": (json_commands, lambda dice: to_json(agreed_command(random_command(dice, SCHEMA), SCHEMA)).encode()),
     "schemas": (schemas, lambda dice: random_schema(dice).to_json().encode()),
 }
 

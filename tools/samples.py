@@ -5,7 +5,16 @@ from typing import Any
 
 from fusewire.protocol import WIRE_VERSION, Block, Field, Schema
 from fusewire.protocol.declare import HEADER
-from fusewire.protocol.schema import MAX_BLOCK_BYTES, ROW_LIMIT, WORD_BITS, Kind, Layout, Reader, raw_range
+from fusewire.protocol.schema import (
+    MAX_BLOCK_BYTES,
+    ROW_LIMIT,
+    WORD_BITS,
+    CommandBlock,
+    Kind,
+    Layout,
+    Reader,
+    raw_range,
+)
 
 _STEPS = [(1, 1), (1, 100), (1, 64), (3, 2), (7, 1000), (999_983, 1_000_000), (250, 1)]
 _READERS: list[tuple[Reader, ...]] = [("seat",), ("spectator",), ("seat", "spectator")]
@@ -26,12 +35,16 @@ def random_schema(dice: Random) -> Schema:
         header=HEADER,
         blocks=tuple(blocks),
         command=Layout(**_layout(dice, "command")),
+        command_blocks=tuple(
+            CommandBlock(**_layout(dice, f"command_{block_id}"), id=block_id)
+            for block_id in sorted(dice.sample([1, 2, 9, 255], dice.choice([0, 1, 2])))
+        ),
     )
 
 
 def _layout(dice: Random, name: str) -> dict[str, Any]:
     fields: list[Field] = []
-    offset = 0
+    offset, prefix = 0, name if name.startswith("command_") else "field"  # a command's fields all differ in name
     for _ in range(dice.randint(1, 4)):
         word = dice.choice(WORD_BITS)
         if dice.random() < 0.5:
@@ -41,8 +54,14 @@ def _layout(dice: Random, name: str) -> dict[str, Any]:
             cuts = sorted(dice.sample([bit for bit in range(word) if bit % 8], dice.randint(1, 4)))
             shapes = [(end - start, False, 1) for start, end in zip([0, *cuts], [*cuts, word], strict=True)]
         for bits, signed, count in shapes:
-            shape = {"name": f"field_{len(fields)}", "offset": offset, "bits": bits, "signed": signed, "count": count}
-            fields.append(Field(**shape, **_meaning(dice, bits, signed, must_idle=name == "command")))  # type: ignore[arg-type]
+            shape = {
+                "name": f"{prefix}_{len(fields)}",
+                "offset": offset,
+                "bits": bits,
+                "signed": signed,
+                "count": count,
+            }
+            fields.append(Field(**shape, **_meaning(dice, bits, signed, must_idle="command" in name)))  # type: ignore[arg-type]
             offset += bits * count
     return {"name": name, "size": offset // 8, "fields": tuple(fields)}
 
@@ -79,6 +98,12 @@ def random_record(dice: Random, layout: Layout, **fixed: int) -> bytes:
             raw = dice.choice([field.low, field.high, inside, inside, inside if field.absent is None else field.absent])
             whole |= fixed.get(field.name, raw) % (1 << field.bits) << field.offset + index * field.bits
     return whole.to_bytes(layout.size, "little")
+
+
+def random_command(dice: Random, schema: Schema) -> bytes:
+    sent = [block for block in schema.command_blocks if dice.random() < 0.6]
+    blocks = [bytes([block.id, block.size]) + random_record(dice, block) for block in sent]
+    return random_record(dice, schema.command) + b"".join(blocks)
 
 
 def random_snapshot(dice: Random, schema: Schema, *, unknown_blocks: int = 0) -> bytes:

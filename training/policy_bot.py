@@ -22,7 +22,7 @@ from fusewire.training.observations import place_of
 _ROW = snapshot_dtype(SCHEMA)
 _BLOCKS = {block.name: block for block in SCHEMA.blocks_for("seat")}
 _QUANTISERS = {name: [quantiser(name, field) for field in block.fields] for name, block in _BLOCKS.items()}
-_HELD = [field.name for field in SCHEMA.command.fields if not field.press]
+_HELD = [field.name for field in SCHEMA.whole_command.fields if not field.press]
 
 
 class PolicyBot(Bot):
@@ -69,7 +69,7 @@ class PolicyBot(Bot):
         yaw, pitch = (seen.motor.newest_yaw, seen.motor.newest_pitch) if seen.motor else (seen.me.yaw, seen.me.pitch)
         read_action(interface.checked(action), interface.control_numbers, interface.discrete, stick)
         write_command(stick, whole(yaw * 100), whole(pitch * 100), row)
-        raws = zip(SCHEMA.command.fields, row.item(), strict=True)
+        raws = zip(SCHEMA.whole_command.fields, row.item(), strict=True)
         values: dict[str, Any] = {field.name: dequantise(field, raw) for field, raw in raws if raw != NONE}
         return Command(**values)
 

@@ -79,7 +79,7 @@ def pack(moments: Iterable[Moment]) -> bytes:
 def installed_game(schema: Schema) -> GameSpec | None:
     """The game whose renderer can draw this schema's snapshots."""
     spec = installed_games().get(schema.game)
-    return spec if spec and spec.schema.layout_version == schema.layout_version else None
+    return spec if spec and spec.schema.shared_with(schema) else None
 
 
 def greeting(

@@ -1,10 +1,12 @@
 """The commands on their way into the game: what is held, what acts once, and what has gone stale.
 
-They stay as bytes until the tick, when one call turns them all into rows.
+They stay as bytes until the tick, when one call turns them all into rows. A block that a command leaves out
+is idle, so it lets go of that block's held fields.
 """
 
 from collections.abc import Sequence
 
+from fusewire.codec.command_blocks import framing_for, idle_record
 from fusewire.protocol import Field, Schema
 from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import STALE_TICKS
@@ -18,11 +20,12 @@ def _bits(field: Field) -> list[tuple[int, int]]:
 
 class Inputs:
     def __init__(self, schema: Schema, seats: int) -> None:
-        fields, self._size = schema.command.fields, schema.command.size
+        fields, self._size, framing = schema.whole_command.fields, schema.whole_command.size, framing_for(schema)
+        self._framing = framing if schema.command_blocks else None  # with none, a command is already whole
         self._latching = [bits for field in fields if field.press or field.kind == "flag" for bits in _bits(field)]
         self._held = sum(mask for field in fields if not field.press for mask, _ in _bits(field))
-        self._idle = sum(idle for field in fields for _, idle in _bits(field))
-        self._still = self._bytes(self._idle)
+        self._spent = sum(idle for field in fields if field.press for _, idle in _bits(field))
+        self._still = idle_record(schema.command)
         self._newest = [self._still] * seats
         self._waiting: dict[int, bytes] = {}  # by seat: what has not yet entered the game
         self._stale_at = [0] * seats
@@ -50,13 +53,17 @@ class Inputs:
     def _repeat(self, seat: int, tick: int) -> bytes:
         if tick >= self._stale_at[seat]:
             return self._still
-        return self._bytes(int.from_bytes(self._newest[seat], "little") & self._held | self._idle & ~self._held)
+        return self._bytes(self._whole(self._newest[seat]) & self._held | self._spent)
 
     def _merge(self, earlier: bytes, later: bytes) -> bytes:
         """The later wins, except where it would lose a press, or a tap of a held button."""
-        old, new = int.from_bytes(earlier, "little"), int.from_bytes(later, "little")
+        old, new = self._whole(earlier), self._whole(later)
         kept = sum(mask for mask, idle in self._latching if new & mask == idle)
         return self._bytes(old & kept | new & ~kept)
 
-    def _bytes(self, record: int) -> bytes:
-        return record.to_bytes(self._size, "little")
+    def _whole(self, command: bytes) -> int:
+        return int.from_bytes(self._framing.expand(command) if self._framing else command, "little")
+
+    def _bytes(self, whole: int) -> bytes:
+        command = whole.to_bytes(self._size, "little")
+        return self._framing.compact(command) if self._framing else command

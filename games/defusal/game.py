@@ -20,7 +20,7 @@ from fusewire.protocol.game import SPECTATOR, Marks, Seats
 from fusewire.protocol.rows import NONE, Rows, idle_commands, record_dtype, snapshot_dtype
 
 _TALLIES = ("kills", "deaths", "damage", "plants", "defuses")
-_COMMAND, _SNAPSHOT = record_dtype(SCHEMA.command), snapshot_dtype(SCHEMA)
+_COMMAND, _SNAPSHOT = record_dtype(SCHEMA.whole_command), snapshot_dtype(SCHEMA)
 
 
 class Defusal:

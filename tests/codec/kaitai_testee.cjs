@@ -31,6 +31,13 @@ function snapshot(parsed, schema) {
   return form;
 }
 
+/** Only the fields that travelled. */
+function commandOf(parsed, schema) {
+  const layoutOf = (id) => schema.command_blocks.find((block) => block.id === id);
+  const blocks = (parsed.commandBlocks ?? []).map(({ id, body }) => record(body, layoutOf(id)));
+  return Object.assign(record(parsed, schema.command), ...blocks);
+}
+
 async function main({ ksy, schema, cases }) {
   const [source] = Object.values(await compiler.compile("javascript", ksy, null, false));
   const exported = {};
@@ -39,7 +46,7 @@ async function main({ ksy, schema, cases }) {
   const parse = ({ hex, command }) => {
     const stream = new KaitaiStream(Uint8Array.from(Buffer.from(hex, "hex")).buffer);
     try {
-      return command ? record(new Parser.CommandRecord(stream), schema.command) : snapshot(new Parser(stream), schema);
+      return command ? commandOf(new Parser.CommandRecord(stream), schema) : snapshot(new Parser(stream), schema);
     } catch (error) {
       if (/^(Validation|EOF)/.test(error.name)) return null;
       throw error; // a crash is not a refusal

@@ -6,7 +6,7 @@ import pytest
 from agreement import agreed_command, agreed_snapshot
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import mutated, random_record, random_schema, random_snapshot
+from samples import mutated, random_command, random_schema, random_snapshot
 from wire_example import SNAPSHOT
 
 from fusewire.codec import EncodeError, codec_for, encode, reference
@@ -19,7 +19,7 @@ SEEDS = st.integers(0, 2**32)
 
 def check_legal_and_mutated_bytes(dice, schema, mutations):
     snapshot = random_snapshot(dice, schema, unknown_blocks=dice.choice([0, 0, 1, 3]))
-    command = random_record(dice, schema.command)
+    command = random_command(dice, schema)
     assert agreed_snapshot(snapshot, schema) is not None
     assert agreed_command(command, schema) is not None
     for _ in range(mutations):

@@ -9,10 +9,11 @@ from random import Random
 import pytest
 import yaml
 from jsonschema import Draft202012Validator
-from samples import mutated, random_record, random_schema, random_snapshot
+from samples import mutated, random_command, random_schema, random_snapshot
 from wire_example import SNAPSHOT
 
 from fusewire.codec import DecodeError, decode, decode_command
+from fusewire.codec.command_blocks import idle_record
 from fusewire.codec.json_form import to_json
 from fusewire.codec.json_schema import json_schema
 from fusewire.codec.kaitai import kaitai_struct
@@ -62,7 +63,7 @@ def test_any_games_values_fit_its_json_schema(seed):
     snapshot, command = validators(schema)
     for _ in range(5):
         snapshot.validate(json_form(decode, random_snapshot(dice, schema), schema))
-        command.validate(json_form(decode_command, random_record(dice, schema.command), schema))
+        command.validate(json_form(decode_command, random_command(dice, schema), schema))
 
 
 @pytest.mark.parametrize(
@@ -124,10 +125,13 @@ def test_kaitai_agrees_with_our_decoder_on_mutated_bytes(seed):
     dice = Random(seed or 0)
     schema = SCHEMA if seed is None else random_schema(dice)
     snapshots = [random_snapshot(dice, schema, unknown_blocks=number % 3) for number in range(60)]
-    commands = [random_record(dice, schema.command) for _ in range(60)]
+    commands = [random_command(dice, schema) for _ in range(60)]
     commands += map(bytes.fromhex, COMMANDS if seed is None else [])
     snapshots += [mutated(dice, data) for data in snapshots * 5]
     commands += [mutated(dice, data) for data in commands * 3]
     ours = [json_form(decode, data, schema) for data in snapshots]
     ours += [json_form(decode_command, data, schema) for data in commands]
-    assert list(map(exactly, parsed_by_kaitai(schema, snapshots, commands))) == list(map(exactly, ours))
+    theirs = parsed_by_kaitai(schema, snapshots, commands)
+    idle = json_form(decode_command, idle_record(schema.command), schema)  # Kaitai gives only what travelled
+    theirs[len(snapshots) :] = [command and idle | command for command in theirs[len(snapshots) :]]
+    assert list(map(exactly, theirs)) == list(map(exactly, ours))

@@ -4,7 +4,7 @@ import pytest
 from layouts import record_of
 from msgspec.structs import replace
 
-from fusewire.protocol import FusewireError
+from fusewire.protocol import FusewireError, Schema
 from fusewire.protocol.defusal import SCHEMA
 
 BLOCKS = {block.name: block for block in SCHEMA.blocks}
@@ -62,4 +62,10 @@ def test_a_breaking_change_cannot_be_recorded_until_the_version_rises(change):
 def test_an_addition_keeps_the_version_and_every_promise(change):
     (path, text), (old_path, old_text) = record_of(HARMLESS[change]), record_of(SCHEMA)
     assert path == old_path
-    assert set(text.splitlines()) >= set(old_text.splitlines())
+    assert Schema.from_json(text) == HARMLESS[change]
+    assert (text == old_text) == (change == "a description")
+
+
+def test_a_needless_new_version_is_refused_since_it_locks_clients_out():
+    with pytest.raises(FusewireError, match=r"only extends layout 1, .* keep layout_version at 1"):
+        record_of(replace(SCHEMA, layout_version=2))

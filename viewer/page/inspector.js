@@ -104,7 +104,7 @@ function fields(declared, record) {
 function commandFields(codec, bytes) {
   const command = codec.decodeCommand(bytes);
   const idle = codec.decodeCommand(codec.encodeCommand());
-  const active = codec.schema.command.fields.filter(({ name }) => written(command[name]) !== written(idle[name]));
+  const active = codec.commandFields.filter(({ name }) => written(command[name]) !== written(idle[name]));
   return active.length ? fields(active, command) : h("div.fields", null, h("small", null, "does nothing"));
 }
 
