@@ -36,6 +36,7 @@ def codec(
     part: Annotated[Part | None, Option(case_sensitive=False, help="For a testee that does only one.")] = None,
     export: Annotated[Path | None, Option(metavar="DIR", help="Copy the vectors here, and run nothing.")] = None,
     game: Annotated[str, Option(help="Whose snapshots and commands.")] = "defusal",
+    strict: Annotated[bool, Option("--strict", help="Fail a testee that lacks an optional block or name.")] = False,
     only: Only = None,
     timeout: Timeout = 10,
     junit: Junit = None,
@@ -49,13 +50,13 @@ def codec(
 
     schema = find_game(game).schema
     if export:
-        if command or part or only or junit:
+        if command or part or only or junit or strict:
             raise FusewireError("--export copies every vector and runs nothing: give it alone")
         files.export(schema, export)
         print(f"The vectors are in {str(export)!r}.")
         return
     vectors = chosen([each for each in files.vectors_of(schema) if part in (None, each.part)], only or ())
-    _finish("codec", check_codec(command or OWN_TESTEE, schema.game, vectors, timeout), junit)
+    _finish("codec", check_codec(command or OWN_TESTEE, schema, vectors, timeout, strict=strict), junit)
 
 
 @app.command()

@@ -8,11 +8,13 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from fusewire.conformance.codec.drafts import Raws, pack, samples, value_of, values_of
+from fusewire.conformance.codec.drafts import Raws, idle_raws, pack_command, samples, value_of, values_of
 from fusewire.conformance.codec.vector import Vector
-from fusewire.protocol.schema import Field, Layout
+from fusewire.protocol.schema import Field, Layout, Schema
 
 _VALUE = "A field lies at its offset, and one that is left out does nothing."
+_BLOCK = "A command block follows the record, with its id and its length."
+_IDLE_BLOCK = "A command block whose fields are all idle is left out."
 _RANGE = "A value that rounds to outside its field's range is refused, never clamped or wrapped."
 _NEAREST = "A value goes to the nearest step."
 _HALVES = "A value halfway between two steps goes upward, whatever its sign."
@@ -21,24 +23,40 @@ _WRAPS = "An angle is taken modulo 360, rounded, and then taken modulo a full tu
 _HALF = Fraction(1, 2)
 
 
-def idle_raws(command: Layout) -> Raws:
-    return {field.name: field.absent or 0 for field in command.fields}
-
-
-def command_vectors(command: Layout) -> Iterator[Vector]:
-    idle = idle_raws(command)
-    repeated = {field.name for field in command.fields if field.count > 1}
-    given = {name: value for name, value in values_of(command, idle).items() if name in repeated}
-
-    def legal(name: str, rule: str, values: dict[str, Any], raws: Raws) -> Vector:
-        return Vector(name, rule, encode=given | values, ok=pack(command, {**idle, **raws}).hex())
-
-    yield legal("commands/nothing", _VALUE, {}, {})
-    yield legal("commands/nothing-spelt-out", "Null is the reserved value.", values_of(command, idle), {})
+def command_vectors(schema: Schema) -> Iterator[Vector]:
+    record, whole = schema.command, schema.whole_command
+    idle = idle_raws(record)
+    yield _legal(schema, "commands/nothing", _VALUE, _repeated(record), {})
+    yield _legal(schema, "commands/nothing-spelt-out", "Null is the reserved value.", values_of(record, idle), {})
     for number in range(4):
-        raws = samples(command, number)
-        yield legal(f"commands/every-field-{number}", _VALUE, values_of(command, raws), raws)
-    for field in command.fields:
+        raws = samples(record, number)
+        yield _legal(schema, f"commands/every-field-{number}", _VALUE, values_of(record, raws), raws)
+    for block in schema.command_blocks:
+        idle = {field.name: value_of(field, field.idle) for field in block.fields if field.count == 1}
+        yield _legal(schema, f"commands/block-{block.name}-idle", _IDLE_BLOCK, _repeated(record) | idle, {})
+        raws = samples(block)
+        yield _legal(schema, f"commands/block-{block.name}", _BLOCK, _repeated(record) | values_of(block, raws), raws)
+    if schema.command_blocks:
+        raws = samples(whole)
+        backwards = dict(reversed(values_of(whole, raws).items()))
+        yield _legal(schema, "commands/every-block", "Command blocks go in rising id.", backwards, raws)
+    for layout in (record, *schema.command_blocks):
+        yield from _field_vectors(schema, layout)
+
+
+def _legal(schema: Schema, name: str, rule: str, values: dict[str, Any], raws: Raws) -> Vector:
+    return Vector(name, rule, encode=values, ok=pack_command(schema, raws).hex())
+
+
+def _repeated(layout: Layout) -> dict[str, Any]:
+    """A draft's repeated fields hold samples, so a vector must spell them out."""
+    values = values_of(layout, idle_raws(layout))
+    return {field.name: values[field.name] for field in layout.fields if field.count > 1}
+
+
+def _field_vectors(schema: Schema, layout: Layout) -> Iterator[Vector]:
+    given = _repeated(schema.command) | _repeated(layout)
+    for field in layout.fields:
         for name, rule, value, outcome in _cases(field):
             values = {field.name: [*given[field.name][:-1], value] if field.count > 1 else value}
             group, _, case = name.partition("/")
@@ -46,7 +64,7 @@ def command_vectors(command: Layout) -> Iterator[Vector]:
                 twin = f"{group}/{field.name}-{outcome}"
                 yield Vector(f"{group}/{field.name}-{case}", rule, refused=True, twin=twin, encode=given | values)
             else:
-                yield legal(f"{group}/{field.name}-{case}", rule, values, {field.name: outcome})
+                yield _legal(schema, f"{group}/{field.name}-{case}", rule, given | values, {field.name: outcome})
 
 
 # A name, a rule, a value, and the raw integer that it becomes or, if it is refused, its twin's name.

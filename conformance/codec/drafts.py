@@ -66,6 +66,21 @@ def prefixed(block_id: int, payload: bytes) -> bytes:
     return bytes([block_id, len(payload)]) + payload
 
 
+def idle_raws(layout: Layout) -> Raws:
+    return {field.name: field.absent or 0 for field in layout.fields}
+
+
+def pack_command(schema: Schema, raws: Raws) -> bytes:
+    """The record, then each block that has a field among `raws` and is not idle. Other fields are idle."""
+    data = pack(schema.command, {**idle_raws(schema.command), **raws})
+    for block in schema.command_blocks:
+        idle = idle_raws(block)
+        own = {**idle, **raws}
+        if idle.keys() & raws.keys() and any(set(_each(field, own)) != {idle[field.name]} for field in block.fields):
+            data += prefixed(block.id, pack(block, own))
+    return data
+
+
 @dataclass(frozen=True)
 class Draft:
     """A snapshot. Nothing here checks it, so it can be as wrong as a vector needs."""

@@ -22,7 +22,7 @@ GROUPS = (
 
 def derived_files(schema: Schema) -> dict[str, str]:
     groups: dict[str, list[str]] = {group: [] for group in GROUPS}
-    for vector in (*snapshot_vectors(schema), *command_vectors(schema.command)):
+    for vector in (*snapshot_vectors(schema), *command_vectors(schema)):
         keys = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in msgspec.to_builtins(vector).items()]
         groups[vector.name.partition("/")[0]].append(" {" + ",\n  ".join(keys) + "}")
     return {f"{group}.json": "[\n" + ",\n".join(vectors) + "\n]\n" for group, vectors in groups.items()}
@@ -37,7 +37,11 @@ def files_of(schema: Schema) -> dict[str, str]:
 
 
 def vectors_of(schema: Schema) -> list[Vector]:
-    return [vector for text in files_of(schema).values() for vector in msgspec.json.decode(text, type=list[Vector])]
+    return vectors_in(files_of(schema))
+
+
+def vectors_in(files: dict[str, str]) -> list[Vector]:
+    return [vector for text in files.values() for vector in msgspec.json.decode(text, type=list[Vector])]
 
 
 def export(schema: Schema, folder: Path) -> None:

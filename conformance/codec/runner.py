@@ -8,20 +8,31 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fusewire.conformance.codec.files import derived_files, vectors_in
 from fusewire.conformance.codec.pipe import BreakdownError, Pipe
+from fusewire.conformance.codec.probe import known_part, skipped_parts
 from fusewire.conformance.codec.vector import Vector
 from fusewire.conformance.report import Verdict
 from fusewire.conformance.testees import PipingLauncher
 from fusewire.matches.entrants import Entrant
+from fusewire.protocol import Schema
 
 OWN_TESTEE = (sys.executable, "-P", "-m", "fusewire.conformance.codec.testee")
+_OPTIONAL = "A codec may lack optional blocks, and the later names of an open choice."
 MAX_BREAKDOWNS = 3  # in a group, or before any answer. Each costs a restart, and perhaps the whole timeout.
 
 
-def check_codec(command: Sequence[str], game: str, vectors: Sequence[Vector], timeout: float) -> Iterator[Verdict]:
+def check_codec(
+    command: Sequence[str], schema: Schema, vectors: Sequence[Vector], timeout: float, *, strict: bool = False
+) -> Iterator[Verdict]:
+    """A testee that lacks optional parts gets these cases as they are without them, unless `strict`."""
     breakdowns, has_answered = Counter[str](), False
     with PipingLauncher() as launcher:
-        pipe = Pipe(launcher, Entrant("the testee", tuple(command)), {"game": game}, timeout)
+        pipe = Pipe(launcher, Entrant("the testee", tuple(command)), {"game": schema.game}, timeout)
+        known = schema if strict else known_part(schema, pipe, {vector.part for vector in vectors})
+        if known != schema:
+            wanted = {vector.name for vector in vectors}
+            vectors = [vector for vector in vectors_in(derived_files(known)) if vector.name in wanted]
         for vector in vectors:
             group, began = vector.name.partition("/")[0], time.monotonic()
             if (breakdowns[group] if has_answered else breakdowns.total()) >= MAX_BREAKDOWNS:
@@ -36,6 +47,7 @@ def check_codec(command: Sequence[str], game: str, vectors: Sequence[Vector], ti
             problem = problem and f"{problem}\nsent: {json.dumps({'id': 1, **question})}"
             yield Verdict(vector.name, vector.rule, problem, seconds=time.monotonic() - began)
         pipe.close()
+    yield from (Verdict(f"optional/{name}", _OPTIONAL, skipped=why) for name, why in skipped_parts(schema, known))
 
 
 def judge(vector: Vector, answer: dict[str, Any]) -> str:

@@ -71,7 +71,7 @@ def array_codec(schema: Schema) -> tuple[Decode, Encode]:
 
     def encode(values: dict[str, Any]) -> bytes:
         rows = idle_commands(schema, 1)
-        for field in schema.command.fields:
+        for field in schema.whole_command.fields:
             if field.name in values:
                 given = values[field.name] if field.count > 1 else [values[field.name]]
                 raws = map(quantiser("command", field), given)

@@ -14,8 +14,7 @@ import numpy as np
 
 from fusewire.agent_api.server.settings import RoomSettings, match_settings
 from fusewire.codec.arrays import array_codec_for
-from fusewire.conformance.codec.command_vectors import idle_raws
-from fusewire.conformance.codec.drafts import pack
+from fusewire.conformance.codec.drafts import pack_command
 from fusewire.conformance.report import require
 from fusewire.protocol import Field, Game, GameSpec, Outcome
 from fusewire.protocol.game import SPECTATOR, find_game
@@ -73,9 +72,9 @@ class Trial:
 
     def moves(self, style: Style, seats: int) -> Iterator[Move]:
         """Wild seats hold random commands, mostly at the ends of each range. Missing ones also come and go."""
-        layout, dice = self.spec.schema.command, Random(self.terms.seed)
-        idle = pack(layout, idle_raws(layout))
-        wild = [pack(layout, {f.name: _wild(f, dice) for f in layout.fields}) for _ in range(_WILD_COMMANDS)]
+        schema, dice = self.spec.schema, Random(self.terms.seed)
+        idle, fields = pack_command(schema, {}), schema.whole_command.fields
+        wild = [pack_command(schema, {f.name: _wild(f, dice) for f in fields}) for _ in range(_WILD_COMMANDS)]
         options = {"idle": [idle], "wild": wild, "missing": wild + [idle] * len(wild)}[style]
         held, left = [idle] * seats, [0] * seats
         while True:

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.conformance.codec.command_vectors import command_vectors, idle_raws
-from fusewire.conformance.codec.drafts import illegal_raws, pack
+from fusewire.conformance.codec.command_vectors import command_vectors
+from fusewire.conformance.codec.drafts import idle_raws, illegal_raws, pack, pack_command, prefixed
 from fusewire.conformance.report import BrokenRuleError, NotRunError, require
 from fusewire.conformance.server.joining import refused_join
 from fusewire.conformance.server.stream import Stream
@@ -20,7 +20,7 @@ _JSON = {"encoding": pb.ENCODING_JSON}
 
 
 def command_checks(room: Offer) -> Iterator[Check]:
-    idle, layout = room.idle, room.schema.command
+    idle, schema = room.idle, room.schema
 
     def refusal(name: str, rule: str, code: ErrorCode = ErrorCode.BAD_COMMAND, **parts: Any) -> Check:
         return Check(f"commands/{name}", f"{rule} is {code.name}.", partial(_refused, {"seats": 2}, parts, code))
@@ -35,12 +35,22 @@ def command_checks(room: Offer) -> Iterator[Check]:
     for name, data in {"empty": b"", "a-byte-short": idle[:-1], "a-byte-long": idle + b"\0"}.items():
         yield refusal(name, "A command of the wrong length", commands=[idle, data])
     yield refusal("json-on-a-binary-stream", "A command in the other encoding", commands_json=["{}", "{}"])
-    for field in layout.fields:
+    for field in schema.whole_command.fields:
         for end, raw in illegal_raws(field):
             last = field.low if end == "lowest" else field.high
-            legal, illegal = (pack(layout, {**idle_raws(layout), field.name: each}) for each in (last, raw))
+            legal, illegal = (pack_command(schema, {field.name: each}) for each in (last, raw))
             yield twin(f"{field.name}-{end}", f"Raw {last} is legal in {field.name}.", commands=[idle, legal])
             yield refusal(f"{field.name}-past-{end}", f"Raw {raw} in {field.name}", commands=[idle, illegal])
+    for block in schema.command_blocks:
+        name, record = f"block-{block.name}", pack(block, idle_raws(block))
+        sent = prefixed(block.id, record)
+        yield twin(name, "A known command block is legal, even if it is idle.", commands=[idle, idle + sent])
+        yield refusal(f"{name}-twice", "A command block that is repeated", commands=[idle, idle + sent * 2])
+        yield refusal(f"{name}-cut", "A command block that is cut short", commands=[idle, idle + sent[:-1]])
+        longer = idle + prefixed(block.id, record + b"\0")
+        yield refusal(f"{name}-too-long", "A command block of the wrong length", commands=[idle, longer])
+    unknown = max(set(range(256)) - {block.id for block in schema.command_blocks})
+    yield refusal("unknown-block", "An unknown command block", commands=[idle, idle + prefixed(unknown, b"\0")])
     most = bytes(MAX_DEBUG_BYTES)
     yield twin("most-debug", f"A seat may send {len(most):,} debug bytes.", commands=[idle, idle], debug=[most, b""])
     yield refusal("too-much-debug", "A byte more", ErrorCode.TOO_LARGE, debug=[b"", most + b"\0"])
@@ -67,7 +77,7 @@ def json_checks(room: Offer) -> Iterator[Check]:
         return
     yield Check("json/play", "Under JSON, snapshots and commands are objects.", partial(_json, room))
     wrong = {"not-json": "{", "not-an-object": "[]", "unknown-field": '{"no_such_field": 1}'}
-    for vector in command_vectors(room.schema.command):
+    for vector in command_vectors(room.schema):
         if vector.refused and vector.name.endswith(("past-highest", "unnamed")):
             wrong[vector.name.partition("/")[2]] = json.dumps(vector.encode)
     for name, text in wrong.items():

@@ -9,8 +9,7 @@ import grpc
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
-from fusewire.conformance.codec.command_vectors import idle_raws
-from fusewire.conformance.codec.drafts import pack
+from fusewire.conformance.codec.drafts import pack_command
 from fusewire.conformance.report import BrokenRuleError, require
 from fusewire.conformance.server.stream import Stream
 from fusewire.protocol import API_VERSION, DecodeError, Schema
@@ -40,7 +39,7 @@ class Offer:
 
     @property
     def idle(self) -> bytes:
-        return pack(self.schema.command, idle_raws(self.schema.command))
+        return pack_command(self.schema, {})
 
     def decode(self, data: bytes) -> Any:
         try:

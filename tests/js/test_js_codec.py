@@ -7,8 +7,13 @@ import re
 import subprocess
 
 import pytest
+from grown import grown_defusal
+from samples import mutated, random_command, random_schema
 
-from fusewire.codec import DecodeError, decode
+from fusewire.codec import DecodeError, decode, decode_command, encode
+from fusewire.codec.json_form import to_json
+from fusewire.conformance.codec.files import derived_files, vectors_in
+from fusewire.conformance.codec.runner import check_codec
 from support import ROOT, fusewire
 
 pytestmark = pytest.mark.node
@@ -85,6 +90,46 @@ def test_it_refuses_what_python_does_at_the_same_block_field_and_offset(schema_f
     verdicts = [json.loads(line).get("refused", "").partition(":")[0] for line in done.stdout.splitlines()]
     assert verdicts == [python_verdict(data) for data in inputs]
     assert 1000 < verdicts.count("") < len(verdicts) - 1000
+
+
+def test_it_passes_every_vector_of_a_game_that_has_grown(tmp_path):
+    schema = grown_defusal()
+    (tmp_path / "schema.json").write_text(schema.to_json())
+    testee = ["node", str(TESTEE), str(tmp_path / "schema.json")]
+    verdicts = list(check_codec(testee, schema, vectors_in(derived_files(schema)), 60))
+    assert [verdict for verdict in verdicts if verdict.problem or verdict.skipped] == []
+    assert "commands/block-painting" in {verdict.name for verdict in verdicts}
+
+
+def test_it_reads_writes_and_refuses_command_blocks_as_python_does():
+    cases, wanted = [], []
+    for dice in map(random.Random, range(30)):
+        schema = random_schema(dice)
+        commands = [random_command(dice, schema) for _ in range(10)]
+        commands += [mutated(dice, data) for data in commands * 5]
+        cases.append([schema.to_json(), [data.hex() for data in commands]])
+        for data in commands:
+            try:
+                command = decode_command(data, schema)
+                wanted.append([json.loads(to_json(command)), encode(command).hex()])
+            except DecodeError as error:
+                wanted.append([error.block, error.field, error.offset])
+    script = f"""
+        import {{ readFileSync }} from "node:fs";
+        import {{ Codec }} from "{(ROOT / "js/fusewire-codec.js").as_uri()}";
+        const read = (codec) => (hex) => {{
+          try {{
+            const command = codec.decodeCommand(Buffer.from(hex, "hex"));
+            return [command, Buffer.from(codec.encodeCommand(command)).toString("hex")];
+          }} catch (error) {{
+            return [error.block, error.field, error.offset];
+          }}
+        }};
+        const cases = JSON.parse(readFileSync(0, "utf8"));
+        console.log(JSON.stringify(cases.flatMap(([schema, commands]) => commands.map(read(new Codec(schema))))));
+    """
+    done = node("--input-type=module", "-e", script, input=json.dumps(cases))
+    assert json.loads(done.stdout) == wanted
 
 
 def test_it_follows_another_games_schema(schema_file):

@@ -5,8 +5,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from grown import grown_defusal
 
-from fusewire.conformance.codec.files import vectors_of
+from fusewire.conformance.codec.files import derived_files, vectors_in, vectors_of
 from fusewire.conformance.codec.runner import MAX_BREAKDOWNS, OWN_TESTEE, check_codec
 from fusewire.conformance.report import chosen
 from fusewire.protocol.defusal import SCHEMA
@@ -18,7 +19,7 @@ BREAKS_ON = "commands/fire-highest"
 
 
 def run(command, *only, timeout=60):
-    return list(check_codec(command, "defusal", chosen(VECTORS, only), timeout))
+    return list(check_codec(command, SCHEMA, chosen(VECTORS, only), timeout))
 
 
 def failures(verdicts):
@@ -35,6 +36,22 @@ def test_our_codecs_pass_every_vector(codec):
     verdicts = run([*OWN_TESTEE, codec], timeout=180)
     assert not failures(verdicts)
     assert [verdict.skipped for verdict in verdicts] == [""] * len(VECTORS)
+
+
+@pytest.mark.parametrize("codec", ["fast", "arrays"], ids=["crashes on a new field", "ignores a new field"])
+def test_a_codec_still_passes_when_the_game_grows_and_is_told_what_it_lacks(codec):
+    later = grown_defusal()
+    vectors = vectors_in(derived_files(later))
+    verdicts = list(check_codec([*OWN_TESTEE, codec], later, vectors, 180))
+    assert not failures(verdicts)
+    assert [verdict.name for verdict in verdicts if not verdict.skipped] == [vector.name for vector in VECTORS]
+    assert [verdict.skipped for verdict in verdicts if verdict.skipped] == [
+        "it has only a number for sneeze in sounds.kind",
+        "it skips the optional block painter",
+        "it never sends the command block painting",
+    ]
+    cases = chosen(vectors, ["views/seat-least"])
+    assert failures(check_codec([*OWN_TESTEE, codec], later, cases, 180, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +74,7 @@ def test_our_codecs_pass_every_vector(codec):
 def test_a_wrong_codec_fails_the_case_for_its_fault_and_passes_its_neighbour(fault, fails, passes):
     pair = [vector for vector in VECTORS if vector.name in (fails, passes)]
     assert len(pair) == 2
-    assert set(failures(check_codec([*FAULTY, fault], "defusal", pair, 60))) == {fails}
+    assert set(failures(check_codec([*FAULTY, fault], SCHEMA, pair, 60))) == {fails}
 
 
 @pytest.mark.parametrize(
@@ -92,7 +109,7 @@ def test_a_silent_testee_is_given_up_on():
 
 def test_a_testee_that_answers_without_reading_cannot_block_the_runner():
     script = 'import time\nfor n in range(1, 900): print(\'{"id": %d, "refused": 0}\' % n, flush=True)\ntime.sleep(60)'
-    verdicts = check_codec([sys.executable, "-c", script], "defusal", VECTORS, 60)
+    verdicts = check_codec([sys.executable, "-c", script], SCHEMA, VECTORS, 60)
     assert any("does not read" in verdict.problem for verdict in verdicts)
 
 

@@ -8,7 +8,7 @@ import pytest
 from fusewire.conformance.codec import files, testee
 from fusewire.conformance.codec.drafts import pack, values_of
 from fusewire.conformance.codec.runner import judge
-from fusewire.protocol import Carried, FusewireError, Record, View, Wire, declare
+from fusewire.protocol import Carried, FusewireError, InBlock, Record, View, Wire, declare
 from fusewire.protocol.defusal import SCHEMA
 from support import fusewire
 
@@ -64,6 +64,9 @@ class Table(View):
 class Push(Record):
     stick: Annotated[tuple[float, float], Wire("i8", "Which way.", step="0.01", low=-1, high=1, count=2)] = (0, 0)
     face: Annotated[float, Wire("u8", "Which way.", step="1.5", wraps=True)] = 0
+    chalk: Annotated[bool, Wire("u8", "Chalk the cue."), InBlock(2, "chalking")] = False
+    english: Annotated[tuple[int, int], Wire("i8", "Where to strike.", count=2), InBlock(5, "aiming")] = (0, 0)
+    pocket: Annotated[int | None, Wire("u8", "Call it.", high=5), InBlock(5, "aiming")] = None
 
 
 @pytest.mark.parametrize("codec", testee.CODECS)
@@ -72,6 +75,7 @@ def test_vectors_for_another_game_are_derived_and_our_codecs_pass_them(codec):
     decode, encode = testee.CODECS[codec](schema)
     vectors = files.vectors_of(schema)
     assert {vector.part for vector in vectors} == {"decode", "encode"}
+    assert next(vector.ok for vector in vectors if vector.name == "commands/chalk-highest")[6:] == "020101"
     for vector in vectors:
         try:
             found = encode(vector.encode).hex() if vector.decode is None else decode(bytes.fromhex(vector.decode))
