@@ -45,8 +45,13 @@ def header() -> str:
 
 
 def command(game: str = DEFAULT_GAME) -> str:
-    layout = find_game(game).schema.command
-    return f"{layout.meaning} {layout.size} bytes.\n\n{_fields(layout, presses=True)}"
+    schema = find_game(game).schema
+    layout = schema.command
+    parts = [f"{layout.meaning} {layout.size} bytes.", _fields(layout, presses=True)]
+    for block in schema.command_blocks:
+        about = f"An optional [command block](snapshot.md#command-blocks): id {block.id}, length {block.size}."
+        parts += [f"### {block.name}", f"{about} {block.meaning}", _fields(block, presses=True)]
+    return "\n\n".join(parts)
 
 
 def block_list(game: str = DEFAULT_GAME) -> str:
@@ -69,7 +74,7 @@ def versions() -> str:
     rows = [
         ("Wire", WIRE_VERSION, "Byte 0 of a snapshot; the Welcome", "The header or the block prefix changes."),
         ("API", API_VERSION, "The Join; the Welcome", "A message or its order changes so that old clients break."),
-        ("Defusal's layout", SCHEMA.layout_version, "The header; the Welcome", "A block or the command changes."),
+        ("Defusal's layout", SCHEMA.layout_version, "The header; the Welcome", "Released bytes are read another way."),
         ("Defusal's behaviour", spec.behaviour_version, "The Welcome", "A seed and commands could give another match."),
     ]
     return table(["Version", "Now", "Where", "Rises when"], rows)
