@@ -1,9 +1,9 @@
 """The client SDK. It loads neither Numba nor the server."""
 
 from fusewire.agent_api.async_client import AsyncClient
-from fusewire.agent_api.bot import Bot, Briefing, Idle
+from fusewire.agent_api.bot import Bot, Briefing, Idle, Result
 from fusewire.agent_api.client import Client
-from fusewire.agent_api.conversation import Frame, Result, Seating
+from fusewire.agent_api.conversation import Frame, Seating
 from fusewire.agent_api.running import run_bot
 from fusewire.protocol import ErrorCode, SessionError
 

@@ -29,6 +29,16 @@ class Briefing:
         return classes_of(self.schema).records["command"](**fields)
 
 
+@dataclass(frozen=True)
+class Result:
+    score: list[int]  # by team
+    placements: list[list[int]]  # groups of seats, best first
+    ticks: int
+    state_hash: str
+    details: Mapping[str, Any]
+    finished: bool = True  # false where a scenario or a training episode stopped the match before its end
+
+
 class Bot:
     """Plays one seat through one match. Override `act`."""
 
@@ -53,6 +63,9 @@ class Bot:
         """Answer a snapshot with a command."""
         raise NotImplementedError(f"{type(self).__name__} must define act(self, seen)")
 
+    def on_match_end(self, result: Result) -> None:
+        """Called once after the last snapshot. This is the place to save what the bot has learnt."""
+
 
 class AssistedBot(Bot):
     """The base of a game's helpers. Whatever runs a bot calls these too, which a plain `Bot` is spared."""
@@ -62,7 +75,7 @@ class AssistedBot(Bot):
         return b""
 
     def conclude(self, details: Mapping[str, Any]) -> None:
-        """Called with the game's part of the result. In real time, that can overtake the last snapshot."""
+        """Called with the game's part of the result, before `on_match_end`."""
 
 
 class Idle(Bot):

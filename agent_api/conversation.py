@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import grpc
 import numpy as np
 
-from fusewire.agent_api.bot import Briefing
+from fusewire.agent_api.bot import Briefing, Result
 from fusewire.agent_api.channels import DEFAULT_PORT
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
@@ -66,15 +66,6 @@ class Frame:
     data: Sequence[bytes]  # the snapshots as they travelled
 
 
-@dataclass(frozen=True)
-class Result:
-    score: list[int]  # by team
-    placements: list[list[int]]  # groups of seats, best first
-    ticks: int
-    state_hash: str
-    details: Mapping[str, Any]
-
-
 class Conversation:
     """Everything after the Welcome."""
 
@@ -97,7 +88,7 @@ class Conversation:
             if response.HasField("frame"):
                 frames.append(response.frame)
             elif response.HasField("result"):
-                self.result = _result(response.result)
+                self.result = read_result(response.result)
             else:
                 _raise_goodbye(response)
         if not frames:
@@ -205,7 +196,7 @@ def _briefings(welcome: pb.Welcome, schema: Schema) -> list[Briefing]:
     ]
 
 
-def _result(result: pb.Result) -> Result:
+def read_result(result: pb.Result) -> Result:
     placements = [list(placement.seats) for placement in result.placements]
     return Result(
         list(result.score), placements, result.ticks, result.state_hash, json.loads(result.details_json or "{}")

@@ -66,7 +66,11 @@ class ForSB3(VecEnv):
         seen, rewards, terminated, truncated, info = self.env.step(self.actions)
         infos = [{} for _ in seen]
         for row in np.flatnonzero(terminated | truncated):
-            infos[row] = {"terminal_observation": info["final_obs"][row], "TimeLimit.truncated": truncated[row]}
+            infos[row] = {
+                "terminal_observation": info["final_obs"][row],
+                "TimeLimit.truncated": truncated[row],
+                "is_success": info["final_info"]["is_success"][row],
+            }
         return seen, rewards, terminated | truncated, infos
 
     def close(self):

@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from fusewire.agent_api import Bot, Seating
-from fusewire.agent_api.bot import AssistedBot
-from fusewire.agent_api.conversation import Conversation
-from fusewire.agent_api.running import answer, conclude
-from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Watcher
+from fusewire.agent_api import Bot, Result, Seating
+from fusewire.agent_api.conversation import Conversation, read_result
+from fusewire.agent_api.running import Driver
+from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Watcher, messages
 from fusewire.agent_api.server.claims import new_token
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Outcome, Record, SessionError
@@ -46,11 +46,11 @@ class LocalMatch:
         host.add(room)
         self.match, self.game = room.match, room.match.game
         self.snapshots: list[bytes] = []  # those that the bots last answered, by seat
-        self._teams: list[tuple[LocalStream, list[Bot]]] = []
+        self._teams: list[tuple[LocalStream, Driver]] = []
         for bot, seats in zip(bots, room.spec.seats_by_team(room.match.settings.seats), strict=True):
             stream = LocalStream(host, Seating(token=room.claims.reserve(seats, new_token()).token, room=fixed.name))
-            self._teams.append((stream, [bot.seated(briefing) for briefing in stream.conversation.briefings]))
-        self.bots = [bot for _, team in self._teams for bot in team]
+            self._teams.append((stream, Driver(bot, stream.conversation.briefings)))
+        self.bots = [bot for _, driver in self._teams for bot in driver.bots]
 
     def advance(self) -> None:
         """One decision by every seat, and the ticks that follow it."""
@@ -58,24 +58,30 @@ class LocalMatch:
             if ready := stream.conversation.owed():
                 stream.session.receive(ready, _NOW)
         self.snapshots = []
-        for stream, bots in self._teams:
+        for stream, driver in self._teams:
             frame = stream.conversation.read([stream.inbox.popleft()])
             assert frame
             self.snapshots += frame.data
-            answer(bots, frame, stream.reply)
+            driver.answer(frame.snapshots, stream.reply)
         if self.game.finished:
-            self._show_the_end()
+            for stream, driver in self._teams:
+                last = stream.conversation.read([stream.inbox.popleft()])
+                assert last
+                driver.answer(last.snapshots, stream.reply)
+            self.stop()
 
     def run(self) -> Outcome:
         while not self.game.finished:
             self.advance()
         return self.game.outcome()
 
-    def _show_the_end(self) -> None:
-        """The last frame takes no answer, but it holds the last round's end, which helpers owe their bot."""
-        for stream, bots in self._teams:
-            while stream.inbox and isinstance(bots[0], AssistedBot):
-                if frame := stream.conversation.read([stream.inbox.popleft()]):
-                    answer(bots, frame, lambda *_: None)
-                elif stream.conversation.result:
-                    conclude(bots, stream.conversation.result)
+    def stop(self) -> None:
+        """Give the bots the result as it stands. A match that is played to its end does so by itself."""
+        result = result_of(self.match)
+        for _, driver in self._teams:
+            driver.end(result)
+
+
+def result_of(match: Match) -> Result:
+    """As a client would read it, even if the match has not finished."""
+    return replace(read_result(messages.result(match).result), finished=match.game.finished)

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from fusewire.games.defusal.arranging import Where
+from fusewire.matches.skills import read_skill
+from fusewire.protocol import FusewireError
 from fusewire.protocol.declare import code
 from fusewire.protocol.defusal import Weapon, tuning
 from fusewire.protocol.session import MAX_STEP
@@ -20,6 +22,16 @@ def _where(given: Any) -> Any:
         if len(numbers) == 2:
             return tuple(numbers)
     raise ValueError('give [x, y] in metres, or a site: "A" or "B"')
+
+
+def _opponent(given: Any) -> str:
+    name, colon, skill = str(given).lower().partition(":")
+    if name not in (("reference",) if colon else ("idle", "sentry", "reference")):
+        raise ValueError("give idle, sentry, reference or reference:SKILL")
+    try:
+        return f"{name}:{read_skill(skill)}" if colon else name
+    except FusewireError as error:
+        raise ValueError(str(error)) from None
 
 
 def _seconds(ticks: int) -> Any:
@@ -71,7 +83,7 @@ Side = Annotated[tuple[Player, ...], Field(min_length=1, max_length=tuning.MAX_S
 class Situation(_Part):
     map: str | None = None
     side: Annotated[Literal["attack", "defend"], AnyCase] = "attack"  # of the bot under test
-    opponent: Annotated[Literal["idle", "sentry", "reference"], AnyCase] = "idle"
+    opponent: Annotated[str, PlainValidator(_opponent)] = "idle"
     goal: Annotated[Literal["win", "plant", "eliminate"], AnyCase] = "win"
     attackers: Side = (Player(),)
     defenders: Side = (Player(),)

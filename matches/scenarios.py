@@ -18,6 +18,7 @@ from fusewire.games.defusal.game import Defusal
 from fusewire.matches.local import LocalMatch
 from fusewire.matches.scenario_file import Bomb, Player, Situation
 from fusewire.matches.sentry import Sentry
+from fusewire.matches.skills import with_skill
 from fusewire.protocol import FusewireError, MatchSettings
 from fusewire.protocol.defusal.tuning import BUY_TICKS, TICK_RATE
 from fusewire.protocol.rows import NONE
@@ -84,7 +85,7 @@ class Scenario(Situation):
         self, bot: type[Bot], opponent: type[Bot] | None = None, *, seed: int = 0, watchers: Sequence[Watcher] = ()
     ) -> LocalMatch:
         """The match before its first decision, to `advance` yourself."""
-        other = opponent or {"idle": Idle, "sentry": Sentry}.get(self.opponent) or resolve_name(SPEC.practice_bot)
+        other = opponent or self._opponent_bot()
         match = LocalMatch(
             [bot, other] if self.side == "attack" else [other, bot],
             seed=seed,
@@ -97,11 +98,14 @@ class Scenario(Situation):
         match.game.restore(self.arranged(seed, match.match.settings.map).save())
         return match
 
+    def settings(self, map_text: str) -> MatchSettings:
+        seats = 2 * self._team_size
+        return MatchSettings(seats, map_text, 1, frozenset(range(seats) if self.motor else ()))
+
     def arranged(self, seed: int, map_text: str) -> Defusal:
         """The game before its first tick. `map_text` is that of this scenario's map."""
         self._check()
-        seats = 2 * self._team_size
-        game = Defusal(MatchSettings(seats, map_text, 1, frozenset(range(seats) if self.motor else ())), seed)
+        game = Defusal(self.settings(map_text), seed)
         self._arrange(Arranger(game, map_text))
         return game
 
@@ -114,11 +118,17 @@ class Scenario(Situation):
         game = cast(Defusal, match.game)
         while not (game.finished or game.tick >= seconds * TICK_RATE or (self.goal == "plant" and _is_planted(game))):
             match.advance()
+        match.stop()
         return self._report(match, game, notes)
 
     @property
     def _team_size(self) -> int:
         return max(len(self.attackers), len(self.defenders))
+
+    def _opponent_bot(self) -> type[Bot]:
+        name, _, skill = self.opponent.partition(":")
+        bot = {"idle": Idle, "sentry": Sentry}.get(name) or resolve_name(SPEC.practice_bot)
+        return with_skill(bot, skill) if skill else bot
 
     def _check(self) -> None:
         planted, buying = self.bomb.fuse is not None, self.phase == "buy"

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from fusewire.protocol import FusewireError
 from fusewire.training.actions import CONTROLS
 from fusewire.training.interface import Interface
-from fusewire.training.observations import BLOCKS
 from fusewire.training.policy_bot import PolicyBot
 from fusewire.training.rewards import Transition
+from fusewire.training.scales import BLOCKS
 
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.protocol.defusal import Weapon
 from fusewire.protocol.defusal.geometry import RIGHT_ANGLE, TURN, clamp
 from fusewire.protocol.rows import NONE
 
 Floats = NDArray[np.float32]
-Stick = NDArray[np.float64]  # a value from -1 to 1 for each of CONTROLS
+Stick = NDArray[np.float64]  # a value from -1 to 1 for each of CHOICES
 
 MOST_YAW, MOST_PITCH = 9_000, 3_000  # of one decision's turn, in hundredths of a degree
 RADIO_WORDS = 15
 _RADIO_SHIFT = 27  # into the top bits, where an observation shows it best
-_WEAPONS = len(Weapon)
+_WEAPONS = 3  # knife, pistol and rifle. A later weapon needs a control of its own, or trained actions would shift.
 _FULL_STICK = 100
 
 
@@ -34,7 +33,7 @@ def _one_of(count: int) -> tuple[float, ...]:
 
 
 _BUTTONS = ("fire", "use", "walk", "crouch", "jump", "reload", "drop", "buy_rifle", "buy_armour", "buy_kit")
-# What each choice of a discrete action stands for. The first always does nothing.
+# What each choice of a discrete action stands for. The first always does nothing. Add only at the end.
 CHOICES = {
     "move_x": (0, 1, -1),
     "move_y": (0, 1, -1),
@@ -44,9 +43,11 @@ CHOICES = {
     "weapon": _one_of(_WEAPONS),
     "radio": _one_of(RADIO_WORDS),
 }
-CONTROLS = tuple(CHOICES)
+# The default, which trained policies depend on. A later control is chosen by name.
+CONTROLS = ("move_x", "move_y", "yaw", "pitch", *_BUTTONS, "weapon", "radio")
+KNOWN_CONTROLS = tuple(CHOICES)
 MOVE_X, MOVE_Y, YAW, PITCH, FIRE, USE, WALK, CROUCH, JUMP, RELOAD, DROP = range(11)
-BUY_RIFLE, BUY_ARMOUR, BUY_KIT, WEAPON, RADIO = range(11, len(CONTROLS))
+BUY_RIFLE, BUY_ARMOUR, BUY_KIT, WEAPON, RADIO = range(11, 16)
 COUNTS = np.array([len(values) for values in CHOICES.values()])
 VALUES = np.array([[*values, *[np.inf] * (COUNTS.max() - len(values))] for values in CHOICES.values()])
 

@@ -2,22 +2,22 @@
 
 import copy
 import operator
-from collections.abc import Callable, Mapping, Sequence
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fusewire.agent_api.documents import checked
-from fusewire.games.defusal import SPEC, state
+from fusewire.games.defusal import SPEC, codes, state
 from fusewire.games.defusal.game import key_for
-from fusewire.games.defusal.kernels import view
+from fusewire.games.defusal.kernels import step, view
 from fusewire.protocol import FusewireError
 from fusewire.protocol.rows import Rows, idle_commands, snapshot_dtype
 from fusewire.training import kernels, records
-from fusewire.training.actions import CONTROLS, Floats, Stick
-from fusewire.training.bots import Table
+from fusewire.training.actions import KNOWN_CONTROLS, Floats, Stick
 from fusewire.training.interface import Interface
 from fusewire.training.kernels import Numbers
 from fusewire.training.options import Options
@@ -25,6 +25,9 @@ from fusewire.training.rewards import DEEDS, Transition, weights_of
 from fusewire.training.seating import seating_for
 from fusewire.training.stages import Stage, stages_for
 from fusewire.training.threads import CORES, share_out
+
+if TYPE_CHECKING:
+    from fusewire.training.bots import MatchBots
 
 _LEAST_SEATS_A_PIECE = 80  # waking a thread for fewer costs more than it saves
 _PIECES_A_THREAD = 4
@@ -57,7 +60,7 @@ class Saved:
     """Some matches as they stood. It can be pickled, and restored any number of times."""
 
     arrays: Arrays
-    tables: list[Table | None]
+    bots: "list[MatchBots | int | None]"
     kinds: list[object]  # what a match must have in common with each to take its place
 
 
@@ -70,6 +73,7 @@ class Batch:
         self.count, self.seats = options.matches, self.stages[0].seats
         self.interface = _interface_for(options, self.stages[0])
         self.seating = seating_for(options, self.stages[0], alone=one_seat)
+        self._bot_seats = [seat for team in self.seating.bots for seat in team.seats]
         self.rows = self.count * len(self.seating.learners)
         self._threads = min(options.threads or CORES, CORES)
         # The frozen policies' rows follow the learners'.
@@ -81,10 +85,11 @@ class Batch:
         self._fixed = np.arange(self.seats), self.interface.control_numbers, columns.runs(), columns.scales, weights
         self._width, self._scripted = len(columns), np.array(self.seating.scripted, np.int64)
         self.arrays = _blank_arrays(self.count, self.seats)
-        self._tables: list[Table | None] = [None] * self.count
+        # Until a match's bots are seated, its entry is the seed that a reset gave it, if any.
+        self._bots: list[MatchBots | int | None] = [None] * self.count
         self._pieces = self._split(np.arange(self.count))
         self._seen = np.zeros((self._lines, self._width), np.float32)  # for frozen policies and a reward function
-        self._sticks = np.empty((self.count, len(self._scripted), len(CONTROLS)), np.float32)
+        self._sticks = np.empty((self.count, len(self._scripted), len(KNOWN_CONTROLS)), np.float32)
         self._started = False
 
     def stage_of(self, match: int) -> Stage:
@@ -94,15 +99,32 @@ class Batch:
         for terms in self._terms:
             terms["max_steps"] = most or np.iinfo(np.int64).max
 
-    def reset(self, seed: int | None, chance: np.random.Generator) -> Floats:
-        """Match i is the server's match with the seed plus i. With no seed, one that is between rounds goes on."""
-        progress = self.arrays.progress
-        new = np.flatnonzero((progress["due"] != records.NEXT_ROUND) | (seed is not None))
-        first = int(chance.integers(2**63)) if seed is None else seed
+    def reset(
+        self,
+        seed: int | None,
+        chance: np.random.Generator | None,
+        only: Numbers | None = None,
+        latest: Floats | None = None,
+    ) -> Floats:
+        """Match i is the server's match with the seed plus i. With no seed, one that is between rounds goes on.
+
+        An environment that was never seeded has no `chance`, which its pickled copies would share.
+        To reset `only` some matches, give the `latest` observations, which the others keep. Any that has ended then
+        goes on as it would by itself.
+        """
+        progress, chosen = self.arrays.progress, np.arange(self.count) if only is None else only
+        due = progress["due"][chosen]
+        goes_on = due == records.NEXT_ROUND if only is None else due != records.PLAY
+        new = chosen[~goes_on | (seed is not None)]
+        first = seed if seed is not None else int(chance.integers(2**63)) if chance else secrets.randbits(63)
+        if self._bot_seats:
+            self.dismiss_bots(new.tolist())
+            for match in new.tolist():
+                self._bots[match] = first + match
         progress["due"][new] = records.NEW_MATCH
         progress["key"][new] = np.array([key_for(first + match) for match in new.tolist()]).reshape(-1, 4)
         self._started = True
-        return self.restart(np.arange(self.count), np.empty((self.rows, self._width), np.float32))
+        return self.restart(chosen, np.empty((self.rows, self._width), np.float32) if latest is None else latest)
 
     def restart(self, ended: Numbers, observations: Floats) -> Floats:
         """Begin the next episode of these matches, and put its first observations in their rows."""
@@ -121,8 +143,8 @@ class Batch:
         given = self.interface.checked(actions, self.rows)
         if self.seating.frozen:
             given = np.concatenate([given, *self._frozen_actions()])
-        if self.seating.bots:
-            self._ask_bots()
+        for match in self._bot_matches(np.arange(self.count), records.PLAY):
+            self._ask_bots(match)
         reward, before, seen = self.options.reward, self._seen, np.empty((self._lines, self._width), np.float32)
         playing = self.arrays.progress["due"] == records.PLAY if callable(reward) else None
         stepped = self._run(self._pieces, given, seen, advising=bool(self.seating.scripted))
@@ -146,7 +168,7 @@ class Batch:
     def scripted_actions(self) -> NDArray[Any]:
         self.check_started()
         seats, marks = np.array(self.seating.learners, np.int64), self.arrays.shown.copy()
-        sticks = np.empty((self.count, len(seats), len(CONTROLS)), np.float32)
+        sticks = np.empty((self.count, len(seats), len(KNOWN_CONTROLS)), np.float32)
         self.for_each_piece(lambda piece: self._advise(piece, seats, marks, sticks))
         return self.interface.actions_for(sticks.reshape(self.rows, -1))
 
@@ -156,8 +178,12 @@ class Batch:
     def save(self, matches: ArrayLike | None) -> Saved:
         self.check_started()
         chosen = self.numbers(matches)
-        tables = [copy.deepcopy(self._tables[match]) for match in chosen]
-        return Saved(Arrays(*(array[chosen] for array in self.arrays)), tables, [self._kind(each) for each in chosen])
+        try:
+            bots = [copy.deepcopy(self._bots[match]) for match in chosen]
+        except TypeError as error:
+            problem = f"a bot in the match cannot be copied ({error}), as none can that has used a Navigator"
+            raise FusewireError(f"{problem}: save before the first step, or play against `scripted`") from None
+        return Saved(Arrays(*(array[chosen] for array in self.arrays)), bots, [self._kind(each) for each in chosen])
 
     def restore(self, saved: Saved, matches: ArrayLike | None) -> Floats:
         chosen = self.numbers(matches)
@@ -171,7 +197,7 @@ class Batch:
         for array, kept in zip(self.arrays, saved.arrays, strict=True):
             array[chosen] = kept
         for place, source in sources:
-            self._tables[chosen[place]] = copy.deepcopy(saved.tables[source])
+            self._bots[chosen[place]] = copy.deepcopy(saved.bots[source])
         self._started = True
         self._seen = np.concatenate([self._observe_again(seats) for seats in self._groups])
         return self._seen[: self.rows].copy()
@@ -183,6 +209,16 @@ class Batch:
         except (TypeError, IndexError):
             raise FusewireError(f"{matches!r} names no match: they run from 0 to {self.count - 1}") from None
 
+    def dismiss_bots(self, matches: Iterable[int]) -> None:
+        """These matches go no further. As in a room, bots see the last snapshot of one that has finished."""
+        for match in matches:
+            bots = self._bots[match]
+            if bots is not None and not isinstance(bots, int):
+                if self.arrays.matches["phase"][match] == codes.FINISHED:
+                    self._ask_bots(match)
+                self._bots[match] = None
+                bots.end(self.stage_of(match), self.arrays.matches[match : match + 1])
+
     def check_started(self) -> None:
         if not self._started:
             raise FusewireError("no episode has begun: call reset() first")
@@ -191,6 +227,7 @@ class Batch:
         terms, first = np.zeros(1, records.TERMS), 0
         terms["step"], terms["ending"], terms["tested"] = stage.step, stage.ending, stage.tested
         terms["discrete"] = self.interface.discrete
+        terms["by_bot"][0, self._bot_seats] = 1
         for seats in self._groups:
             terms["first"][0, seats], terms["stride"][0, seats] = first + np.arange(len(seats)), len(seats)
             first += self.count * len(seats)
@@ -205,9 +242,9 @@ class Batch:
     def _run(self, pieces: list[Piece], given: Floats, seen: Floats, *, advising: bool = False) -> Stepped:
         deeds, rewards = np.zeros(self._lines, DEEDS), np.empty(self._lines, np.float32)
         standings, arrays = np.zeros(self.count, np.uint8), self.arrays[:5]
-        if self.seating.bots:
-            for match in np.flatnonzero(self.arrays.progress["due"] == records.NEW_MATCH):
-                self._tables[match] = None
+        for _, chosen in pieces:
+            for match in self._bot_matches(chosen, records.NEXT_ROUND):
+                self._play_pause(match)
 
         def work(piece: Piece) -> None:
             stage, chosen = self.stages[piece[0]], piece[1]
@@ -218,6 +255,8 @@ class Batch:
             kernels.play(chosen, *inputs)
 
         share_out(work, pieces, self._threads)
+        for _, chosen in pieces:
+            self.dismiss_bots(self._bot_matches(chosen, records.NEW_MATCH))
         return Stepped(seen[: self.rows], rewards[: self.rows], standings, deeds[: self.rows])
 
     def _advise(self, piece: Piece, seats: Numbers, marks: Numbers, sticks: Floats) -> None:
@@ -229,7 +268,7 @@ class Batch:
             *stage.ground,
             stage.routes,
             seats,
-            self.options.skill,
+            self.seating.script_skill,
             sticks,
             *_working_space(),
             marks[0, :1].copy(),
@@ -243,15 +282,29 @@ class Batch:
             first += rows
         return actions
 
-    def _ask_bots(self) -> None:
-        seats, progress = list(self.seating.bots), self.arrays.progress
-        for match in np.flatnonzero(progress["due"] == records.PLAY).tolist():
-            table = self._tables[match] or Table(
-                self.seating.bots, self.stage_of(match), progress["salts"][match].tolist()
-            )
-            self._tables[match] = table
-            rows, self.arrays.read[match, seats] = self._view(match, seats, self.arrays.read)
-            self.arrays.commands[match, seats] = table.answer(rows)
+    def _bot_matches(self, matches: Numbers, due: int) -> list[int]:
+        """Those of these matches that have bots and are due for this."""
+        return matches[self.arrays.progress["due"][matches] == due].tolist() if self._bot_seats else []
+
+    def _ask_bots(self, match: int) -> None:
+        from fusewire.training.bots import MatchBots  # it loads the server, which most training never needs
+
+        bots, seats = self._bots[match], self._bot_seats
+        if not isinstance(bots, MatchBots):
+            low, high = self.arrays.progress["salts"][match].tolist()
+            seed = high << 32 | low if bots is None else bots
+            bots = self._bots[match] = MatchBots(self.seating.bots, self.stage_of(match), seed)
+        rows, self.arrays.read[match, seats] = self._view(match, seats, self.arrays.read)
+        self.arrays.commands[match, seats] = bots.answer(rows)
+
+    def _play_pause(self, match: int) -> None:
+        """Bots decide between rounds too, while the others stand still. The last step is left to the kernel."""
+        stage, one = self.stage_of(match), slice(match, match + 1)
+        self.arrays.commands[match] = idle_commands(SPEC.schema, self.seats)
+        self._ask_bots(match)
+        while self.arrays.matches["clock"][match] > stage.step:
+            step(self.arrays.matches[one], *stage.ground[:2], self.arrays.commands[one], stage.step)
+            self._ask_bots(match)
 
     def _view(self, match: int, seats: Sequence[int], marks: Numbers) -> tuple[Rows, Numbers]:
         """Snapshots, and the marks that follow them."""
@@ -270,18 +323,18 @@ class Batch:
         return rewards
 
     def _kind(self, match: int) -> object:
-        return self.stage_of(match).identity, self._groups, self.seating.scripted, list(self.seating.bots)
+        return self.stage_of(match).identity, self._groups, self.seating.scripted, self._bot_seats
 
 
 def _interface_for(options: Options, stage: Stage) -> Interface:
     if options.max_seats is not None and options.max_seats < stage.seats:
         raise FusewireError(f"`max_seats` is below the {stage.seats} that play: raise it, or leave it out")
-    chosen = options.model_dump(include={"blocks", "controls", "discrete"})
+    chosen = options.model_dump(include={"blocks", "controls", "discrete", "episode"})
     return Interface(step=stage.step, max_seats=options.max_seats or stage.seats, **chosen)
 
 
 def _working_space() -> tuple[Stick, Rows]:
-    return np.zeros(len(CONTROLS)), np.empty(1, _ROW)
+    return np.zeros(len(KNOWN_CONTROLS)), np.empty(1, _ROW)
 
 
 def _blank_arrays(count: int, seats: int) -> Arrays:

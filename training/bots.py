@@ -1,45 +1,63 @@
-"""Seats that Python bots play. They get the real bytes, so this is the one slow way to fill a seat."""
+"""Seats that Python bots play. They get a room's own messages, so this is the one slow way to fill a seat."""
 
-import hashlib
-from collections.abc import Mapping
+from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
-
-from fusewire.agent_api import Bot, Briefing
+from fusewire.agent_api import Briefing
+from fusewire.agent_api.conversation import Conversation
+from fusewire.agent_api.running import Driver
+from fusewire.agent_api.server import Match, RoomSettings, messages
+from fusewire.agent_api.server.claims import Claim, Hold
+from fusewire.agent_api.server.stats import Stats
 from fusewire.codec import codec_for
 from fusewire.codec.arrays import array_codec_for
 from fusewire.games.defusal import SPEC
+from fusewire.games.defusal.kernels import Records
+from fusewire.matches.local import result_of
+from fusewire.matches.skills import with_skill
+from fusewire.protocol import Record
 from fusewire.protocol.rows import NONE, Rows
+from fusewire.training.seating import BotSeats
 from fusewire.training.stages import Stage
 
 
-class Table:
-    """The bots of one match."""
+class MatchBots:
+    """The bots of one match, as a room with this seed would seat them."""
 
-    def __init__(self, classes: Mapping[int, type[Bot]], stage: Stage, salts: list[int]) -> None:
-        self._step, self._answered = stage.step, False
-        self._bots = [bot.seated(_briefing(seat, stage, salts)) for seat, bot in classes.items()]
+    def __init__(self, teams: Sequence[BotSeats], stage: Stage, seed: int) -> None:
+        self._seed, self._answered = seed, NONE
+        match = self._hosted(stage)
+        self._drivers = [
+            Driver(bot if skill is None else with_skill(bot, skill), _briefings(match, stage, seats))
+            for bot, skill, seats in teams
+        ]
 
     def answer(self, rows: Rows) -> Rows:
-        """A command for each snapshot."""
+        """A command for each snapshot, which run team by team."""
         codec, arrays = codec_for(SPEC.schema), array_codec_for(SPEC.schema)
-        rows["last_command"], self._answered = rows["tick"] - self._step if self._answered else NONE, True
-        answers = [bot.act(codec.decode(data)) for bot, data in zip(self._bots, arrays.encode(rows), strict=True)]
-        return arrays.decode_commands([codec.encode_command(command) for command in answers])
+        rows["last_command"], self._answered = self._answered, int(rows["tick"][0])
+        snapshots, commands = [codec.decode(data) for data in arrays.encode(rows)], list[bytes]()
+        for driver in self._drivers:
+            driver.answer(snapshots[len(commands) :][: len(driver.bots)], partial(_encode_into, commands))
+        return arrays.decode_commands(commands)
+
+    def end(self, stage: Stage, state: Records) -> None:
+        match = self._hosted(stage)
+        match.game.restore(state.tobytes())
+        result = result_of(match)
+        for driver in self._drivers:
+            driver.end(result)
+
+    def _hosted(self, stage: Stage) -> Match:
+        """It is made for each use, since it cannot be pickled."""
+        return Match(SPEC, stage.settings, self._seed, stage.step, Stats(), ())
 
 
-def _briefing(seat: int, stage: Stage, salts: list[int]) -> Briefing:
-    team = SPEC.team_of(seat, stage.seats)
-    return Briefing(
-        seat=seat,
-        team=team,
-        seats=stage.seats,
-        seed=int.from_bytes(hashlib.sha256(f"{salts[team]} {seat}".encode()).digest()[:6]),
-        schema=SPEC.schema,
-        tick_rate=SPEC.tick_rate,
-        step=stage.step,
-        realtime=False,
-        motor_model=bool(np.any(stage.starts["players"]["under_motor"])),
-        floor_plan=stage.arena.map.plan if stage.layout else None,
-        facts={},
-    )
+def _briefings(match: Match, stage: Stage, seats: Sequence[int]) -> list[Briefing]:
+    for_anyone = messages.welcome_for_anyone(RoomSettings(realtime=False, layout=stage.layout), match)
+    claim = Claim(tuple(seats), Hold.RESERVED, earlier_holders=dict.fromkeys(seats, 0))
+    return Conversation(messages.welcome(for_anyone, match, claim)).briefings
+
+
+def _encode_into(encoded: list[bytes], commands: Sequence[Record], _: Sequence[bytes]) -> None:
+    encoded += map(codec_for(SPEC.schema).encode_command, commands)

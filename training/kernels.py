@@ -90,7 +90,7 @@ def play(
                 read_action(given[line], controls, terms.discrete != 0, stick)
                 write_command(stick, player.newest.yaw, player.newest.pitch, commands[index, seat])
                 _tally(player, -1, deeds[line])
-            if due != PLAY:
+            if due == NEW_MATCH or (due == NEXT_ROUND and not terms.by_bot[seat]):
                 _let_go(commands[index, seat])
 
         step(one, heights, landmarks, commands[index : index + 1], ticks)

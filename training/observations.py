@@ -1,7 +1,6 @@
-"""A snapshot's row of integers as one vector of small floats. The columns follow from the schema."""
+"""A snapshot's row of integers as one vector of small floats."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,14 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from fusewire.protocol import Field, FusewireError
 from fusewire.protocol.defusal import SCHEMA
 from fusewire.protocol.rows import NONE, Rows, as_matrix, snapshot_dtype
-from fusewire.protocol.schema import Layout
 from fusewire.training.actions import Floats
+from fusewire.training.scales import RECORDS, SCALES, TICKS
 
 UNKNOWN = -1.0  # what stands for None
-BLOCKS = ("header", *(block.name for block in SCHEMA.blocks_for("seat")))
-# A value is divided by the most that its field can hold, or by its unit's figure here if that is less.
+SEAT_BLOCKS = {block.name: block for block in SCHEMA.blocks_for("seat")}
+KNOWN_BLOCKS = ("header", *SEAT_BLOCKS)
 _USUAL_MOST = {"m": 50, "m/s": 10, "s": 120}
-_TICKS = 1 << 18  # more than the longest match has
 
 
 class Column(NamedTuple):
@@ -67,17 +65,35 @@ def _repeats(name: str, places: list[int]) -> bool:
     return len(places) > 1 or any(block.many and name.startswith(f"{block.name}.") for block in SCHEMA.blocks)
 
 
-def record_columns(layout: Layout, source: int, records: int = 1) -> Iterator[Column]:
-    cells = [field for field in layout.fields for _ in range(field.count)]
+def default_scales(blocks: Iterable[str]) -> dict[str, float]:
+    """By column, such as "me.x". A block whose scales are not written down is scaled by what its fields can hold."""
+    return {
+        f"{block}.{name}": float(scale)
+        for block in SEAT_BLOCKS
+        if block in blocks
+        for name, scale in (SCALES.get(block) or _capacities(block)).items()
+    }
+
+
+def _capacities(block: str) -> dict[str, float]:
+    scales = {}
+    for field in SEAT_BLOCKS[block].fields:
+        most = (1 << field.bits) - 1 if field.choices else max(-field.low, field.high, 1)
+        scales[field.name] = min(most * _unit(field), _USUAL_MOST.get(field.unit, np.inf))
+    return scales
+
+
+def _unit(field: Field) -> float:
+    return field.step[0] / field.step[1]
+
+
+def record_columns(block: str, scales: Mapping[str, float], source: int, records: int = 1) -> Iterator[Column]:
+    """A column for each value of the fields that have a scale. `source` is the place of the first record."""
+    cells = [field for field in SEAT_BLOCKS[block].fields for _ in range(field.count)]
     for place, field in enumerate(cells * records, source):
-        yield _column(f"{layout.name}.{field.name}", place, field)
-
-
-def _column(name: str, source: int, field: Field) -> Column:
-    unit = field.step[0] / field.step[1]
-    most = len(field.choices) - 1 if field.choices else max(-field.low, field.high)
-    divisor = min(most, _USUAL_MOST.get(field.unit, np.inf) / unit)
-    return Column(name, source, field.low, field.high, divisor, unit, field.absent is not None)
+        if scale := scales.get(name := f"{block}.{field.name}"):
+            unit = _unit(field)
+            yield Column(name, place, field.low, field.high, scale / unit, unit, field.absent is not None)
 
 
 def place_of(dtype: np.dtype[Any], name: str) -> int:
@@ -85,21 +101,16 @@ def place_of(dtype: np.dtype[Any], name: str) -> int:
     return dtype.fields[name][1] // 4
 
 
-def room_for(seats: int) -> Mapping[str, int]:
-    """The most records that each block can have in a match of this size."""
-    return {block.name: block.most for block in SCHEMA.blocks} | {"bodies": seats - 1, "radar": seats // 2 - 1}
-
-
-@cache
-def observation_columns(seats: int, blocks: tuple[str, ...]) -> Columns:
-    row, room, columns = snapshot_dtype(SCHEMA), room_for(seats), []
+def observation_columns(seats: int, blocks: tuple[str, ...], scales: Mapping[str, float]) -> Columns:
+    row, columns = snapshot_dtype(SCHEMA), []
+    room = RECORDS | {"bodies": seats - 1, "radar": seats // 2 - 1}
     if "header" in blocks:
-        columns.append(Column("tick", place_of(row, "tick"), 0, _TICKS, _TICKS))
+        columns.append(Column("tick", place_of(row, "tick"), 0, TICKS, TICKS))
         columns.append(Column("seat", place_of(row, "seat"), 0, seats - 1, seats - 1))
-    for block in SCHEMA.blocks:
-        if block.name in blocks and (most := room[block.name]):
-            columns.append(Column(f"{block.name}_count", place_of(row, f"{block.name}_count"), 0, most, most))
-            columns += record_columns(block, place_of(row, block.name), most)
+    for name, block in SEAT_BLOCKS.items():
+        if name in blocks and (most := room.get(name, block.most)):
+            columns.append(Column(f"{name}_count", place_of(row, f"{name}_count"), 0, most, most))
+            columns += record_columns(name, scales, place_of(row, name), most)
     if not columns:
-        raise FusewireError(f"these blocks leave nothing to observe: choose from {', '.join(BLOCKS)}")
+        raise FusewireError(f"these blocks leave nothing to observe: choose from {', '.join(KNOWN_BLOCKS)}")
     return Columns(columns)

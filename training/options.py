@@ -10,8 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 from fusewire.agent_api import Bot
 from fusewire.matches.skills import read_skill
 from fusewire.training.actions import CONTROLS, Floats
-from fusewire.training.observations import BLOCKS
 from fusewire.training.rewards import DEFAULT_REWARD
+from fusewire.training.scales import BLOCKS
 
 Policy = Callable[[Floats], ArrayLike]  # a batch of observations to a batch of actions
 Controller = str | type[Bot] | Policy
@@ -22,9 +22,13 @@ MAX_MATCHES = 65_536  # 4.6 GB of state
 def _controller(given: Any) -> Any:
     if isinstance(given, str) and given.lower() in NAMED:
         return given.lower()
+    if isinstance(given, str) and given.lower().startswith("reference:"):
+        return f"reference:{read_skill(given.partition(':')[2])}"
     if issubclass(given, Bot) if isinstance(given, type) else callable(given):
         return given
-    raise ValueError(f"give {', '.join(NAMED)}, a subclass of Bot, or a function from observations to actions")
+    raise ValueError(
+        f"give {', '.join(NAMED)}, reference:SKILL, a subclass of Bot, or a function from observations to actions"
+    )
 
 
 def _several(given: Any) -> Any:
@@ -54,7 +58,7 @@ class Options(BaseModel):
     learners: Annotated[tuple[int, ...], Field(min_length=1)] | None = None
     opponent: Seated | None = None
     teammates: Seated = "scripted"
-    skill: Annotated[float, BeforeValidator(lambda given: read_skill(str(given)))] = read_skill("normal")
+    skill: Annotated[float, BeforeValidator(lambda given: read_skill(str(given)))] | None = None
 
     blocks: tuple[str, ...] = BLOCKS
     controls: tuple[str, ...] = CONTROLS

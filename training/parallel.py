@@ -27,7 +27,7 @@ class DefusalParallelEnv(Shell, ParallelEnv[str, Floats, Any]):  # type: ignore[
         self.agents: list[str] = []
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
         self.action_spaces = {agent: self._action_space() for agent in self.possible_agents}
-        self._chance, _ = seeding.np_random()
+        self._chance: np.random.Generator | None = None
         self._max_cycles = self._batch.options.max_steps
         self._names = frozenset(self.possible_agents)
         self._nothing = np.zeros(len(self.interface.controls), np.float32)

@@ -11,17 +11,16 @@ from fusewire.agent_api import Bot
 from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS, faintness
 from fusewire.protocol import FusewireError, Record
 from fusewire.protocol.declare import code
-from fusewire.protocol.defusal import SCHEMA, Command, Event, Radio, Snapshot, Sound, SoundKind
+from fusewire.protocol.defusal import SCHEMA, Command, Event, Phase, Radio, Snapshot, Sound, SoundKind
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, RADIO_BACKLOG
 from fusewire.protocol.quantise import dequantise, quantiser
 from fusewire.protocol.rows import NONE, Rows, as_matrix, idle_commands, snapshot_dtype
-from fusewire.training.actions import CONTROLS, Floats, read_action, whole, write_command
+from fusewire.training.actions import KNOWN_CONTROLS, Floats, read_action, whole, write_command
 from fusewire.training.interface import Interface
-from fusewire.training.observations import place_of
+from fusewire.training.observations import SEAT_BLOCKS, place_of
 
 _ROW = snapshot_dtype(SCHEMA)
-_BLOCKS = {block.name: block for block in SCHEMA.blocks_for("seat")}
-_QUANTISERS = {name: [quantiser(name, field) for field in block.fields] for name, block in _BLOCKS.items()}
+_QUANTISERS = {name: [quantiser(name, field) for field in block.fields] for name, block in SEAT_BLOCKS.items()}
 _HELD = [field.name for field in SCHEMA.whole_command.fields if not field.press]
 
 
@@ -38,6 +37,7 @@ class PolicyBot(Bot):
         self._next_decision = 0
         self._held = Command()
         self._news = _News()
+        self._ended_round = 0
 
     def act(self, seen: Snapshot) -> Command:
         self._news.gather(seen)
@@ -46,10 +46,19 @@ class PolicyBot(Bot):
         self._check_room()
         step = self.interface.step
         self._next_decision = (seen.tick // step + 1) * step
+        if self._is_between_episodes(seen):
+            if self._ended_round != seen.match.round:
+                self._ended_round, self._held = seen.match.round, Command()
+                self._news.added_to(seen)  # in training this is an episode's last observation, which uses up the news
+            return self._held
         observation = self.interface.columns.from_rows(row_of(self._news.added_to(seen)))[0]
         command = self._command_for(self.policy(observation), seen)
         self._held = Command(**{name: getattr(command, name) for name in _HELD})
         return command
+
+    def _is_between_episodes(self, seen: Snapshot) -> bool:
+        phase = seen.match.phase
+        return phase == Phase.FINISHED or (phase == Phase.OVER and self.interface.episode == "round")
 
     def _check_room(self) -> None:
         name, room, trained = type(self).__name__, self.briefing, self.interface
@@ -65,7 +74,7 @@ class PolicyBot(Bot):
             )
 
     def _command_for(self, action: ArrayLike, seen: Snapshot) -> Command:
-        interface, stick, row = self.interface, np.zeros(len(CONTROLS)), idle_commands(SCHEMA, 1)[0]
+        interface, stick, row = self.interface, np.zeros(len(KNOWN_CONTROLS)), idle_commands(SCHEMA, 1)[0]
         yaw, pitch = (seen.motor.newest_yaw, seen.motor.newest_pitch) if seen.motor else (seen.me.yaw, seen.me.pitch)
         read_action(interface.checked(action), interface.control_numbers, interface.discrete, stick)
         write_command(stick, whole(yaw * 100), whole(pitch * 100), row)
@@ -95,9 +104,9 @@ class _News:
         self._sounds.clear()
         return msgspec.structs.replace(
             seen,
-            sounds=sorted(sounds, key=_faintness)[: _BLOCKS["sounds"].most],
-            events=_take(self._events, _BLOCKS["events"].most),
-            radio=_take(self._radio, _BLOCKS["radio"].most),
+            sounds=sorted(sounds, key=_faintness)[: SEAT_BLOCKS["sounds"].most],
+            events=_take(self._events, SEAT_BLOCKS["events"].most),
+            radio=_take(self._radio, SEAT_BLOCKS["radio"].most),
         )
 
 
@@ -116,7 +125,7 @@ def row_of(seen: Snapshot) -> Rows:
     rows = np.zeros(1, _ROW)
     rows["tick"], rows["seat"] = seen.tick, seen.seat
     rows["last_command"] = NONE if seen.last_command is None else seen.last_command
-    for name, block in _BLOCKS.items():
+    for name, block in SEAT_BLOCKS.items():
         held = getattr(seen, name)
         records = held if block.many else [] if held is None else [held]
         cells = [len(records), *(cell for record in records for cell in _cells(name, record))]

@@ -34,6 +34,7 @@ class Terms:
     ending: int
     tested: int  # the team whose goal a drill sets
     discrete: int
+    by_bot: Annotated[list[int], MAX_SEATS]  # 1 for a seat that a Bot plays, which decides between rounds too
     # The rows of actions and observations. A seat's row in match m is first + m * stride; with no stride it has none.
     first: Annotated[list[int], MAX_SEATS]
     stride: Annotated[list[int], MAX_SEATS]

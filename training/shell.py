@@ -13,8 +13,8 @@ from fusewire.training import kernels
 from fusewire.training.actions import Floats
 from fusewire.training.batch import Batch
 from fusewire.training.interface import Interface
-from fusewire.training.observations import Columns, place_of, record_columns
-from fusewire.training.records import FULL_STATE, LAYOUTS
+from fusewire.training.observations import Columns, default_scales, place_of, record_columns
+from fusewire.training.records import FULL_STATE
 
 
 class Shell:
@@ -25,6 +25,12 @@ class Shell:
     @property
     def interface(self) -> Interface:
         return self._batch.interface
+
+    def close(self, **_: Any) -> None:
+        """Tell the bots of matches that are under way that they are over."""
+        if hasattr(self, "_batch"):  # Gymnasium 1.1 also closes one whose options were refused
+            self._batch.dismiss_bots(range(self._batch.count))
+        self.closed = True
 
     def floor_plan(self, match: int = 0) -> FloorPlan:
         """A copy of the floor plan that a seat gets in its Welcome."""
@@ -42,7 +48,8 @@ class Shell:
     @cached_property
     def state_columns(self) -> Columns:
         counts = {"match": 1, "bomb": 1, "me": self._batch.seats, "motor": self._batch.seats}
-        parts = (record_columns(LAYOUTS[name], place_of(FULL_STATE, name), count) for name, count in counts.items())
+        scales = default_scales(counts)
+        parts = (record_columns(name, scales, place_of(FULL_STATE, name), count) for name, count in counts.items())
         return Columns(column for part in parts for column in part)
 
     @cached_property

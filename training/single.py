@@ -27,7 +27,7 @@ class DefusalEnv(Shell, gymnasium.Env[Floats, Any]):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
         super().reset(seed=seed)
-        return self._batch.reset(seed, self.np_random)[0], {}
+        return self._batch.reset(seed, self._np_random)[0], {}
 
     def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         if self._batch.arrays.progress["due"].item() != PLAY:

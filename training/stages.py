@@ -30,6 +30,7 @@ _GOALS = {"win": records.ROUND, "plant": records.PLANT, "eliminate": records.ELI
 @dataclass(frozen=True, eq=False)
 class Stage:
     arena: Arena
+    settings: MatchSettings
     starts: Records  # a new match is a copy of one of these, with a key of its own
     ending: int
     step: int
@@ -77,13 +78,15 @@ def stages_for(options: Options) -> list[Stage]:
 def _on_map(name: str | None, options: Options) -> Stage:
     seats = SPEC.default_seats if options.seats is None else options.seats
     SPEC.check_seats(seats)
-    arena, start = arena_for(read_map(name)), np.zeros(1, state.MATCH)
+    map_text = read_map(name)
+    arena, start = arena_for(map_text), np.zeros(1, state.MATCH)
     check_room(arena, seats)
     under_motor = frozenset(() if options.motor is False else range(seats))
-    begin_match(start[0], MatchSettings(seats, rounds=options.rounds, motor_seats=under_motor), seed=0)
+    settings = MatchSettings(seats, map_text, options.rounds, under_motor)
+    begin_match(start[0], settings, seed=0)
     ending = records.MATCH if options.episode == "match" else records.ROUND
     step = Interface().step if options.step is None else options.step
-    return Stage(arena, start, ending, step, tuple(map(tuple, SPEC.seats_by_team(seats))))
+    return Stage(arena, settings, start, ending, step, tuple(map(tuple, SPEC.seats_by_team(seats))))
 
 
 def _scenario(given: Any) -> "Scenario":
@@ -102,6 +105,7 @@ def _in_scenario(scenario: "Scenario", options: Options) -> Stage:
     games = [scenario.arranged(seed, map_text) for seed in range(_SHUFFLES if shuffled else 1)]
     return Stage(
         arena_for(map_text),
+        scenario.settings(map_text),
         np.frombuffer(b"".join(game.save() for game in games), state.MATCH).copy(),
         _GOALS[scenario.goal],
         scenario.step,

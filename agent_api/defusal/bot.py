@@ -43,7 +43,7 @@ class DefusalBot(AssistedBot):
         bot = super().seated(briefing)
         _ = bot.__kit  # a large map is slow to chart, so do it before the clock runs
         # On the instance, so that it runs once for whoever calls `act`, and not again for `super().act`.
-        vars(bot)["act"] = partial(bot.__decide, bot.act)
+        vars(bot)["act"] = partial(bot._act_with_hooks, bot.act)
         return bot
 
     def on_round_start(self, seen: Snapshot) -> None:
@@ -125,14 +125,16 @@ class DefusalBot(AssistedBot):
         return self.__kit.sketch.take()
 
     def conclude(self, details: Mapping[str, Any]) -> None:
-        if (seen := self.__kit.seen) and self.__kit.in_round:
-            self.__end_round(seen, details["rounds"][self.__kit.round - 1]["winner"])
+        kit, rounds = self.__kit, details["rounds"]
+        if kit.seen and kit.in_round and kit.round <= len(rounds):  # a round that was cut short has no winner
+            self.__end_round(kit.seen, rounds[kit.round - 1]["winner"])
 
     @cached_property
     def __kit(self) -> _Kit:
         return _Kit(self.briefing)
 
-    def __decide(self, act: Callable[[Snapshot], Any], seen: Snapshot) -> Any:
+    def _act_with_hooks(self, act: Callable[[Snapshot], Any], seen: Snapshot) -> Any:
+        # Pickle cannot find a method whose name is mangled, so this one's is not.
         kit = self.__kit
         if kit.seen:  # snapshots may be skipped, so expect this command to hold as long as the last
             kit.ticks = min(max(seen.tick - kit.seen.tick, self.briefing.step), LONGEST_HOLD_TICKS)

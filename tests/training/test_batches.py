@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from fusewire.agent_api import Bot
+from fusewire.agent_api.defusal import DefusalBot
 from fusewire.codec.arrays import array_codec_for
 from fusewire.games.defusal.maps.picture import ATTACK, DEFEND
 from fusewire.protocol import FusewireError
@@ -62,6 +62,23 @@ def test_a_forked_child_and_a_copy_go_on_alike():
     child.join()
 
 
+@pytest.mark.parametrize("make", [parallel_env, gym_env, lambda: vector_env(2)])
+@pytest.mark.parametrize("resets", [0, 1])
+def test_copies_share_their_seeds_only_if_the_original_was_given_one(make, resets):
+    def keys_of_copies():
+        copies = [pickle.loads(pickle.dumps(env)) for _ in range(2)]
+        for each in copies:
+            each.reset()
+        return {each.save().arrays.matches["key"].tobytes() for each in copies}
+
+    env = make()
+    for _ in range(resets):
+        env.reset()
+    assert len(keys_of_copies()) == 2
+    env.reset(seed=1)
+    assert len(keys_of_copies()) == 1
+
+
 @pytest.mark.parametrize("discrete", [False, True])
 @pytest.mark.parametrize("seats", [2, 16])
 def test_any_numbers_make_legal_commands_and_observations(discrete, seats):
@@ -110,7 +127,7 @@ def test_a_frozen_policy_plays_as_it_would_as_a_learner():
         assert np.array_equal(all_seen[both.teams() == 0], seen)
 
 
-class Counting(Bot):
+class Counting(DefusalBot):
     turns = 0
 
     def act(self, seen):
@@ -163,7 +180,12 @@ def test_one_saved_match_fans_out_for_a_search():
         (lambda: vector_env(opponent="hard"), "give scripted"),
         (lambda: vector_env(skill=2), "not a skill"),
         (lambda: vector_env(learners=[10]), "`learners`"),
-        (lambda: vector_env(autoreset_mode="Disabled"), "NextStep or SameStep"),
+        (lambda: vector_env(opponent="reference:best"), "not a skill"),
+        (lambda: vector_env(autoreset_mode="Never"), "NextStep, SameStep or Disabled"),
+        (lambda: started(1).reset(options={"reset_mask": np.ones(10, bool)}), "leave out `reset_mask`"),
+        (lambda: started(1, autoreset_mode="Disabled").reset(options={"reset_mask": [True]}), r"shape \(10,\)"),
+        (lambda: started(1, autoreset_mode="Disabled").reset(options={"reset_mask": np.arange(10) < 5}), "together"),
+        (lambda: run(started(1, autoreset_mode="Disabled", max_steps=3)), "call reset"),
         (lambda: gym_env(learners=[0, 1]), "choose one"),
         (lambda: parallel_env(matches=2), "use vector_env"),
         (lambda: parallel_env(map=["kiln", "abbey"]), "at most 1"),
@@ -172,6 +194,7 @@ def test_one_saved_match_fans_out_for_a_search():
         (lambda: started(1).step([["fire"] * 16] * 10), "must be numbers"),
         (lambda: started(1).step(None), "shape"),
         (lambda: started(1).save(1), "from 0 to 0"),
+        (lambda: (run(env := started(1, opponent="reference")), env.save()), "save before the first step"),
         (lambda: started(1).restore(b"state"), "what `save` gave"),
         (lambda: run(started(1, reward=lambda step: 1.0)), "10 finite numbers"),
         (lambda: run(started(1, opponent=lambda seen: seen)), r"shape \(5, 16\)"),

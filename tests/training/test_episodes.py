@@ -68,6 +68,28 @@ def test_a_vector_resets_each_match_by_itself(mode):
         assert (env.interface.read(seen, "tick").tolist(), rewards.any(), terminated.any()) == ([0, 32], False, False)
 
 
+@pytest.mark.parametrize("opponent", ["idle", lambda seen: np.sin(seen[:, 10:26] * 999)])
+def test_resetting_by_mask_or_after_an_autoreset_plays_the_same_episodes(opponent):
+    def reward(step):
+        return step.change("tick")
+
+    options = {"seats": 2, "step": 16, "rounds": 2, "opponent": opponent, "reward": reward}
+    envs = auto, asked, masked = [
+        vector_env(2, autoreset_mode=mode, **options) for mode in ("SameStep", "SameStep", "Disabled")
+    ]
+    for env in envs:
+        env.reset(seed=1)
+    for hurry in (np.array([[0], [0]]), np.array([[1], [0]])):
+        ended = np.zeros(2, bool)
+        while not ended.any():
+            actions = auto.scripted_actions() * hurry
+            (seen, rewards, ended, *_), again, by_hand = (env.step(actions) for env in envs)
+            assert np.array_equal(rewards, by_hand[1])
+        assert np.array_equal(asked.reset()[0] if ended.all() else again[0], seen)
+        assert np.array_equal(masked.reset(options={"reset_mask": ended})[0], seen)
+        assert auto.interface.read(seen, "match.round").tolist() == ([1, 2] if hurry.any() else [2, 2])
+
+
 def test_every_deed_is_counted_as_the_scoreboard_counts_it():
     totals = dict.fromkeys(TERMS, 0)
 

@@ -74,7 +74,7 @@ def test_observations_over_grpc_are_the_environments(tmp_path, options, room_ste
         assert env.interface.read(observations, f"{block}_count").any(), block
 
 
-def local_match(env, actions, shown, **settings):
+def local_match(env, actions, shown, rounds=1, **settings):
     class Replaying(PolicyBot):
         interface = env.interface
 
@@ -82,7 +82,22 @@ def local_match(env, actions, shown, **settings):
             shown[self.briefing.seat].append(observation)
             return actions[len(shown[self.briefing.seat]) - 1, self.briefing.seat]
 
-    return LocalMatch([Replaying, Replaying], seed=11, rounds=1, seats=len(shown), **settings)
+    return LocalMatch([Replaying, Replaying], seed=11, rounds=rounds, seats=len(shown), **settings)
+
+
+@pytest.mark.parametrize(("step", "room_step"), [(16, 16), (12, 4)])
+def test_a_policy_trained_on_rounds_is_asked_just_what_training_asked(step, room_step):
+    env = parallel_env(seats=4, rounds=3, step=step, map="paddock", blocks=sorted({*BLOCKS} - {"sounds"}))
+    observations, actions, shown = [], [], [[], [], [], []]
+    for seed in (11, None, None):
+        seen = env.reset(seed=seed)[0]
+        while env.agents:
+            observations.append(list(seen.values()))
+            actions.append(np.array(list(env.scripted_actions().values())))
+            actions[-1][:, -1] = len(actions) % 7 / 7  # the radio
+            seen = env.step(dict(zip(env.agents, actions[-1], strict=True)))[0]
+    local_match(env, np.array(actions), shown, rounds=3, step=room_step, map="paddock").run()
+    assert np.array_equal(np.swapaxes(shown, 0, 1), observations)
 
 
 def test_sounds_between_decisions_are_kept():
@@ -124,7 +139,8 @@ def test_an_interface_file_is_read_as_people_save_it_or_refused(tmp_path):
     path, interface = tmp_path / "interface.json", Interface(step=8, controls=("use",))
     path.write_text("\ufeff" + interface.to_json().replace(",", ",\r\n"))
     assert Interface.load(path) == interface
-    for text in ("", '{"step": "4"}', '{"step": 99}', '{"layout_version": 9}', '{"steps": 4}'):
+    wrong_scales = '{"scales": {"me.x": 0}}', '{"scales": {"me.w": 1}}'
+    for text in ("", '{"step": "4"}', '{"step": 99}', '{"layout_version": 9}', '{"steps": 4}', *wrong_scales):
         path.write_text(text)
         with pytest.raises(FusewireError):
             Interface.load(path)
