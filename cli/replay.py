@@ -25,7 +25,7 @@ def info(file: File) -> None:
             f"{opening.game}, behaviour version {opening.behaviour_version}, {clock}{', ranked' * opening.ranked}",
             f"Began {opening.began} in room {opening.room}, from seed {opening.seed}",
             *(f"Seat {seat}, team {team}: {names.get(seat, '(empty)')}" for seat, team in enumerate(opening.teams)),
-            f"Holds ticks 0 to {replay.last_tick:,}",
+            f"Holds ticks 0 to {replay.last_tick:,}, in replay format {replay.format_version}",
         ]
         if closing:
             lines.append(f"{'Ended' if closing.finished else 'Stopped early at'} {options.dashed(closing.score)}")
@@ -40,17 +40,18 @@ def info(file: File) -> None:
 def verify(file: File) -> None:
     """Play a replay's commands again, and check every snapshot and state hash that it holds."""
     from fusewire.agent_api.replay import Replay
+    from fusewire.agent_api.replay.slim import is_slim
     from fusewire.agent_api.replay.verify import verify
 
     with Replay(file) as replay, options.saying_when_compiling():
-        closing = verify(replay)
-        snapshots = sum(len(shown.ticks) for chunk in replay.chunks() for shown in chunk.viewers.values())
+        closing, slim = verify(replay), is_slim(replay)
+    checks = ["checksums", *["snapshots"] * (not slim), *["state hashes"] * replay.has_value_hashes, "result"]
     print(f"Verified: {options.dashed(closing.score)} after {closing.ticks:,} ticks, state hash {closing.state_hash}")
-    print(
-        f"Checked: the checksums, {snapshots:,} snapshots, {'the state hashes, ' * replay.has_value_hashes}the result"
-    )
+    print(f"Checked: {', '.join(checks)}")
+    if slim:
+        print("Not checked: snapshots, since a slim replay holds none")
     if not replay.has_value_hashes:
-        print("Not checked: the state hashes, which format 1 took of memory, and which cannot be made again")
+        print("Not checked: state hashes, since those of format 1 cannot be made again")
 
 
 @app.command()
@@ -64,12 +65,16 @@ def export(
 ) -> None:
     """Write one seat's snapshots and commands as JSON Lines or arrays."""
     from fusewire.agent_api.replay import Replay
-    from fusewire.agent_api.replay.export import export_to_file, write_json_lines
+    from fusewire.agent_api.replay.export import check_export, export_to_file, write_json_lines
+    from fusewire.agent_api.replay.slim import with_snapshots
 
-    with Replay(file) as replay:
+    with Replay(file) as replay, options.saying_when_compiling():
         if out:
-            export_to_file(replay, seat, out, overwrite=overwrite)
-        else:
-            write_json_lines(replay, seat, sys.stdout.buffer)
+            check_export(replay, out, overwrite=overwrite)
+        with with_snapshots(replay) as full:
+            if out:
+                export_to_file(full, seat, out, overwrite=overwrite)
+            else:
+                write_json_lines(full, seat, sys.stdout.buffer)
         if replay.problem:
             print(f"warning: {replay.problem}, so the export stops at tick {replay.last_tick}", file=sys.stderr)

@@ -41,7 +41,7 @@ def watch(
     from fusewire.viewer.watching import watch_replay, watch_room
 
     seating = Seating(server=server, room=room, token=options.token_in(token_file), ca=ca, name="viewer")
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt), options.saying_when_compiling():
         asyncio.run(watch_replay(file, where) if file else watch_room(seating, where))
 
 

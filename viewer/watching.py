@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fusewire.agent_api import ErrorCode, Seating, SessionError
 from fusewire.agent_api.replay import Replay
+from fusewire.agent_api.replay.slim import with_snapshots
 from fusewire.protocol import FusewireError
 from fusewire.viewer.live import LiveShow, Stream, room_greeting
 from fusewire.viewer.messages import Problem
@@ -24,7 +25,7 @@ _HOW_TO_SPECTATE = (
 
 async def watch_replay(path: Path, window: Window) -> None:
     """Until cancelled."""
-    with Replay(path) as replay:
+    with Replay(path) as stored, with_snapshots(stored) as replay:
         async with window.showing(ReplayShow(replay)):
             await asyncio.Event().wait()
 

@@ -42,6 +42,7 @@ def arrays(replay: Replay, seat: int | None) -> dict[str, Any]:
 
 
 def check_export(replay: Replay, path: Path, *, overwrite: bool) -> None:
+    """Called first, since a slim replay takes a while to fill."""
     if path.exists() and path.samefile(replay.path):
         raise ReplayError(f"{str(path)!r} is the replay itself: choose another name")
     check_suffix(path, "JSON Lines or arrays", ".jsonl", ".ndjson", ".npz")
@@ -50,7 +51,6 @@ def check_export(replay: Replay, path: Path, *, overwrite: bool) -> None:
 
 def export_to_file(replay: Replay, seat: int | None, path: Path, *, overwrite: bool) -> None:
     """Arrays if the name ends in .npz, and otherwise JSON Lines. An export that fails leaves nothing."""
-    check_export(replay, path, overwrite=overwrite)
     try:
         with create_file(path, overwrite=overwrite, mode=ORDINARY) as out:
             if path.suffix.lower() == ".npz":

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
-
-import msgspec
+from typing import BinaryIO, Self
 
 from fusewire.agent_api.replay.container import Kind, ReplayError, read_index, read_version, unpack
 from fusewire.agent_api.replay.content import Chunk, Closing, Format1Chunk, Opening
 from fusewire.agent_api.replay.files import DRAFT_SUFFIX
-from fusewire.protocol import DecodeError, Schema
-from fusewire.protocol.game import SPECTATOR, installed_games
+from fusewire.protocol import FusewireError, Schema
+from fusewire.protocol.game import SPECTATOR
 
 _READ_BYTES = 1024 * 1024
 
@@ -33,13 +31,14 @@ class Moment:
 class Replay:
     """An open replay. If `problem` is set, the file is incomplete, and holds what came before the fault."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, file: BinaryIO | None = None) -> None:
+        """If `file` is given, that is read, and `path` only names it."""
         self.path = Path(path)
         draft = Path(f"{path}{DRAFT_SUFFIX}")
         with self.naming_errors():
             if not self.path.exists() and draft.exists():
                 raise ReplayError(f"its recording has not finished. What there is of it is in {str(draft)!r}")
-            self._file = self.path.open("rb")
+            self._file = file or self.path.open("rb")
         try:
             with self.naming_errors():
                 self._read_ends()
@@ -113,7 +112,7 @@ class Replay:
             yield
         except OSError as error:
             raise ReplayError(f"cannot read {str(self.path)!r}: {error.strerror}") from None
-        except (ReplayError, DecodeError) as error:
+        except FusewireError as error:
             raise ReplayError(f"{str(self.path)!r}: {error}") from None
 
     def _read_ends(self) -> None:
@@ -122,7 +121,7 @@ class Replay:
         if not entries or entries[0].kind != Kind.OPENING:
             raise ReplayError(f"{self.problem or 'it is cut off'}, before the end of its opening record")
         self.opening = unpack(self._file, entries[0], Opening)
-        self.schema = _schema(self.opening)
+        self.schema = Schema.from_json(self.opening.schema_json)
         self._chunks = [entry for entry in entries if entry.kind == Kind.CHUNK]
         self.closing: Closing | None = None
         if entries[-1].kind == Kind.CLOSING:
@@ -145,12 +144,3 @@ class Replay:
             for tick, sender, debug in chunk.debug:
                 if sender == seat:
                     at(tick).debug.append(debug)
-
-
-def _schema(opening: Opening) -> Schema:
-    """If it is an installed game's very schema, snapshots decode to that game's own classes."""
-    installed_games()
-    try:
-        return Schema.from_json(opening.schema_json)
-    except msgspec.DecodeError as error:
-        raise ReplayError(f"its schema is not legal: {error}") from None

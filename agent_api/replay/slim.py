@@ -3,19 +3,18 @@
 import io
 import itertools
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryFile
 from typing import BinaryIO, TypeVar
 
-import msgspec
 import numpy as np
 
 from fusewire.agent_api.replay.container import ReplayError, read_index, unpacked_size
 from fusewire.agent_api.replay.reader import Replay
-from fusewire.agent_api.replay.verify import start_again, verify
+from fusewire.agent_api.replay.resimulation import Resimulation
+from fusewire.agent_api.replay.verify import verify
 from fusewire.agent_api.replay.writer import CHUNK_ITEMS, Frames, Hash, Item, Step, write_whole
-from fusewire.agent_api.server.match import state_digest
-from fusewire.codec.arrays import array_codec_for
-from fusewire.protocol import Game
-from fusewire.protocol.game import SPECTATOR, find_game
+from fusewire.protocol.game import SPECTATOR
 from fusewire.protocol.rows import NONE
 
 MAX_BYTES = 16_000_000
@@ -25,6 +24,7 @@ Each = TypeVar("Each")
 
 
 def write_slim(replay: Replay, file: BinaryIO) -> None:
+    """For a match that was just recorded: its state hashes are copied, into a file of today's format."""
     with replay.naming_errors():
         closing = replay.check_whole()
     write_whole(file, replay.opening, batched(_kept(replay), _SLIM_CHUNK_ITEMS), closing)
@@ -38,14 +38,30 @@ def check_size(data: bytes) -> None:
 
 
 def is_slim(replay: Replay) -> bool:
-    return not any(chunk.viewers or chunk.debug for chunk in replay.chunks())
+    return replay.has_ticks and not any(chunk.viewers or chunk.debug for chunk in replay.chunks())
 
 
 def write_filled(replay: Replay, file: BinaryIO) -> None:
     """A lockstep replay, with what the spectator and every seat saw at each step."""
-    closing, game = verify(replay), start_again(replay)
-    chunks = list(batched(_played_again(replay, game), CHUNK_ITEMS))
-    write_whole(file, replay.opening, chunks, msgspec.structs.replace(closing, state_hash=state_digest(game).hex()))
+    closing = verify(replay)  # or the snapshots might be those of another match
+    write_whole(file, replay.opening, batched(_played_again(replay), CHUNK_ITEMS), closing)
+
+
+@contextmanager
+def with_snapshots(replay: Replay) -> Iterator[Replay]:
+    """The replay itself or, if it is slim, a filled copy that lasts as long as the context."""
+    with replay.naming_errors():
+        slim = is_slim(replay)
+    with ExitStack() as copy:
+        if slim:
+            try:
+                write_filled(replay, file := copy.enter_context(TemporaryFile()))
+                file.flush()
+            except OSError as error:
+                where = "in the temporary folder, which TMPDIR names"
+                raise ReplayError(f"cannot keep the replay's snapshots {where}: {error.strerror}") from None
+            replay = Replay(replay.path, file)
+        yield replay
 
 
 def _kept(replay: Replay) -> Iterator[Step | Hash]:
@@ -54,24 +70,23 @@ def _kept(replay: Replay) -> Iterator[Step | Hash]:
         yield from sorted(items, key=lambda item: item.tick)
 
 
-def _played_again(replay: Replay, game: Game) -> Iterator[Item]:
-    schema = find_game(replay.opening.game).schema
-    codec, viewers = array_codec_for(schema), np.arange(SPECTATOR, replay.opening.seats)
-    marks, rows = game.marks(viewers), np.zeros(len(viewers), codec.snapshot_dtype)
+def _played_again(replay: Replay) -> Iterator[Item]:
+    match, viewers = Resimulation(replay), np.arange(SPECTATOR, replay.opening.seats)
+    game, marks, rows = match.game, match.game.marks(viewers), match.empty_rows(len(viewers))
 
     def look(answered: int) -> Frames:
         before = marks.copy()
         game.view(viewers, marks, before, rows)
         rows["last_command"] = np.where(viewers == SPECTATOR, NONE, answered)
-        return Frames(game.tick, viewers.tolist(), codec.encode(rows), (before, before))
+        return Frames(game.tick, viewers.tolist(), match.encode(rows), (before, before))
 
     yield look(NONE)
     for item in _kept(replay):
         if isinstance(item, Hash):
-            yield Hash(item.tick, state_digest(game))
+            yield Hash(item.tick, match.state_digest())
         else:
             yield item
-            game.step(codec.decode_commands(item.commands), item.ticks)
+            match.step(item.commands, item.ticks)
             yield look(item.tick)
 
 

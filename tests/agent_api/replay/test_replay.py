@@ -151,6 +151,7 @@ def test_a_forged_snapshot_hash_seed_or_score_does_not_verify(recorded, tmp_path
     assert "tick 128: the state's hash" in refusal(rewritten(source, target, chunk=rehashed))
     assert "first differs at tick 0" in refusal(rewritten(source, target, opening={"seed": "10"}))
     assert "not the stored one" in refusal(rewritten(source, target, closing={"score": [13, 0]}))
+    assert "the state's hash" in refusal(rewritten(source, target, closing={"state_hash": "0" * 64}))
     assert "not legal" in refusal(rewritten(source, target, opening={"seats": 99}))
     assert "do not follow on" in refusal(rewritten(source, target, chunk=lambda chunk: chunk.steps.reverse()))
 
@@ -173,7 +174,32 @@ def test_a_replay_verifies_after_the_game_gains_a_block(recorded, tmp_path):
     path = rewritten(recorded[0], tmp_path / "old.fwr", opening={"schema_json": older.to_json()}, chunk=without_motor)
     with Replay(path) as replay:
         assert verify(replay).finished
-        assert not hasattr(decode(next(replay.moments(0)).snapshot, replay.schema), "motor")
+        assert decode(next(replay.moments(0)).snapshot, replay.schema).motor is None
+
+
+def test_a_replay_with_a_field_that_is_read_another_way_is_refused_by_name(recorded, tmp_path):
+    other = SCHEMA.to_json().replace('"name":"money"', '"name":"coins"')
+    assert "me.coins is gone" in refusal(rewritten(recorded[0], tmp_path / "other.fwr", opening={"schema_json": other}))
+
+
+def test_a_replay_verifies_after_the_game_gains_a_detail_and_not_with_a_false_one(recorded, tmp_path):
+    with Replay(recorded[0]) as replay:
+        (winner,) = (each["winner"] for each in replay.closing.details["rounds"])
+    with Replay(
+        rewritten(recorded[0], tmp_path / "a", closing={"details": {"rounds": [{"winner": winner}]}})
+    ) as replay:
+        assert verify(replay).finished
+    for false in ({"rounds": [{"winner": 1 - winner}]}, {"rounds": []}, {"best": 1}):
+        assert "not the stored one" in refusal(rewritten(recorded[0], tmp_path / "b", closing={"details": false}))
+
+
+def test_a_replay_verifies_after_the_game_gains_a_mark(recorded, tmp_path):
+    def without_the_radio_mark(chunk):
+        for shown in chunk.viewers.values():
+            shown.marks[:] = [np.frombuffer(each, "<i8").reshape(2, -1)[:, :2].tobytes() for each in shown.marks]
+
+    with Replay(rewritten(recorded[0], tmp_path / "old.fwr", chunk=without_the_radio_mark)) as replay:
+        assert verify(replay).finished
 
 
 def test_a_cut_replay_opens_up_to_the_cut_and_never_verifies(recorded, tmp_path):

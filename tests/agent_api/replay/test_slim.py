@@ -1,7 +1,7 @@
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.slim import is_slim, write_filled, write_slim
 from fusewire.agent_api.replay.verify import verify
-from support import play_json
+from support import ROOT, fusewire, play_json
 
 
 def test_a_slim_replay_verifies_and_fills_to_the_very_snapshots_that_were_sent(tmp_path):
@@ -17,3 +17,11 @@ def test_a_slim_replay_verifies_and_fills_to_the_very_snapshots_that_were_sent(t
             sent, made = ([(each.tick, each.snapshot) for each in one.moments(viewer)] for one in (before, after))
             assert sent == made
     assert slim.stat().st_size < whole.stat().st_size
+    exports = [fusewire("replay", "export", path, "--seat", 1).stdout for path in (slim, filled)]
+    assert exports[0] == exports[1] != ""
+
+
+def test_a_slim_replay_that_does_not_verify_is_not_exported(tmp_path):
+    (cut := tmp_path / "cut.fwr").write_bytes(min((ROOT / "tests/ladder/format_1/replays").iterdir()).read_bytes()[:-9])
+    done = fusewire("replay", "export", cut, "--out", tmp_path / "cut.npz")
+    assert (done.returncode, "it is cut off" in done.stderr, [*tmp_path.iterdir()]) == (1, True, [cut])
