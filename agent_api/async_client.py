@@ -14,12 +14,12 @@ from fusewire.agent_api.conversation import (
     LEAVE_SECONDS,
     RETRY_SECONDS,
     Conversation,
-    Frame,
     Joined,
     Seating,
     connection_error,
     is_known,
 )
+from fusewire.agent_api.frames import Frame
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Record, SessionError
 
@@ -58,17 +58,20 @@ class AsyncClient(Joined):
     async def __anext__(self) -> Frame:
         """Safe to cancel, as `asyncio.wait_for` does: no frame is lost."""
         conversation = self._conversation
-        if request := conversation.owed():
-            self._outbox.put_nowait(request)
-        while conversation.result is None:
-            held = [await self._inbox.get()]
+        conversation.backlog.ask(time.monotonic())
+        while conversation.must_wait:
+            if request := conversation.owed():
+                self._outbox.put_nowait(request)
+            try:
+                async with asyncio.timeout(conversation.backlog.patience(time.monotonic())):
+                    held = [await self._inbox.get()]
+            except TimeoutError:
+                break
             while conversation.realtime and not self._inbox.empty():
                 held.append(self._inbox.get_nowait())
-            frame = conversation.read([each for each in held if not isinstance(each, SessionError)])
-            if conversation.result is None:
-                _unless_error(held[-1])
-            if frame:
-                return frame
+            conversation.hear(held)
+        if frame := conversation.take(time.monotonic()):
+            return frame
         raise StopAsyncIteration
 
     def send(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> None:

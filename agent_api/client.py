@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Self
 
 import grpc
@@ -15,20 +15,22 @@ from fusewire.agent_api.conversation import (
     LEAVE_SECONDS,
     RETRY_SECONDS,
     Conversation,
-    Frame,
     Joined,
     Seating,
     connection_error,
     is_known,
 )
+from fusewire.agent_api.frames import Frame
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Record, SessionError
+
+_Inbox = SimpleQueue[pb.PlayResponse | SessionError]
 
 
 class Client(Joined):
     """One match on one stream. Enter it to join; iterate to say that you are ready.
 
-    A frame that you do not answer is acknowledged when you ask for the next. In real time, the next is the newest.
+    A frame that you do not answer is acknowledged when you ask for the next. In real time, the next is a fresh one.
     """
 
     def __init__(self, seating: Seating | None = None) -> None:
@@ -40,7 +42,9 @@ class Client(Joined):
             self._open()
             try:
                 self._conversation = Conversation(self._receive())
-                self._batches = self._newest() if self._conversation.realtime else self._each()
+                self._inbox: _Inbox = SimpleQueue()
+                if self._conversation.realtime:  # a thread reads, so that nothing waits unseen
+                    self._call.read_in_thread(lambda: self._pump(self._inbox))
                 return self
             except BaseException as error:
                 self._close()
@@ -61,11 +65,16 @@ class Client(Joined):
 
     def __next__(self) -> Frame:
         conversation = self._conversation
-        if request := conversation.owed():
-            self._call.requests.put(request)
-        while conversation.result is None:
-            if frame := conversation.read(next(self._batches)):
-                return frame
+        conversation.backlog.ask(time.monotonic())
+        while conversation.must_wait:
+            if request := conversation.owed():
+                self._call.requests.put(request)
+            try:
+                conversation.hear(self._arrivals() if conversation.realtime else (self._receive(),))
+            except Empty:
+                break
+        if frame := conversation.take(time.monotonic()):
+            return frame
         raise StopIteration
 
     def send(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> None:
@@ -94,23 +103,14 @@ class Client(Joined):
             raise connection_error(self._seating.address, error) from None
         return response
 
-    def _each(self) -> Iterator[Sequence[pb.PlayResponse]]:
-        while True:
-            yield (self._receive(),)
+    def _arrivals(self) -> list[pb.PlayResponse | SessionError]:
+        """Everything that came while the caller was busy, or else the next to come."""
+        held = [self._inbox.get(timeout=self._conversation.backlog.patience(time.monotonic()))]
+        while not self._inbox.empty():
+            held.append(self._inbox.get())
+        return held
 
-    def _newest(self) -> Iterator[Sequence[pb.PlayResponse]]:
-        """Everything that came while the caller was busy. A thread reads, so that nothing waits unseen."""
-        inbox: SimpleQueue[pb.PlayResponse | SessionError] = SimpleQueue()
-        self._call.read_in_thread(lambda: self._pump(inbox))
-        while True:
-            held = [inbox.get()]
-            while not inbox.empty():
-                held.append(inbox.get())
-            yield [each for each in held if not isinstance(each, SessionError)]
-            if isinstance(held[-1], SessionError):
-                raise held[-1]
-
-    def _pump(self, inbox: "SimpleQueue[pb.PlayResponse | SessionError]") -> None:
+    def _pump(self, inbox: _Inbox) -> None:
         try:
             while True:
                 inbox.put(self._receive())

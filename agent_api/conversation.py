@@ -11,6 +11,7 @@ import numpy as np
 
 from fusewire.agent_api.bot import Briefing, Result
 from fusewire.agent_api.channels import DEFAULT_PORT
+from fusewire.agent_api.frames import Backlog, Frame
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
 from fusewire.protocol import API_VERSION, WIRE_VERSION, ErrorCode, FloorPlan, Record, Schema, SessionError
@@ -56,16 +57,6 @@ class Seating:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
-    """One tick, as each of the stream's seats sees it."""
-
-    tick: int
-    snapshots: list[Any]
-    skipped: int  # frames since the previous one that the server or the client left out
-    data: Sequence[bytes]  # the snapshots as they travelled
-
-
 class Conversation:
     """Everything after the Welcome."""
 
@@ -78,30 +69,35 @@ class Conversation:
         self.realtime = welcome.rules.realtime
         self.result: Result | None = None
         self._codec = codec_for(self.schema)
+        self.backlog = Backlog(self.schema, welcome.rules)
+        self._broken: SessionError | None = None
         self._tick: int | None = None
         self._ready, self._answered = False, True
 
-    def read(self, responses: Sequence[pb.PlayResponse]) -> Frame | None:
-        """The newest frame among the responses at hand. One of them may set `result`."""
-        frames = []
+    def hear(self, responses: Sequence[pb.PlayResponse | SessionError]) -> None:
+        """One of them may set `result`. An error stands for the stream's breaking."""
         for response in responses:
-            if response.HasField("frame"):
-                frames.append(response.frame)
+            if isinstance(response, SessionError):
+                self._broken = response
+            elif response.HasField("frame"):
+                self.backlog.add(response.frame)
             elif response.HasField("result"):
                 self.result = read_result(response.result)
             else:
                 _raise_goodbye(response)
-        if not frames:
-            return None
-        *older, newest = frames
-        data = list(newest.snapshots)
-        snapshots, skipped = [self._codec.decode(each) for each in data], newest.skipped
-        for frame in reversed(older):
-            skipped += 1 + frame.skipped
-            for snapshot, passed_over in zip(snapshots, frame.snapshots, strict=True):
-                self._carry_over(self._codec.decode(passed_over), snapshot)
-        self._tick, self._answered = newest.tick, False
-        return Frame(newest.tick, snapshots, skipped, data)
+
+    @property
+    def must_wait(self) -> bool:
+        """True while there is no fresh frame, and one may still come."""
+        return not (self.backlog.is_fresh or self.result or self._broken)
+
+    def take(self, now: float) -> Frame | None:
+        """The newest frame. None once they have run out."""
+        if frame := self.backlog.take(now):
+            self._tick, self._answered = frame.tick, False
+        elif self._broken and not self.result:
+            raise self._broken
+        return frame
 
     def answer(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> bytes:
         if self._tick is None or (self._answered and not self.realtime):
@@ -117,13 +113,9 @@ class Conversation:
         if not self._ready:
             self._ready = True
             return _READY
+        if (tick := self.backlog.tick_to_acknowledge()) is not None:
+            self._tick, self._answered = tick, False
         return None if self._answered else self.answer(())
-
-    def _carry_over(self, older: Any, newer: Any) -> None:
-        """The server does not repeat sounds or radio, so those of a frame that is passed over move on."""
-        for block in self.schema.blocks:
-            if block.fleeting and block.many and getattr(older, block.name, None):
-                setattr(newer, block.name, (getattr(older, block.name) + getattr(newer, block.name))[-block.most :])
 
 
 def is_known(response: pb.PlayResponse) -> bool:

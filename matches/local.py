@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fusewire.agent_api import Bot, Result, Seating
+from fusewire.agent_api import Bot, Frame, Result, Seating
 from fusewire.agent_api.conversation import Conversation, read_result
 from fusewire.agent_api.running import Driver
 from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Watcher, messages
@@ -30,6 +30,12 @@ class LocalStream:
 
     def end(self, error: SessionError | None) -> None:
         """The result or the goodbye is already in the inbox."""
+
+    def next_frame(self) -> Frame:
+        self.conversation.hear([self.inbox.popleft()])
+        frame = self.conversation.take(_NOW)
+        assert frame
+        return frame
 
     def reply(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> None:
         self.session.receive(self.conversation.answer(commands, debug), _NOW)
@@ -59,15 +65,12 @@ class LocalMatch:
                 stream.session.receive(ready, _NOW)
         self.snapshots = []
         for stream, driver in self._teams:
-            frame = stream.conversation.read([stream.inbox.popleft()])
-            assert frame
+            frame = stream.next_frame()
             self.snapshots += frame.data
             driver.answer(frame.snapshots, stream.reply)
         if self.game.finished:
             for stream, driver in self._teams:
-                last = stream.conversation.read([stream.inbox.popleft()])
-                assert last
-                driver.answer(last.snapshots, stream.reply)
+                driver.answer(stream.next_frame().snapshots, stream.reply)
             self.stop()
 
     def run(self) -> Outcome:

@@ -124,10 +124,10 @@ class Match:
             watcher.stepped(self, commands, self.game.tick - before)
 
     def show(self, feeds: Sequence[Feed]) -> None:
-        """Send this tick's frame on each feed that has room for it."""
+        """Send this tick's frame on each feed that has room for it. The last goes to all, since no later one will."""
         due = []
         for feed in feeds:
-            if feed.has_room(self._window):
+            if feed.has_room(self._window) or self.game.finished:
                 due.append(feed)
             else:
                 feed.skipped += 1

@@ -23,7 +23,8 @@ function connect(address) {
 }
 
 async function play(stream) {
-  let codec, player;
+  let codec, player, rules;
+  let wantedTick = 0;
   const seats = Number(FUSEWIRE_SEATS || 1);
   stream.write({ join: { apiVersion: 1, name: "node bot", room: FUSEWIRE_ROOM, token: FUSEWIRE_TOKEN, seats } });
   for await (const { welcome, frame, result, goodbye } of stream) {
@@ -35,10 +36,15 @@ async function play(stream) {
       }
       codec = new Codec(welcome.schemaJson);
       player = new Player(welcome);
+      rules = welcome.rules;
       stream.write({ ready: {} });
+    } else if (frame?.tick < wantedTick) {
+      stream.write({ commands: { tick: frame.tick } }); // It was made while we were thinking, so only acknowledge it.
     } else if (frame) {
+      const began = performance.now();
       const commands = frame.snapshots.map((bytes) => codec.encodeCommand(player.act(codec.decode(bytes))));
       stream.write({ commands: { tick: frame.tick, commands } });
+      if (rules.realtime) wantedTick = frame.tick + ((performance.now() - began) / 1000) * rules.tickRate;
     } else if (result) {
       return result;
     } else if (goodbye) {

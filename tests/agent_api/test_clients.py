@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from itertools import islice
+from itertools import islice, pairwise
 
 import pytest
 
@@ -16,6 +16,7 @@ from fusewire.agent_api import AsyncClient, Bot, Client, ErrorCode, Seating, Ses
 from fusewire.agent_api.conversation import Conversation
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import decode
+from fusewire.matches.local import LocalMatch
 from fusewire.protocol import EncodeError, FusewireError
 from fusewire.protocol.defusal import Command
 from hosted import started
@@ -56,6 +57,25 @@ def test_no_thread_outlives_a_client_since_one_could_hang_pythons_exit(room):
             assert set(threading.enumerate()) <= before
 
 
+def test_a_bot_meets_the_same_calls_over_grpc_and_in_a_local_match():
+    class Diarist(Bot):
+        def act(self, seen):
+            log.append((self.briefing.seed, seen))
+            return Command()
+
+        def on_match_end(self, result):
+            log.append((self.briefing.seed, result))
+
+    log = []
+    with served(*LOCKSTEP) as server:
+        result = run_bot(Diarist, Seating(server=server, seats=2))
+    over_grpc, log = log, []
+    LocalMatch([Diarist] * 2, seed=5, seats=2, step=16, rounds=1).run()
+    assert log == over_grpc
+    assert [call for _, call in log].count(result) == 2
+    assert (log[-3][1].match.phase, log[-1][1]) == ("finished", result)
+
+
 def test_mistakes_in_send_are_named_and_cost_nothing():
     with served(*LOCKSTEP, "--no-layout") as server, Client(Seating(server=server, seats=2)) as client:
         assert client.briefings[0].floor_plan is None
@@ -84,11 +104,37 @@ def test_in_real_time_a_slow_loop_gets_the_newest_frame_with_the_radio_that_it_p
     assert len(frames) < 40
 
 
+@pytest.mark.parametrize("answer_first", [False, True])
+def test_after_a_long_think_both_clients_get_a_frame_from_after_it(answer_first):
+    def think(client):
+        """It blocks asyncio's loop too, so that frames wait unread."""
+        if answer_first:
+            client.send([Command()])
+        time.sleep(0.75)
+        if not answer_first:
+            client.send([Command()])
+
+    async def gaps(server):
+        async with AsyncClient(Seating(server=server)) as client:
+            ticks = [(await anext(client)).tick]
+            for _ in range(2):
+                think(client)
+                ticks.append((await anext(client)).tick)
+        return [later - earlier for earlier, later in pairwise(ticks)]
+
+    with served(*QUICK, "--seats", 2) as server, Client(Seating(server=server)) as client:
+        first = next(client)
+        think(client)
+        # The server's window is 16 frames, and the think 48. A loaded server may lose a few.
+        assert min(next(client).tick - first.tick, *asyncio.run(gaps(server))) > 32
+
+
 def test_the_last_frame_is_not_lost_when_it_comes_with_the_result():
     hosted, one, other = started(rounds=1)
     conversation = Conversation(pb.PlayResponse(welcome=one.welcome))
     hosted.wait(120, one, other)
-    frame = conversation.read([pb.PlayResponse(frame=one.frames[-1]), pb.PlayResponse(result=one.result)])
+    conversation.hear([pb.PlayResponse(frame=one.frames[-1]), pb.PlayResponse(result=one.result)])
+    frame = conversation.take(0)
     assert ([event.kind for event in frame.snapshots[0].events], conversation.result.score) == (["round_end"], [0, 1])
 
 

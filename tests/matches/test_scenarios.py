@@ -139,3 +139,19 @@ def test_an_unknown_drill_lists_the_known():
 def test_a_room_cannot_be_asked_for_one(key):
     with pytest.raises(ValidationError, match="Extra inputs"):
         RoomSettings(**{key: "retake"})
+
+
+@pytest.mark.parametrize(("seconds", "ending"), [(0.5, (32, [0, 0], False)), (9, (64, [0, 1], True))])
+def test_a_bot_is_told_the_result_once_even_if_the_run_stops_early(seconds, ending):
+    class Learner(DefusalBot):
+        def on_start(self):
+            self.endings = []
+
+        def act(self, seen):
+            assert not self.endings
+            return Command()
+
+        def on_match_end(self, result):
+            self.endings.append((result.ticks, result.score, result.finished))
+
+    assert Scenario(clock=1).run(Learner, seconds=seconds).bots[0].endings == [ending]
