@@ -17,6 +17,7 @@ from fusewire.protocol.quantise import dequantise, quantiser
 from fusewire.protocol.schema import Layout
 
 Data = bytes | bytearray | memoryview
+_KEPT_CODECS = 64
 
 
 class Codec:
@@ -49,12 +50,19 @@ def _plain(data: Data) -> bytes:
     return memoryview(data).tobytes()
 
 
-@lru_cache(maxsize=64)
+_codecs: dict[str, Codec] = {}  # by identity, since hashing a schema would cost a tenth of reading a command
+
+
 def codec_for(schema: Schema) -> Codec:
-    return Codec(schema)
+    try:
+        return _codecs[schema.identity]
+    except KeyError:
+        if len(_codecs) >= _KEPT_CODECS:
+            _codecs.clear()
+        return _codecs.setdefault(schema.identity, Codec(schema))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=_KEPT_CODECS)
 def packers_for(schema: Schema) -> dict[str, Packer]:
     """All that writing a snapshot needs, which is much quicker to build than a decoder."""
     return {layout.name: _packer(layout) for layout in (HEADER, *schema.blocks)}

@@ -202,13 +202,14 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, eq=False, dict=True, omi
             _require(can_idle, f"command.{field.name} must allow 0 or None, which a seat that does nothing sends")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Schema) and self._identity == other._identity
+        return isinstance(other, Schema) and self.identity == other.identity
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return hash(self.identity)
 
     @cached_property
-    def _identity(self) -> str:
+    def identity(self) -> str:
+        """Text that equal schemas share, and no others."""
         return self.without_prose().to_json()
 
     @cached_property

@@ -58,7 +58,10 @@ class Inputs:
     def _merge(self, earlier: bytes, later: bytes) -> bytes:
         """The later wins, except where it would lose a press, or a tap of a held button."""
         old, new = self._whole(earlier), self._whole(later)
-        kept = sum(mask for mask, idle in self._latching if new & mask == idle)
+        kept = 0
+        for mask, idle in self._latching:
+            if new & mask == idle:
+                kept |= mask
         return self._bytes(old & kept | new & ~kept)
 
     def _whole(self, command: bytes) -> int:
