@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
+from fusewire.agent_api import Bot
 from fusewire.protocol import Carried, GameSpec, InBlock, Record, Simulation, View, Wire, declare, defusal
 
 
@@ -61,6 +62,15 @@ class Painters(Simulation):
         return [list(range(self.seats))] if self.tick >= 64 else None
 
 
+class Shouter(Bot):
+    """On every other frame, it paints and shouts."""
+
+    skill = 1.0
+
+    def act(self, seen):
+        return Command(paint=True, shout=5) if seen.tick // self.briefing.step % 2 else Command()
+
+
 SCHEMA = declare("painters", game_id=901, layout_version=1, snapshot=Snapshot, command=Command)
 SPEC = GameSpec(
     name="Painters",
@@ -73,7 +83,7 @@ SPEC = GameSpec(
     seat_range=range(2, 3),
     default_seats=2,
     create="grown:Painters",
-    practice_bot="fusewire.agent_api:Bot",
+    practice_bot="grown:Shouter",
 )
 
 
