@@ -23,6 +23,11 @@ class Frame:
     data: Sequence[bytes]  # the snapshots as they travelled
 
 
+def window_for(tick_rate: int, step: int) -> int:
+    """How many frames may be unanswered before the server skips."""
+    return max(round(IN_FLIGHT_SECONDS * tick_rate / step), 1)
+
+
 class Backlog:
     """Merges frames into the newest, and knows whether that is worth handing over.
 
@@ -33,7 +38,7 @@ class Backlog:
 
     def __init__(self, schema: Schema, rules: pb.Rules) -> None:
         self._decode, self._tick_rate = codec_for(schema).decode, rules.tick_rate if rules.realtime else 0
-        self._window = max(round(IN_FLIGHT_SECONDS * rules.tick_rate / max(rules.step, 1)), 1)
+        self._window = window_for(rules.tick_rate, max(rules.step, 1))
         self._fleeting = [block for block in schema.blocks if block.fleeting and block.many]
         self._most_events = next((block.most for block in schema.blocks if block.name == "events" and block.many), 0)
         self._newest: Frame | None = None

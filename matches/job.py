@@ -26,6 +26,7 @@ from fusewire.protocol import ErrorCode, FusewireError, Outcome, SessionError, S
 
 LOADING_DEADLINES = 3  # a bot gets this many deadlines to load, join and get ready
 MIN_LOADING_SECONDS = 10.0
+SAVING_SECONDS = 60.0  # for bots to save what they learnt, and exit. A ranked match does not wait for that.
 _SEE_ABOVE = {
     "failed to load": ": see above",
     "raised an exception": ": see its traceback above",
@@ -201,7 +202,8 @@ class _Job(Watcher):
         if self._stall.happened:
             raise FusewireError(f"this machine stood still for over {Stall.SECONDS:g} s, so the match does not count")
         if self._played:
-            await soon(lambda: all(each.ended for each in self._players), LAST_WORDS_SECONDS)
+            saving = LAST_WORDS_SECONDS if self._settings.ranked else SAVING_SECONDS
+            await soon(lambda: all(each.ended for each in self._players), saving)
             return self._played
         raise FusewireError(f"the match stopped at tick {room.match.game.tick}: {room.closed_because}")
 

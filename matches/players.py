@@ -11,7 +11,7 @@ from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.processes import Process
 
-LAST_WORDS_SECONDS = 2.0  # for a failing bot to finish its traceback, or a finished one to save its work
+LAST_WORDS_SECONDS = 2.0  # for a failing bot to finish its traceback, or a ranked one to exit
 POLL_SECONDS = 0.05
 _STACK_SECONDS = 0.3
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from fusewire.agent_api.frames import window_for
 from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server.audience import Audience
 from fusewire.agent_api.server.feed import Feed, Link, seat_array
@@ -19,7 +20,7 @@ from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
 from fusewire.protocol.game import SPECTATOR
 from fusewire.protocol.hosting import new_game
-from fusewire.protocol.session import IN_FLIGHT_SECONDS, MAX_DEBUG_BYTES
+from fusewire.protocol.session import MAX_DEBUG_BYTES
 
 
 def state_digest(game: Game) -> bytes:
@@ -58,7 +59,7 @@ class Match:
         self._arrays = array_codec_for(spec.schema)
         self._decode_commands = self._arrays.command_decoder(settings.seats)
         self._inputs = Inputs(spec.schema, settings.seats)
-        self._window = max(round(IN_FLIGHT_SECONDS * spec.tick_rate / step), 1)
+        self._window = window_for(spec.tick_rate, step)
         self._audience: Audience | None = None
         self._departed: dict[tuple[int, ...], tuple[bytes, bytes]] = {}  # marks by seats, for a stream that resumes
         self._warm_up()

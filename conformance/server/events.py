@@ -1,17 +1,19 @@
 """Checks that events repeat until they are acknowledged. Bots play until one happens."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pkgutil import resolve_name
 
 from fusewire.agent_api import Bot
 from fusewire.agent_api.conversation import Conversation
+from fusewire.agent_api.running import Driver
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import encode
 from fusewire.conformance.report import NotRunError, require
 from fusewire.conformance.server.defusal import Fumbler
 from fusewire.conformance.server.stream import Stream
 from fusewire.conformance.server.visit import Check, Offer, Visit, taken
+from fusewire.protocol import Record
 from fusewire.protocol.game import DEFAULT_GAME, game_if_installed
 from fusewire.protocol.simulation import EVENTS
 
@@ -65,10 +67,13 @@ def _first_events(room: Offer, visit: Visit) -> tuple[Stream, pb.Frame, Events]:
         raise NotRunError(f"to make events happen, install {room.schema.game} layout {room.schema.layout_version}")
     bot: type[Bot] = Fumbler if spec.key == DEFAULT_GAME else resolve_name(spec.practice_bot)
     stream, frame = visit.playing(seats=room.rules.seats)
-    bots = [bot.seated(briefing) for briefing in Conversation(pb.PlayResponse(welcome=stream.welcome)).briefings]
+    driver = Driver(bot, Conversation(pb.PlayResponse(welcome=stream.welcome)).briefings)
+
+    def send(commands: Sequence[Record], _: Sequence[bytes]) -> None:
+        stream.answer(frame.tick, commands=list(map(encode, commands)))
+
     frames = stream.frames("an event, though bots played every seat", visit.timeout + _PROVOKING_SECONDS)
     while not (events := _events(room, frame)):
-        commands = [encode(each.act(room.decode(data))) for each, data in zip(bots, frame.snapshots, strict=True)]
-        stream.answer(frame.tick, commands=commands)
+        driver.answer([room.decode(data) for data in frame.snapshots], send)
         frame = next(frames)
     return stream, frame, events
