@@ -47,6 +47,8 @@ class CommandFraming:
     def compact(self, whole: bytes) -> bytes:
         """The bytes that travel. An idle block is left out, so a server that lacks it takes the command."""
         data = whole[: self._size]
+        if whole.endswith(self.idle_blocks):
+            return data
         for prefix, place, idle in self._blocks:
             if whole[place] != idle:
                 data += prefix + whole[place]

@@ -20,11 +20,12 @@ def _bits(field: Field) -> list[tuple[int, int]]:
 
 class Inputs:
     def __init__(self, schema: Schema, seats: int) -> None:
-        fields, self._size, framing = schema.whole_command.fields, schema.whole_command.size, framing_for(schema)
-        self._framing = framing if schema.command_blocks else None  # with none, a command is already whole
+        fields, self._framing = schema.whole_command.fields, framing_for(schema)
+        self._record_size, self._whole_size = schema.command.size, schema.whole_command.size
         self._latching = [bits for field in fields if field.press or field.kind == "flag" for bits in _bits(field)]
         self._held = sum(mask for field in fields if not field.press for mask, _ in _bits(field))
         self._spent = sum(idle for field in fields if field.press for _, idle in _bits(field))
+        self._spent_record = self._spent % (1 << 8 * self._record_size)
         self._still = idle_record(schema.command)
         self._newest = [self._still] * seats
         self._waiting: dict[int, bytes] = {}  # by seat: what has not yet entered the game
@@ -53,20 +54,21 @@ class Inputs:
     def _repeat(self, seat: int, tick: int) -> bytes:
         if tick >= self._stale_at[seat]:
             return self._still
-        return self._bytes(self._whole(self._newest[seat]) & self._held | self._spent)
+        newest = self._newest[seat]
+        if len(newest) == self._record_size:  # most commands have no block, and need no framing
+            return (int.from_bytes(newest, "little") & self._held | self._spent_record).to_bytes(len(newest), "little")
+        held = int.from_bytes(self._framing.expand(newest), "little") & self._held | self._spent
+        return self._framing.compact(held.to_bytes(self._whole_size, "little"))
 
     def _merge(self, earlier: bytes, later: bytes) -> bytes:
+        if len(earlier) == len(later) == self._record_size:
+            return self._latch(earlier, later)
+        return self._framing.compact(self._latch(self._framing.expand(earlier), self._framing.expand(later)))
+
+    def _latch(self, earlier: bytes, later: bytes) -> bytes:
         """The later wins, except where it would lose a press, or a tap of a held button."""
-        old, new = self._whole(earlier), self._whole(later)
-        kept = 0
+        old, new, kept = int.from_bytes(earlier, "little"), int.from_bytes(later, "little"), 0
         for mask, idle in self._latching:
             if new & mask == idle:
                 kept |= mask
-        return self._bytes(old & kept | new & ~kept)
-
-    def _whole(self, command: bytes) -> int:
-        return int.from_bytes(self._framing.expand(command) if self._framing else command, "little")
-
-    def _bytes(self, whole: int) -> bytes:
-        command = whole.to_bytes(self._size, "little")
-        return self._framing.compact(command) if self._framing else command
+        return (old & kept | new & ~kept).to_bytes(len(later), "little")
