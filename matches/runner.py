@@ -1,6 +1,7 @@
 """The process of a Python bot: load it, play one match, and show its faults as its own."""
 
 import gc
+import importlib
 import signal
 import sys
 import traceback
@@ -17,7 +18,7 @@ from fusewire.protocol import FusewireError
 # Exit codes, for the process that launched this one. Each has already said more on standard error.
 FAILED_TO_LOAD, RAISED, STOPPED = 71, 72, 73
 SHOW_STACK = signal.SIGUSR1
-_IMPORTING = (loading.__file__, "<frozen importlib")
+_IMPORTING = (loading.__file__, str(Path(importlib.__file__).parent / "__init__.py"), "<frozen importlib")
 _OURS = (str(Path(agent_api.__file__).parent), __file__, "<frozen ", *_IMPORTING)
 
 
@@ -35,10 +36,8 @@ def load_bot(source: str) -> type[Bot]:
         name, _, skill = source.partition("@")
         found: type[Bot] = resolve_name(name)
         return with_skill(found, skill) if skill else found
-    # Last, where it hides nothing. `importlib.import_module` and `pickle` look only there.
-    sys.path.append(str(Path(source).absolute().parent))
     try:
-        return loading.load_bot(source)
+        return loading.load_bot(source, alone=True)
     except FusewireError as error:
         print(error, file=sys.stderr)
     except Exception as error:
@@ -91,3 +90,6 @@ def main(source: str, name: str) -> int:
 
 if __name__ == "__main__":
     sys.exit(main(*sys.argv[1:]))
+elif __name__ == "__mp_main__" and sys.argv[1].lower().endswith(".py"):
+    # This is a child that the bot spawned with `multiprocessing`, and it must find the same files.
+    loading.Folder(Path(sys.argv[1]).absolute(), alone=True)

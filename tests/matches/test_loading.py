@@ -1,8 +1,11 @@
 import json
 import random
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
+import zstandard
 
 from fusewire.matches.loading import load_bot
 from fusewire.protocol import FusewireError
@@ -55,3 +58,11 @@ def test_the_bots_own_file_may_have_any_name(tmp_path, name):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(FusewireError, match="there is no file"):
         load_bot(tmp_path / "bot.py")
+
+
+def test_a_compiled_package_beside_the_bot_has_its_ordinary_name(tmp_path):
+    shutil.copytree(Path(zstandard.__file__).parent, tmp_path / "squeezer")
+    (tmp_path / "squeezer/__init__.py").write_text(
+        "import importlib\ninner = importlib.import_module('squeezer.backend_c')"
+    )
+    assert loaded(tmp_path, "import squeezer", "squeezer.inner.__name__") == "squeezer.backend_c"
