@@ -59,8 +59,12 @@ def main() -> None:
     try:
         app()
     except Exception as error:
-        from fusewire.protocol import FusewireError  # only now, since it loads NumPy, which --help does not need
+        # Only now, since these load NumPy, which --help does not need.
+        from fusewire.agent_api.server.faults import format_error, game_frames
+        from fusewire.protocol import FusewireError
 
+        if game_frames(error):
+            sys.exit(f"{format_error(error)}\nerror: the game's code raised an exception: see its traceback above")
         if not isinstance(error, FusewireError):
             raise
         sys.exit(f"error: {error}")

@@ -3,8 +3,9 @@
 import dataclasses
 import json
 import shlex
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,7 +38,9 @@ def compare(
     layout: options.Layout = True,
     motor: options.Motor = True,
     deadline: options.Deadline = 10,
-    workers: Annotated[int | None, Option(min=1, max=256, help="Matches at once. By default, one a core.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=256, help="Matches at once. By default, a core for each bot.")
+    ] = None,
     keep_losses: Annotated[Path | None, Option(help="A folder for the replays of the matches that A loses.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -47,10 +50,9 @@ def compare(
 
     from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
-    from fusewire.matches.comparing import duel_seats, plan_legs, play_legs
+    from fusewire.matches.comparing import LegError, PlayedLeg, duel_seats, plan_legs, play_legs
     from fusewire.matches.comparison import summarise
     from fusewire.matches.entrants import find_entrant
-    from fusewire.matches.workers import FixtureError, usable_cores
     from fusewire.protocol import FusewireError
     from fusewire.protocol.game import find_game
 
@@ -59,18 +61,24 @@ def compare(
     given = {name: context.params[name] for name in _RULES} | {"seats": duel_seats(spec, seats), "realtime": False}
     rules, bots = checked(RoomSettings, given), [find_entrant(bot, spec) for bot in (a, b)]
     legs = plan_legs(rules, maps or [None], pairs, secrets.randbits(64) if seed is None else seed)
+    results: list[PlayedLeg] = []
+    playing = closing(play_legs(legs, bots, workers, keep_losses))
     try:
-        with options.saying_when_compiling(), _progress_bar(len(legs)) as advance:
-            results = play_legs(legs, bots, workers or usable_cores(), keep_losses, advance)
-    except FixtureError as error:
-        raise FusewireError(
-            f"{error}. To play it again: {_play_command(context, legs[error.number], (a, b))}"
-        ) from None
-    comparison = summarise(results, [bot.name for bot in bots])
-    if as_json:
-        print(json.dumps(dataclasses.asdict(comparison)))
-    else:
-        _show(comparison, keep_losses)
+        with options.saying_when_compiling(), _progress_bar(len(legs)) as advance, playing as finishing:
+            for result in finishing:
+                results.append(result)
+                advance()
+                for note in result.played.notes:
+                    print(f"warning: {note}", file=sys.stderr)
+    except LegError as error:
+        raise FusewireError(f"{error}. To play it again: {_play_command(context, error.leg, (a, b))}") from None
+    finally:  # what finished is reported, whatever stopped the rest
+        if results:
+            comparison = summarise(results, [bot.name for bot in bots])
+            if as_json:
+                print(json.dumps(dataclasses.asdict(comparison)))
+            else:
+                _show(comparison, len(legs), keep_losses)
 
 
 @contextmanager
@@ -95,7 +103,7 @@ def _play_command(context: Context, leg: "Leg", bots: Sequence[str]) -> str:
     return shlex.join(words)
 
 
-def _show(comparison: "Comparison", losses: Path | None) -> None:
+def _show(comparison: "Comparison", planned: int, losses: Path | None) -> None:
     a, b = comparison.bots
     shares = [("overall", comparison.overall), *comparison.by_side.items()]
     shares += [(f"on {name}", share) for name, share in comparison.by_map.items()]
@@ -118,6 +126,8 @@ def _show(comparison: "Comparison", losses: Path | None) -> None:
     )
     print(_verdict(comparison))
     print(f"{len(comparison.matches):,} matches, from --seed {comparison.matches[0].seed}")
+    if len(comparison.matches) < planned:
+        print(f"It stopped short of {planned:,} matches. Whole pairs: {comparison.pairs:,}")
     if losses:
         print(f"Replays of losses in {str(losses)!r}: {sum(bool(match.replay) for match in comparison.matches)}")
 
@@ -127,6 +137,8 @@ def _interval(share: "Share") -> str:
 
 
 def _verdict(comparison: "Comparison") -> str:
+    if not comparison.pairs:
+        return "No pair is whole, so these figures favour a side."
     if comparison.overall.interval is None:
         return "One pair cannot show which is better: play more --pairs."
     (low, high), (a, b) = comparison.overall.interval, comparison.bots

@@ -41,7 +41,9 @@ def install(bot: Bot, root: Root = HERE) -> None:
 def run(
     pairs: Pairs = 10,
     game: GameTypes = None,
-    workers: Annotated[int | None, Option(min=1, max=4096, help="Matches at once. By default, one a core.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=4096, help="Matches at once. By default, a core for each bot.")
+    ] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Ray cluster.")] = None,
     server: Server = None,
     token_file: options.TokenFile = None,
@@ -183,13 +185,19 @@ def _follow(all_news: Iterable["News"]) -> None:
                     say(note, aside=True)
                 if not jobs:
                     raise FusewireError("there is nothing to play: `add` more bots, or `install` those in the catalog")
-            case Finished(job, scores, forfeits):
+            case Finished(job, scores, forfeits, logs, notes):
                 say(f"{job.id} {job.game_type}: {', '.join(map('{} scored {}'.format, job.bots, scores))}")
                 for forfeit in forfeits:
                     say(f"{job.id} {job.bots[forfeit.team]} forfeits: at tick {forfeit.tick} it {forfeit.cause}")
+                    if forfeit.team in logs:
+                        say(f"{job.id} what it printed is in {str(logs[forfeit.team])!r}")
+                for note in notes:
+                    say(f"{job.id} {note}")
             case Void(job, cause, is_last):
                 given_up += is_last
-                say(f"{job.id} is void, and {'stays unreturned' if is_last else 'will be played again'}: {cause}")
+                fate = "stays unreturned" if is_last else "will be played again"
+                for line in f"{job.id} is void, and {fate}: {cause}".splitlines():
+                    say(line)
             case Verdict():
                 verdicts.append(news)
                 say_verdict(news)

@@ -1,6 +1,7 @@
 """`fusewire play`"""
 
 import gc
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,6 +76,8 @@ def play(
         show_json(played)
     else:
         show_result(played, lineup)
+    for note in played.notes:
+        print(f"warning: {note}", file=sys.stderr)
 
 
 def _visit(where: "Window", lineup: "Lineup", human: bool) -> "Visit":

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
+from fusewire.agent_api.conversation import printable
 from fusewire.agent_api.documents import checked
 from fusewire.agent_api.server import RoomSettings
 from fusewire.ladder.documents import MAX_BYTES, Catalog, Entry, GameType
@@ -13,11 +14,12 @@ from fusewire.ladder.records import encode, sha256
 from fusewire.ladder.repository import Ladder
 from fusewire.ladder.state import State
 from fusewire.matches.entrants import find_entrant
-from fusewire.matches.workers import Fixture, attempt
+from fusewire.matches.fixtures import Fixture, NoResult, attempt
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import find_game
 
 TRIAL_ROUNDS = 2
+_QUOTED_LINES = 30
 
 
 def add(ladder: Ladder, bot: str, game_types: Sequence[str]) -> list[Entry]:
@@ -59,14 +61,17 @@ def _try_out(ladder: Ladder, installed: Installed, game_type: str, game: GameTyp
     room = RoomSettings(ranked=True, game=game.game, seats=game.seats, map_text=text, rounds=rounds)
     opponents = [find_entrant("reference", spec)] * (game.bots_a_battle - 1)
     played = attempt(Fixture(room, [installed.entrant(spec), *opponents]))
-    if isinstance(played, str):
-        raise FusewireError(f"{installed.identity} was not added, since its trial has no result: {played}")
+    if isinstance(played, NoResult):
+        raise FusewireError(f"{installed.identity} was not added, since its trial has no result: {played.cause}")
     for forfeit in played.forfeits:
         if forfeit.team:
             raise FusewireError(f"{installed.identity} was not added, since its opponent {forfeit.cause}: try again")
+        printed = played.logs[0].decode(errors="replace").splitlines()[-_QUOTED_LINES:]
         raise FusewireError(
             f"{installed.identity} failed its {game_type} trial, and was not added: at tick {forfeit.tick} it "
-            f"{forfeit.cause}. Mend it, or give its --game. It ran from a copy of its own folder alone"
+            f"{forfeit.cause}. Mend it, or give its --game. "
+            + ". ".join(installed.entrant(spec).hints)
+            + "".join(f"\n| {printable(line)}" for line in printed)
         )
 
 

@@ -6,7 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -41,7 +41,8 @@ class Installed:
         return f"{self.name} {self.version}"
 
     def entrant(self, spec: GameSpec) -> Entrant:
-        return find_entrant(self.source, spec)
+        entrant = find_entrant(self.source, spec)
+        return replace(entrant, copied=entrant.folder is not None)
 
 
 def installed_bots(root: Path) -> dict[str, Installed]:

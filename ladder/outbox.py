@@ -1,20 +1,24 @@
 """Results that have no verdict yet. Each is a slim replay named for its job, so that no job is played twice."""
 
+import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from fusewire.agent_api.replay import Replay
 from fusewire.ladder.checking import scores_of
-from fusewire.ladder.disk import PRIVATE, flush, read_if_there
+from fusewire.ladder.disk import PRIVATE, flush, read_if_there, write_safely
 from fusewire.ladder.records import JOB_ID, Job, Result, Verdict, job_number, sha256
 from fusewire.protocol.game import find_game
+
+MAX_LOGS = 1_000
 
 
 class Outbox:
     def __init__(self, root: Path) -> None:
         private = root / PRIVATE
         self._folder, self.refused, self._accepted = private / "outbox", private / "refused", private / "accepted"
+        self._logs = private / "logs"
 
     def jobs(self) -> list[str]:
         return sorted((path.stem for path in self._folder.glob("*.fwr")), key=job_number)
@@ -30,6 +34,18 @@ class Outbox:
         replay.replace(self._folder / f"{job}.fwr")
         flush(self._folder)
         return next(self.results([job]))
+
+    def keep_logs(self, job: str, logs: Sequence[bytes]) -> dict[int, Path]:
+        """Each team's that is not empty, in place of the oldest. A full disk costs the logs, and never the result."""
+        kept = {}
+        with contextlib.suppress(OSError):
+            for team, log in enumerate(logs):
+                if log:
+                    write_safely(path := self._logs / f"{job}-team{team}.log", log, 0o600)
+                    kept[team] = path
+            for old in sorted(self._logs.glob("*.log"), key=lambda path: path.stat().st_mtime_ns)[:-MAX_LOGS]:
+                old.unlink()
+        return kept
 
     def results(self, jobs: Iterable[str]) -> Iterator[Result]:
         for job in jobs:

@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -21,10 +21,9 @@ from fusewire.ladder.issuing import Wish, issue
 from fusewire.ladder.outbox import Outbox
 from fusewire.ladder.records import LEGS, Job, Result, Sheet, Verdict, job_number
 from fusewire.ladder.repository import Ladder
-from fusewire.matches.workers import Fixture, attempt_all
+from fusewire.matches.fixtures import Fixture, NoResult
+from fusewire.matches.workers import attempt_all
 from fusewire.protocol import FusewireError
-
-TRIES = 3  # at a job, in one run, while the host keeps failing
 
 
 class Desk(Protocol):
@@ -52,6 +51,8 @@ class Finished:
     job: Job
     scores: list[int]
     forfeits: Sequence[Forfeit]
+    logs: Mapping[int, Path]  # by team, for those that printed anything
+    notes: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -120,18 +121,18 @@ def _play(
     jobs = [job for job in sheet.jobs if job.id in unplayed]
     shutil.rmtree(scratch, ignore_errors=True)  # what a killed run left
     scratch.mkdir(exist_ok=True)
-    folder, voids = Path(mkdtemp(dir=scratch)), Counter[int]()  # its workers may not quite have gone
+    folder = Path(mkdtemp(dir=scratch))  # its workers may not quite have gone
     fixtures = [_fixture(job, sheet, bots, folder / job.id) for job in jobs]
     if not fixtures:
         return
-    with contextlib.closing(attempt_all(fixtures, workers, ray, TRIES)) as attempts:
-        for number, result in attempts:
+    with contextlib.closing(attempt_all(fixtures, workers, ray)) as attempts:
+        for number, result, is_last in attempts:
             job = jobs[number]
-            if isinstance(result, str):
-                voids[number] += 1
-                yield Void(job, result, voids[number] == TRIES)
+            if isinstance(result, NoResult):
+                yield Void(job, result.cause, is_last)
             else:
-                yield Finished(job, outbox.take_in(job.id, folder / job.id).scores, result.forfeits)
+                scores = outbox.take_in(job.id, folder / job.id).scores
+                yield Finished(job, scores, result.forfeits, outbox.keep_logs(job.id, result.logs), result.notes)
 
 
 def _fixture(job: Job, sheet: Sheet, bots: dict[str, Installed], record: Path) -> Fixture:

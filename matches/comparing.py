@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import re
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -14,8 +14,9 @@ from fusewire.agent_api.replay.files import create_file
 from fusewire.agent_api.server import RoomSettings
 from fusewire.agent_api.server.settings import match_settings
 from fusewire.matches.entrants import Entrant
+from fusewire.matches.fixtures import Fixture, NoResult
 from fusewire.matches.job import Played
-from fusewire.matches.workers import Fixture, play_all
+from fusewire.matches.workers import attempt_all
 from fusewire.protocol import FusewireError, GameSpec
 
 MAX_PAIRS = 10_000  # on all maps together
@@ -47,6 +48,14 @@ class PlayedLeg:
         return a, b
 
 
+class LegError(FusewireError):
+    """This match has no result."""
+
+    def __init__(self, leg: Leg, problem: str) -> None:
+        super().__init__(problem)
+        self.leg = leg
+
+
 def duel_seats(spec: GameSpec, seats: int | None) -> int | None:
     """The seats that give each bot one team. None is the game's usual number."""
     if spec.teams == 2:
@@ -71,34 +80,31 @@ def plan_legs(rules: RoomSettings, maps: Sequence[str | None], pairs: int, first
 
 
 def play_legs(
-    legs: Sequence[Leg],
-    bots: Sequence[Entrant],
-    workers: int,
-    losses: Path | None = None,
-    on_played: Callable[[], object] = lambda: None,
-) -> list[PlayedLeg]:
-    """The results in the order of `legs`. The replays of the matches that A loses go to the folder `losses`."""
+    legs: Sequence[Leg], bots: Sequence[Entrant], workers: int | None, losses: Path | None = None
+) -> Generator[PlayedLeg, None, None]:
+    """The results as they finish. The replays of the matches that A loses go to the folder `losses`."""
     if losses:
         with _writing_in(losses):
             losses.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=losses).close()  # so that a refusal comes before the work
-    results: dict[int, PlayedLeg] = {}
     with TemporaryDirectory(prefix="fusewire-") if losses else contextlib.nullcontext() as scratch:
         fixtures = [
             Fixture(leg.settings, [bots[bot] for bot in leg.bots], Path(scratch, f"{number}.fwr") if scratch else None)
             for number, leg in enumerate(legs)
         ]
-        with contextlib.closing(play_all(fixtures, workers)) as finishing:
-            for number, played in finishing:
+        with contextlib.closing(attempt_all(fixtures, workers)) as attempts:
+            for number, played, is_last in attempts:
                 leg, kept = legs[number], None
+                if isinstance(played, NoResult):
+                    if is_last:
+                        raise LegError(leg, played.cause)
+                    continue
                 if losses and (record := fixtures[number].record):
                     if played.outcome.score[leg.team] < max(played.outcome.score):
                         where = played.outcome.details.get("map", leg.settings.game)
                         kept = _keep(record, losses, f"{where}-{played.seed}-team{leg.team}")
                     record.unlink()
-                results[number] = PlayedLeg(leg, played, kept)
-                on_played()
-    return [results[number] for number in range(len(legs))]
+                yield PlayedLeg(leg, played, kept)
 
 
 def _keep(record: Path, folder: Path, title: str) -> Path:

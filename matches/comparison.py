@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fusewire.matches.comparing import PlayedLeg
 from fusewire.matches.interval import Share, share_of
@@ -46,15 +46,24 @@ class Comparison:
 
 
 def summarise(results: Sequence[PlayedLeg], names: Sequence[str]) -> Comparison:
+    """A run that stopped early has matches with no twin. They favour a side, so they count only if no pair is whole."""
+    finished = sorted(results, key=lambda result: (result.played.seed, result.leg.team))
+    legs = Counter(result.played.seed for result in finished)
+    paired = [result for result in finished if legs[result.played.seed] == 2]
+    results = paired or finished
     maps = dict.fromkeys(filter(None, map(_map_of, results)))
     sides = {"attacking": True, "defending": False} if "rounds" in results[0].played.outcome.details else {}
     return Comparison(
-        pairs=len({result.played.seed for result in results}),
-        overall=_share(results),
-        by_side={name: _share(results, attacking) for name, attacking in sides.items()},
+        pairs=len(paired) // 2,
+        overall=_share(results) if paired else replace(_share(results), interval=None),
+        by_side={
+            name: _share(results, attacking)
+            for name, attacking in sides.items()
+            if any(_wins(result, attacking) for result in results)
+        },
         by_map={name: _share([result for result in results if _map_of(result) == name]) for name in maps},
         bots=[_figures(results, bot, name) for bot, name in enumerate(names)],
-        matches=list(map(_line, results)),
+        matches=list(map(_line, finished)),
     )
 
 

@@ -1,5 +1,6 @@
 """What a BOT argument means: `reference[:SKILL]`, `idle`, a Python file, or a bot.toml that names any command."""
 
+import re
 import shlex
 import sys
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.session import MAX_NAME_LENGTH
 
 MANIFEST = "bot.toml"
+_SHELL_SYNTAX = re.compile(r"^(cd|export|source|exec)$|^[A-Z_]+=|^[~$]|^\d?[<>]|&&|\||[;&]$")
 
 
 def _printable(text: str) -> str:
@@ -46,6 +48,17 @@ class Entrant:
     folder: Path | None = None  # to run it in
     process_per_seat: bool = False
     source: str | None = None  # what `runner` loads, if it is a Python bot
+    copied: bool = False  # `folder` is a ladder's copy
+
+    @property
+    def hints(self) -> list[str]:
+        """Likely causes, for when the command fails before it has joined."""
+        hints = []
+        if shell := [word for word in self.command if " " not in word and _SHELL_SYNTAX.search(word)]:
+            hints.append(f'No shell runs the command, so {shell[0]!r} is only a word: write ["sh", "-c", "..."]')
+        if self.copied:
+            hints.append("A ladder runs a copy of the bot's folder, so keep all that it needs inside that")
+        return hints
 
 
 def find_entrant(bot: str, spec: GameSpec | None) -> Entrant:

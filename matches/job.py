@@ -1,11 +1,16 @@
 """One match between launched bots, over real sockets: the job behind `play`, `compare` and the ladder."""
 
 import asyncio
+import logging
+import math
+import os
 import secrets
+import select
+import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -16,22 +21,21 @@ from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Server, Watcher
 from fusewire.agent_api.server.access import Role
 from fusewire.agent_api.server.claims import Claim, new_token
-from fusewire.agent_api.server.room import SILENT, Phase
+from fusewire.agent_api.server.faults import Fault, FaultKind
+from fusewire.agent_api.server.room import Phase
 from fusewire.agent_api.server.settings import bot_seats_by_team, match_settings
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.players import LAST_WORDS_SECONDS, POLL_SECONDS, Player, soon
-from fusewire.matches.processes import Launcher, ended_at_once_by_ctrl_c
-from fusewire.matches.thinking import Stall, Stopwatch, Thinking
+from fusewire.matches.machine import Stall, UsageMeter, withheld
+from fusewire.matches.players import LAST_WORDS_SECONDS, POLL_SECONDS, Log, Player
+from fusewire.matches.processes import STANDARD_ERROR, Launcher, ended_at_once_by_ctrl_c
+from fusewire.matches.thinking import Stopwatch, Thinking
 from fusewire.protocol import ErrorCode, FusewireError, Outcome, SessionError, Stage
 
 LOADING_DEADLINES = 3  # a bot gets this many deadlines to load, join and get ready
 MIN_LOADING_SECONDS = 10.0
-SAVING_SECONDS = 60.0  # for bots to save what they learnt, and exit. A ranked match does not wait for that.
-_SEE_ABOVE = {
-    "failed to load": ": see above",
-    "raised an exception": ": see its traceback above",
-    "stopped": ": see its message above",
-}
+SAVING_SECONDS = 60.0  # for bots to save what they learnt, and exit
+_METER_SECONDS = 0.25
+_SERVER_LOG = logging.getLogger("fusewire.server")
 
 Visit = Callable[[Seating], AbstractAsyncContextManager[object]]
 
@@ -46,6 +50,8 @@ class Played:
     speed: float  # in multiples of real time
     thinking: Sequence[Thinking]  # by team; it counts lockstep answers only
     forfeits: Sequence[Forfeit] = ()  # in a ranked room, which stops early once at most one team is left
+    logs: Sequence[bytes] = ()  # by team, what it printed in a ranked room
+    notes: Sequence[str] = ()  # what else went wrong for a bot, which does not change the result
 
 
 class BotFailedError(FusewireError):
@@ -57,6 +63,10 @@ class BotFailedError(FusewireError):
 
     def __str__(self) -> str:
         return self.problem
+
+
+class StalledError(FusewireError):
+    """A bot failed just after the machine stood still, which may be why."""
 
 
 def play_match(
@@ -76,23 +86,45 @@ def play_match(
     """
     seed = secrets.randbits(128) if settings.seed is None else settings.seed
     strict = settings.model_copy(update={"seed": seed, "countdown": 0, "keep": True})
-    with Launcher() as launcher:
-        job = _Job(strict, launcher, on_stage)
-        with job.recording(record, overwrite) if record else nullcontext(()) as recorders:
-            return uvloop.run(job.run(entrants, [*recorders, *watchers], visit))
+    logs = [Log() for _ in entrants] if settings.ranked else []
+    try:
+        with Launcher() as launcher:
+            job = _Job(strict, launcher, on_stage, logs)
+            with job.recording(record, overwrite) if record else nullcontext(()) as recorders:
+                played = uvloop.run(job.run(entrants, [*recorders, *watchers], visit))
+    finally:
+        printed = [log.close() for log in logs]
+    return replace(played, logs=printed)
+
+
+class _RoomFaults(logging.Handler):
+    """The server logs an exception that ends a room. A job has only that room, so it raises it instead."""
+
+    error: BaseException | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and not self.error:
+            self.error = record.exc_info[1]
 
 
 class _Job(Watcher):
-    def __init__(self, settings: RoomSettings, launcher: Launcher, on_stage: Callable[[Stage], None]) -> None:
-        self._settings, self._launcher, self._on_stage = settings, launcher, on_stage
+    def __init__(
+        self, settings: RoomSettings, launcher: Launcher, on_stage: Callable[[Stage], None], logs: Sequence[Log]
+    ) -> None:
+        self._settings, self._launcher, self._on_stage, self._logs = settings, launcher, on_stage, logs
         self._players: list[Player] = []
         self._stages, self._began = 0, 0.0
-        self._stopwatch = Stopwatch()
-        self._stall = Stall()
+        self._by_seat: dict[int, Player] = {}
+        self._stall, self._meter, self._metered_at = Stall(), UsageMeter(), 0.0
+        self._stopwatch = Stopwatch(lambda: self._stall.total())
+        self._patience = (
+            max(LOADING_DEADLINES * settings.deadline, MIN_LOADING_SECONDS) if settings.deadline else math.inf
+        )
+        self._faults, self._notes = _RoomFaults(), list[str]()
         self._over = asyncio.Event()
         self._played: Played | None = None
         self._failure: Exception | None = None
-        self._halted: dict[Player, str] = {}  # why, in the order that they failed
+        self._halted: dict[Player, Fault] = {}  # in the order that they failed
 
     @contextmanager
     def recording(self, path: Path, overwrite: bool) -> Iterator[Sequence[Watcher]]:
@@ -119,16 +151,23 @@ class _Job(Watcher):
         settings = self._settings
         # A person who plays must have no way to see more than their seat.
         spectators = [new_token()] if visit and not settings.human_seats else []
-        host = Host(Access(dict.fromkeys(spectators, Role.SPECTATOR), guests=False))
+        host = self._host = Host(Access(dict.fromkeys(spectators, Role.SPECTATOR), guests=False))
         # A debugger may stop a bot's every thread, and then it answers no pings.
         server = Server(host, keepalive=bool(settings.deadline))
         address = server.listen("127.0.0.1", 0)
         await server.start()
+        _SERVER_LOG.addHandler(self._faults)
         try:
             self._launch(entrants, address)  # the bots load while this process loads the game
             timing = [] if settings.realtime else [self._stopwatch]
             with ended_at_once_by_ctrl_c():
-                room = Room(settings, time.monotonic(), watchers=[*watchers, *timing, self], halt=self._halt)
+                room = Room(
+                    settings,
+                    time.monotonic(),
+                    watchers=[*watchers, *timing, self],
+                    halt=self._halt,
+                    excuse=self._excuse,
+                )
             room.awaits_spectator = bool(spectators)
             for player in self._players:
                 room.claims.reserve(player.seats, player.token)
@@ -139,12 +178,11 @@ class _Job(Watcher):
                         await visits.enter_async_context(
                             visit(Seating(server=address, room=settings.name, token=token))
                         )
-                if settings.ranked:
-                    self._stall.watch()
                 return await self._see_through(room)
         finally:
             self._launcher.kill_all()
             await server.stop()
+            _SERVER_LOG.removeHandler(self._faults)
 
     def _launch(self, entrants: Sequence[Entrant], address: str) -> None:
         settings = self._settings
@@ -154,7 +192,11 @@ class _Job(Watcher):
             for held in filter(None, [[seat] for seat in seats] if entrant.process_per_seat else [seats]):
                 token = new_token()
                 told = {"server": address, "room": settings.name, "token": token, "seats": str(len(held))}
-                self._players.append(Player(entrant, team, held, token, self._launcher.launch(entrant, told)))
+                log = self._logs[team].writer if self._logs else None
+                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} if log else {}
+                player = Player(entrant, team, held, token, self._launcher.launch(entrant, told, **streams))
+                self._players.append(player)
+                self._by_seat |= dict.fromkeys(held, player)
 
     def started(self, match: Match) -> None:
         self._began = time.monotonic()
@@ -175,45 +217,102 @@ class _Job(Watcher):
             thinking = [self._stopwatch.by_team[team] for team in range(len(outcome.score))]
             forfeits = list(match.forfeits.values())
             self._played = Played(outcome, match.seed, ticks, match.state_hash(), seconds, speed, thinking, forfeits)
+        self._measure()  # it also notes each bot's children, while they still have their parent
         self._over.set()
 
-    def _halt(self, claims: Sequence[Claim], why: str) -> None:
-        tokens = {claim.token for claim in claims}
+    def _halt(self, claims: Sequence[Claim], fault: Fault) -> None:
+        for claim in claims:
+            player = self._by_seat[claim.seats[0]]
+            player.joined = True
+            self._halted.setdefault(player, fault)
+
+    def _excuse(self, seat: int) -> float:
+        player = self._by_seat[seat]
+        told, player.excused = player.excused, self._lost_by(player)
+        return player.excused - told
+
+    def _lost_by(self, player: Player) -> float:
+        """The seconds so far that the host has kept this bot from running."""
+        return player.waited + self._stall.total()
+
+    def _measure(self) -> None:
+        now = time.monotonic() - self._stall.total()
+        seconds, self._metered_at = max(now - self._metered_at, 0.0), now
+        server = self._meter.take([os.getpid()])
+        # Outside a ranked room bots print to our standard error, whose reader may be a pager that waits.
+        blocked = not self._logs and not select.select([], [STANDARD_ERROR], [], 0)[1]
         for player in self._players:
-            if player.token in tokens:
-                self._halted.setdefault(player, why)
+            usage = player.meter.take(self._launcher.families[player.process].members())
+            player.waited += seconds if blocked else withheld(seconds, usage, server)
+
+    async def _poll(self) -> None:
+        await asyncio.sleep(POLL_SECONDS)
+        if time.monotonic() - self._stall.total() - self._metered_at >= _METER_SECONDS:
+            self._measure()
 
     async def _see_through(self, room: Room) -> Played:
-        allowed = self._settings.deadline and max(LOADING_DEADLINES * self._settings.deadline, MIN_LOADING_SECONDS)
-        loaded_by = time.monotonic() + allowed
-        while not await soon(self._over.is_set, POLL_SECONDS):
-            if self._failure:
-                raise self._failure
-            ready = {member.claim.token for member in room.members if member.claim and member.feed}
-            for player in self._players:
-                if player.ended:
-                    self._halted.setdefault(player, "ended")
-                elif player.token not in ready and allowed and time.monotonic() > loaded_by:
-                    self._halted.setdefault(player, f"{SILENT} {allowed:g} s while it loaded")
+        self._stall = Stall()  # from now, since compiling the game was no stall
+        launched = self._metered_at = time.monotonic()
+        self._measure()
+        while not self._over.is_set():
+            if failure := self._failure or self._faults.error:
+                raise failure
+            self._find_failures(room, launched)
+            self._check_for_stall()
             if self._settings.ranked:
                 await self._take_forfeits(room)
             elif self._halted:
                 raise await self._blame(*next(iter(self._halted.items())), room.match.game.tick)
-        if self._stall.happened:
-            raise FusewireError(f"this machine stood still for over {Stall.SECONDS:g} s, so the match does not count")
+            await self._poll()
         if self._played:
-            saving = LAST_WORDS_SECONDS if self._settings.ranked else SAVING_SECONDS
-            await soon(lambda: all(each.ended for each in self._players), saving)
-            return self._played
-        raise FusewireError(f"the match stopped at tick {room.match.game.tick}: {room.closed_because}")
+            await self._let_them_finish(LAST_WORDS_SECONDS if self._played.forfeits else SAVING_SECONDS)
+            return replace(self._played, notes=self._notes)
+        stopped = FusewireError(f"the match stopped at tick {room.match.game.tick}: {room.closed_because}")
+        raise self._faults.error or stopped
+
+    def _find_failures(self, room: Room, launched: float) -> None:
+        """Those that the room cannot see: a process that has ended, or is not ready in time."""
+        members = {member.claim.token: member for member in room.members if member.claim}
+        limit = f"{self._patience:g} s"
+        for player in self._players:
+            member = members.get(player.token)
+            player.joined |= member is not None
+            if player.ended:
+                self._halted.setdefault(player, Fault(FaultKind.GONE, "ended"))
+            elif not (member and member.feed) and time.monotonic() - launched - self._lost_by(player) > self._patience:
+                fault = Fault(FaultKind.SILENT, f"gave no answer for {limit} while it loaded")
+                if member and not player.is_python:  # the runner sends Ready itself, once `on_start` returns
+                    fault = Fault(
+                        FaultKind.NOT_READY, f"joined, but sent no Ready in {limit}: send it after the Welcome"
+                    )
+                self._halted.setdefault(player, fault)
+
+    def _check_for_stall(self) -> None:
+        if self._halted and self._stall.may_explain_a_failure():
+            raise StalledError(
+                f"this machine stood still for over {Stall.SECONDS:g} s and then a bot failed, so the match is void"
+            )
+
+    async def _let_them_finish(self, seconds: float) -> None:
+        """A bot may now save what it has learnt. The result stands, whatever becomes of it."""
+        give_up = {player: time.monotonic() - self._lost_by(player) + seconds for player in self._players}
+        while any(not each.ended and time.monotonic() - self._lost_by(each) < at for each, at in give_up.items()):
+            await self._poll()
+        for player in self._players if self._played and not self._played.forfeits else ():
+            if not player.ended:
+                self._notes.append(f"{player.title} was killed, since it still ran {seconds:g} s after the match")
+            elif player.process.returncode:
+                where = "" if self._logs else player.see_above
+                self._notes.append(f"after the match, {player.title} {player.exit_in_words()}{where}")
 
     async def _take_forfeits(self, room: Room) -> None:
         match = room.match
         while self._halted and not self._over.is_set():
-            player, why = next(iter(self._halted.items()))
-            room.forfeit([player.team], why, time.monotonic())
-            cause = await player.fate(why)
+            player, fault = next(iter(self._halted.items()))
+            room.forfeit([player.team], fault.text, time.monotonic())
+            cause = await player.fate(fault) + self._refusal(player)
             match.forfeits[player.team] = msgspec.structs.replace(match.forfeits[player.team], cause=cause)
+            self._notes += [] if player.joined else player.entrant.hints
             for each in [each for each in self._players if each.team == player.team]:
                 self._launcher.kill(each.process)
                 self._players.remove(each)
@@ -221,12 +320,22 @@ class _Job(Watcher):
         if match.decided_by_forfeit and room.phase is Phase.PLAYING and not self._over.is_set():
             room.close(SessionError(ErrorCode.ROOM_CLOSED, "every other team has forfeited"))
 
-    async def _blame(self, player: Player, why: str, tick: int) -> BotFailedError:
-        if why.startswith(SILENT):
-            why += ": if it is slow, or in a debugger, lift the limit with --deadline 0"
+    def _refusal(self, player: Player) -> str:
+        """A stream that is refused at the door has no seat, so it can only be that of a bot that has not joined."""
+        error = None if player.joined else self._host.last_refusal
+        if error is None:
+            return ""
+        mend = ", so join with FUSEWIRE_TOKEN and FUSEWIRE_ROOM" if error.code is ErrorCode.BAD_TOKEN else ""
+        return f". The server refused a stream: {error}{mend}"
+
+    async def _blame(self, player: Player, fault: Fault, tick: int) -> BotFailedError:
+        if fault.kind is FaultKind.SILENT:
             await player.show_stack()
-        why = await player.fate(why)
-        seat = f", seat {player.seats[0]}" if player.entrant.process_per_seat else ""
+        why, refusal = await player.fate(fault), self._refusal(player)
+        if fault.kind is FaultKind.SILENT and not refusal:
+            why += ": if it is slow, or in a debugger, lift the limit with --deadline 0"
+        elif fault.kind is FaultKind.GONE:
+            why += player.see_above
         when = f"at tick {tick}, " if self._began else ""
-        problem = f"{when}{player.entrant.name} (team {player.team}{seat}) {why}{_SEE_ABOVE.get(why, '')}"
-        return BotFailedError(player.team, problem)
+        hints = [] if player.joined else player.entrant.hints
+        return BotFailedError(player.team, ". ".join([f"{when}{player.title} {why}{refusal}", *hints]))

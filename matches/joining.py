@@ -6,7 +6,7 @@ from pathlib import Path
 from fusewire.agent_api import Result, Seating
 from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.processes import Launcher
+from fusewire.matches.processes import Launcher, how_it_ended
 from fusewire.protocol import FusewireError
 
 
@@ -24,5 +24,5 @@ def join_with(entrant: Entrant, seating: Seating, game: str | None = None) -> Re
         shares = [1] * join.seats if entrant.process_per_seat else [join.seats]
         for process in [launcher.launch(entrant, {**told, "seats": str(seats)}) for seats in shares]:
             if code := process.wait():
-                raise FusewireError(f"{entrant.name} exited with code {code}")
+                raise FusewireError(". ".join([f"{entrant.name} {how_it_ended(code)}", *entrant.hints]))
     return None

@@ -1,19 +1,28 @@
-"""The launched bots of one match, and how to word what became of one."""
+"""The launched bots of one match: their clocks, their logs, and how to word what became of one."""
 
 import asyncio
-import signal
+import os
+import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from fusewire.agent_api.server.room import OVERDRAWN, REFUSED, SILENT
+from fusewire.agent_api.server.faults import Fault, FaultKind
 from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.processes import Process
+from fusewire.matches.machine import UsageMeter
+from fusewire.matches.processes import Process, how_it_ended
 
-LAST_WORDS_SECONDS = 2.0  # for a failing bot to finish its traceback, or a ranked one to exit
+LAST_WORDS_SECONDS = 2.0  # for a failing bot to finish its traceback
 POLL_SECONDS = 0.05
+MAX_LOG_BYTES = 200_000
 _STACK_SECONDS = 0.3
+_PIPE_BYTES = 65_536
+_RUNNER_EXITS = {  # what happened, and where the runner has said more
+    runner.FAILED_TO_LOAD: ("failed to load", "see above"),
+    runner.RAISED: ("raised an exception", "see its traceback above"),
+    runner.STOPPED: ("stopped", "see its message above"),
+}
 
 
 @dataclass(eq=False)
@@ -23,6 +32,10 @@ class Player:
     seats: Sequence[int]
     token: str
     process: Process
+    meter: UsageMeter = field(default_factory=UsageMeter)
+    waited: float = 0.0  # seconds in all, for a core, the server or the reader of its prints
+    excused: float = 0.0  # seconds of waits and stalls that the room has been told of
+    joined: bool = False
 
     @property
     def ended(self) -> bool:
@@ -32,27 +45,62 @@ class Player:
     def is_python(self) -> bool:
         return runner.__name__ in self.entrant.command
 
-    async def fate(self, why: str) -> str:
+    @property
+    def title(self) -> str:
+        seat = f", seat {self.seats[0]}" if self.entrant.process_per_seat else ""
+        return f"{self.entrant.name} (team {self.team}{seat})"
+
+    @property
+    def see_above(self) -> str:
+        return f": {self._runner_exit[1]}" if self._runner_exit else ""
+
+    async def fate(self, fault: Fault) -> str:
         """The room saw only a stream. If the process ends now, its exit says more."""
-        if why.startswith((SILENT, OVERDRAWN)) or not await soon(lambda: self.ended, LAST_WORDS_SECONDS):
-            return why
-        return why if why.startswith(REFUSED) else self._how_it_ended()
+        if fault.kind in (FaultKind.GONE, FaultKind.REFUSED):
+            await soon(lambda: self.ended, LAST_WORDS_SECONDS)
+        if fault.kind is not FaultKind.GONE or not self.ended:
+            return fault.text
+        return self.exit_in_words() + " before the match was over" * (
+            self.process.returncode >= 0 and not self.see_above
+        )
+
+    def exit_in_words(self) -> str:
+        return self._runner_exit[0] if self._runner_exit else how_it_ended(self.process.returncode)
 
     async def show_stack(self) -> None:
         if self.is_python:
             self.process.send_signal(runner.SHOW_STACK)
             await asyncio.sleep(_STACK_SECONDS)
 
-    def _how_it_ended(self) -> str:
-        code = self.process.returncode
-        explained = {
-            runner.FAILED_TO_LOAD: "failed to load",
-            runner.RAISED: "raised an exception",
-            runner.STOPPED: "stopped",
-        }
-        if code < 0:
-            return f"was killed by signal {-code} ({signal.strsignal(-code)})"
-        return (explained.get(code) if self.is_python else None) or f"exited with code {code} before the match was over"
+    @property
+    def _runner_exit(self) -> tuple[str, str] | None:
+        return _RUNNER_EXITS.get(self.process.returncode) if self.is_python else None
+
+
+class Log:
+    """A pipe that is always drained, so that printing cannot block or fail. It keeps the start and the end."""
+
+    def __init__(self) -> None:
+        reader, self.writer = os.pipe()
+        self._kept, self._cut = bytearray(), 0
+        self._thread = threading.Thread(target=self._drain, args=(reader,), name="bot log", daemon=True)
+        self._thread.start()
+
+    def close(self) -> bytes:
+        """What was printed. Call it once its writers have been killed."""
+        os.close(self.writer)
+        self._thread.join(LAST_WORDS_SECONDS)
+        kept, half = bytes(self._kept), MAX_LOG_BYTES // 2
+        return kept[:half] + f"\n[{self._cut:,} bytes are left out]\n".encode() + kept[half:] if self._cut else kept
+
+    def _drain(self, reader: int) -> None:
+        while chunk := os.read(reader, _PIPE_BYTES):
+            self._kept += chunk
+            extra = max(len(self._kept) - MAX_LOG_BYTES, 0)
+            del self._kept[MAX_LOG_BYTES // 2 : MAX_LOG_BYTES // 2 + extra]
+            self._cut += extra
+            time.sleep(0.001)  # so that a flood costs the server little
+        os.close(reader)
 
 
 async def soon(happened: Callable[[], bool], seconds: float) -> bool:

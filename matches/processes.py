@@ -1,7 +1,9 @@
 """Bots as processes, none of which outlives its launcher."""
 
 import contextlib
+import errno
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -15,7 +17,7 @@ from fusewire.matches.entrants import Entrant
 from fusewire.protocol import FusewireError
 
 Process = subprocess.Popen[bytes]
-_STANDARD_ERROR = 2
+STANDARD_ERROR = 2
 
 
 @contextlib.contextmanager
@@ -33,7 +35,7 @@ def ended_at_once_by_ctrl_c() -> Iterator[None]:
 
 class Launcher:
     def __enter__(self) -> Self:
-        self._processes: list[Process] = []
+        self.families: dict[Process, guardian.Family] = {}
         command = [sys.executable, "-I", "-S", guardian.__file__]
         quiet = subprocess.DEVNULL
         self._guardian = subprocess.Popen(
@@ -54,29 +56,47 @@ class Launcher:
         environment |= {f"FUSEWIRE_{name.upper()}": value for name, value in settings.items()}
         # So that "python" and "fusewire" in a bot.toml are the ones that are running now.
         environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-        streams = {"stdout": _STANDARD_ERROR, **streams}
+        # Its name is not FUSEWIRE_*, so that the bots of a worker keep the worker's mark beside their own.
+        environment[mark := f"LAUNCHED_BY_FUSEWIRE_{secrets.token_hex(8)}"] = "1"
+        streams = {"stdout": STANDARD_ERROR, **streams}
         try:
             # In a session of its own it misses Ctrl-C, and can be killed with all its children.
             process = subprocess.Popen(
                 entrant.command, cwd=entrant.folder, env=environment, start_new_session=True, **streams
             )
         except OSError as error:
-            raise FusewireError(f"{entrant.name} cannot start: {entrant.command[0]!r}: {error.strerror}") from None
-        self._processes.append(process)
-        self._tell_guardian(f"+{process.pid}")
+            raise FusewireError(_why_it_cannot_start(entrant, error)) from None
+        self.families[process] = guardian.Family(process.pid, mark)
+        self._tell_guardian(f"+{process.pid} {mark}")
         return process
 
     def kill(self, process: Process) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a finished group
-            os.killpg(process.pid, signal.SIGKILL)
+        self.families.pop(process).kill()
         process.wait()
-        self._processes.remove(process)
         self._tell_guardian(f"-{process.pid}")
 
     def kill_all(self) -> None:
-        for process in list(self._processes):
+        for process in list(self.families):
             self.kill(process)
 
     def _tell_guardian(self, line: str) -> None:
         assert self._guardian.stdin
         self._guardian.stdin.write(f"{line}\n".encode())
+
+
+def how_it_ended(code: int) -> str:
+    return f"was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
+
+
+def _why_it_cannot_start(entrant: Entrant, error: OSError) -> str:
+    program, hints = entrant.command[0], entrant.hints
+    if (Path(entrant.folder or "") / program).is_file():
+        if os.sep not in program:
+            hints = [f"A program in the bot's folder needs its path: write './{program}'"]
+        elif error.errno == errno.EACCES:
+            hints = ["Make it executable with `chmod +x`"]
+        elif error.errno in (errno.ENOENT, errno.ENOEXEC):
+            hints = [
+                "It must be built for this machine, or have Unix line ends and a #! line that names a program here"
+            ]
+    return ". ".join([f"{entrant.name} cannot start: {program!r}: {error.strerror}", *hints])

@@ -15,7 +15,7 @@ from typing import Any
 
 from fusewire.agent_api.replay.files import create_file
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.workers import Attempt, Fixture, Pool, attempt
+from fusewire.matches.fixtures import Attempt, Fixture, NoResult, Pool, attempt
 from fusewire.protocol import FusewireError
 
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -45,30 +45,41 @@ def ray_pool(address: str, workers: int | None) -> Iterator[Pool]:
 class _RayPool:
     def __init__(self, workers: int | None) -> None:
         # Retries are the caller's, so that each is counted and reported.
-        self._task, self._workers = ray.remote(num_cpus=1, max_retries=0)(_attempt_on_node), workers
-        self._running: dict[Any, tuple[int, Path | None]] = {}
+        self._task, self._workers = ray.remote(max_retries=0)(_attempt_on_node), workers
+        self._running: dict[Any, tuple[int, Path | None, float]] = {}  # each match's number, record and CPUs
         self._archives: dict[Path, Any] = {}
 
-    def has_room(self) -> bool:
-        return bool(len(self._running) < (self._workers or ray.cluster_resources().get("CPU", 0)))
+    def has_room(self, fixture: Fixture) -> bool:
+        if self._workers:
+            return len(self._running) < self._workers
+        return sum(cpus for *_, cpus in self._running.values()) + self._cpus_for(fixture) <= sum(_cpus_by_node())
+
+    def _cpus_for(self, fixture: Fixture) -> float:
+        """One for each thinking process, but no more than every node has, or the match might wait for ever."""
+        return 1 if self._workers else min([fixture.thinkers, *_cpus_by_node()])
 
     def start(self, number: int, fixture: Fixture) -> None:
         folders = {entrant.folder for entrant in fixture.entrants if entrant.folder}
         self._archives |= {folder: ray.put(_archive(folder)) for folder in folders - self._archives.keys()}
-        task = self._task.remote(fixture, {folder: self._archives[folder] for folder in folders}, sys.executable)
-        self._running[task] = number, fixture.record
+        archives, cpus = {folder: self._archives[folder] for folder in folders}, self._cpus_for(fixture)
+        task = self._task.options(num_cpus=cpus).remote(fixture, archives, sys.executable)
+        self._running[task] = number, fixture.record, cpus
 
     def next_finished(self) -> tuple[int, Attempt]:
         (task,), _ = ray.wait([*self._running])
-        number, record = self._running.pop(task)
+        number, record, _ = self._running.pop(task)
         try:
             result, replay = ray.get(task)
         except ray.exceptions.RayError as error:
-            return number, f"a Ray worker failed: {_last_line(error)}"
+            return number, NoResult(f"a Ray worker failed: {_last_line(error)}")
         if record and replay:
             with create_file(record, overwrite=True) as file:
                 file.write(replay)
         return number, result
+
+
+def _cpus_by_node() -> list[float]:
+    return [cpus for node in ray.nodes() if node["Alive"] and (cpus := node["Resources"].get("CPU", 0))]
 
 
 def _archive(folder: Path) -> bytes:
@@ -86,14 +97,16 @@ def _attempt_on_node(fixture: Fixture, archives: dict[Path, Any], their_python: 
     with TemporaryDirectory(prefix="fusewire-") as scratch:
         record = fixture.record and Path(scratch, "match.fwr")
         result = attempt(replace(fixture, entrants=[*map(here, fixture.entrants)], record=record))
-        return result, record.read_bytes() if record and not isinstance(result, str) else b""
+        return result, record.read_bytes() if record and not isinstance(result, NoResult) else b""
 
 
 def _unpack(archive: Any) -> Path:
     if archive.hex() not in _unpacked:
         folder = TemporaryDirectory(prefix="fusewire-bot-")
         with tarfile.open(fileobj=io.BytesIO(ray.get(archive))) as files:
-            files.extractall(folder.name, filter="tar")  # "data" would refuse a virtual environment's links
+            # The archive is our own, and may hold a virtual environment's links. `filter=` needs Python 3.11.4.
+            files.extraction_filter = lambda member, _: member
+            files.extractall(folder.name)
         _unpacked[archive.hex()] = folder
     return Path(_unpacked[archive.hex()].name)
 

@@ -6,74 +6,31 @@ import subprocess
 import sys
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
-from pathlib import Path
-from typing import Protocol
 
-from fusewire.agent_api.replay import Replay
-from fusewire.agent_api.replay.files import create_file
-from fusewire.agent_api.replay.slim import write_slim
-from fusewire.agent_api.server import Room, RoomSettings
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.job import Played, play_match
+from fusewire.matches.fixtures import Attempt, Fixture, NoResult, Pool, attempt, compile_game
+from fusewire.matches.machine import usable_cores
 from fusewire.matches.processes import Launcher
-from fusewire.protocol import FusewireError
 
 # Not a multiprocessing pool: its workers import from the working folder, where a bot's files may shadow any module.
 _WORKER = Entrant("a worker", (sys.executable, "-P", "-m", "fusewire.matches.workers"))
 
-Attempt = Played | str  # or why there is no result
-
-
-@dataclass(frozen=True)
-class Fixture:
-    settings: RoomSettings
-    entrants: Sequence[Entrant]  # by team
-    record: Path | None = None  # a scratch file, which each attempt replaces
-    slim: bool = False  # keep no snapshots in it
-
-
-class FixtureError(FusewireError):
-    """The match at this place in the list has no result."""
-
-    def __init__(self, number: int, problem: str) -> None:
-        super().__init__(problem)
-        self.number = number
-
-
-class Pool(Protocol):
-    def has_room(self) -> bool: ...
-
-    def start(self, number: int, fixture: Fixture) -> None: ...
-
-    def next_finished(self) -> tuple[int, Attempt]: ...
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def play_all(
-    fixtures: Sequence[Fixture], workers: int | None, ray: str | None = None
-) -> Generator[tuple[int, Played], None, None]:
-    """Each match's place in the list and its result, as they finish. The first failure, or closing this, ends all."""
-    with contextlib.closing(attempt_all(fixtures, workers, ray, tries=1)) as attempts:
-        for number, result in attempts:
-            if isinstance(result, str):
-                raise FixtureError(number, result)
-            yield number, result
+TRIES = 3  # at a match, while the host keeps failing
 
 
 def attempt_all(
-    fixtures: Sequence[Fixture], workers: int | None, ray: str | None, tries: int
-) -> Generator[tuple[int, Attempt], None, None]:
-    """Every attempt, as it finishes. A match with no result is played again, `tries` times in all."""
+    fixtures: Sequence[Fixture], workers: int | None, ray: str | None = None
+) -> Generator[tuple[int, Attempt, bool], None, None]:
+    """Every attempt as it finishes: its place in the list, what came of it, and whether it is that match's last.
+
+    With no number of `workers`, each thinking process gets a core. Closing this ends all the matches.
+    """
     waiting, tried, playing = deque(range(len(fixtures))), Counter[int](), 0
     with _pool(fixtures, workers, ray) as pool:
-        finished: list[tuple[int, Attempt]] = []
+        finished: list[tuple[int, Attempt, bool]] = []
         while True:
-            while waiting and (pool.has_room() or not playing):
+            while waiting and (not playing or pool.has_room(fixtures[waiting[0]])):
                 number = waiting.popleft()
                 pool.start(number, fixtures[number])
                 playing += 1
@@ -81,30 +38,10 @@ def attempt_all(
             if not playing:
                 return
             number, result = pool.next_finished()
-            finished, playing = [(number, result)], playing - 1
             tried[number] += 1
-            if isinstance(result, str) and tried[number] < tries:
+            if again := isinstance(result, NoResult) and result.may_pass and tried[number] < TRIES:
                 waiting.appendleft(number)
-
-
-def attempt(fixture: Fixture) -> Attempt:
-    """What every worker does, wherever it is."""
-    record = fixture.record
-    try:
-        _compile(fixture.settings)  # or the bots would wait for it, and might be blamed
-        played = play_match(fixture.settings, fixture.entrants, record=record, overwrite=True)
-        if record and fixture.slim:
-            with Replay(record) as whole:
-                record.unlink()
-                with create_file(record, overwrite=False) as file:
-                    write_slim(whole, file)
-    except (FusewireError, OSError) as error:
-        return str(error)
-    return played
-
-
-def _compile(settings: RoomSettings) -> None:
-    Room(settings, 0.0, halt=lambda *_: None)
+            finished, playing = [(number, result, not again)], playing - 1
 
 
 @contextlib.contextmanager
@@ -116,36 +53,38 @@ def _pool(fixtures: Sequence[Fixture], workers: int | None, ray: str | None) -> 
             yield pool
     else:
         for settings in {each.settings.game: each.settings for each in fixtures}.values():
-            _compile(settings)  # once, for the workers to find in the cache
+            compile_game(settings)  # once, for the workers to find in the cache
         with Launcher() as launcher, contextlib.ExitStack() as pipes:
-            yield _LocalPool(launcher, pipes, workers or usable_cores())
+            yield _LocalPool(launcher, pipes, workers)
 
 
 class _LocalPool:
     """Workers are launched as bots are, so none outlives its parent."""
 
-    def __init__(self, launcher: Launcher, pipes: contextlib.ExitStack, size: int) -> None:
-        self._launcher, self._pipes, self._size = launcher, pipes, size
+    def __init__(self, launcher: Launcher, pipes: contextlib.ExitStack, workers: int | None) -> None:
+        self._launcher, self._pipes, self._workers = launcher, pipes, workers
         self._idle: list[Connection] = []
-        self._busy: dict[Connection, int] = {}
+        self._busy: dict[Connection, tuple[int, int]] = {}  # each match's number and thinking processes
 
-    def has_room(self) -> bool:
-        return len(self._busy) < self._size
+    def has_room(self, fixture: Fixture) -> bool:
+        if self._workers:
+            return len(self._busy) < self._workers
+        return sum(thinkers for _, thinkers in self._busy.values()) + fixture.thinkers <= usable_cores()
 
     def start(self, number: int, fixture: Fixture) -> None:
         pipe = self._idle.pop() if self._idle else self._start_worker()
-        self._busy[pipe] = number
+        self._busy[pipe] = number, fixture.thinkers
         with contextlib.suppress(ConnectionError):  # it shows as the end of the pipe
             pipe.send(fixture)
 
     def next_finished(self) -> tuple[int, Attempt]:
         ready = wait(self._busy)
         pipe = next(each for each in self._busy if each in ready)
-        number = self._busy.pop(pipe)
+        number, _ = self._busy.pop(pipe)
         try:
             result = pipe.recv()
         except (EOFError, ConnectionError):
-            return number, "a worker process died: if memory is short, use fewer --workers"
+            return number, NoResult("a worker process died: if memory is short, use fewer --workers")
         self._idle.append(pipe)
         return number, result
 

@@ -41,7 +41,7 @@ class Feed:
     skipped: int = 0  # since the last frame sent
     misses: int = 0  # lockstep deadlines in a row
     human: bool = False
-    allowance: float = ALLOWANCE_SECONDS  # the thinking time that it has left, in a ranked room
+    allowance: float = ALLOWANCE_SECONDS  # the thinking time that it has left, in a strict room
 
     @property
     def spectating(self) -> bool:

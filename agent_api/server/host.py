@@ -24,6 +24,7 @@ class Host:
         self._sessions: set[Session] = set()
         self._waiting: dict[Session, None] = {}  # those with a deadline to join or get ready, oldest first
         self._stopping, self._next_beat = False, 0.0
+        self.last_refusal: SessionError | None = None  # of a stream that never reached a room
 
     @property
     def rooms(self) -> list[Room]:
@@ -93,6 +94,8 @@ class Host:
         self._rooms = {name: room for name, room in self._rooms.items() if room.phase is not Phase.CLOSED}
 
     def _forget(self, session: Session) -> None:
+        if session.room is None and session.error:
+            self.last_refusal = session.error
         self._sessions.discard(session)
         self._waiting.pop(session, None)
 

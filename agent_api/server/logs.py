@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
+from fusewire.agent_api.server.faults import format_error
+
 MAX_WAITING_LINES = 10_000
 _STANDARD_ERROR = 2
 _FLUSH_SECONDS = 1.0
@@ -26,8 +28,8 @@ class _Lines(logging.Handler):
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         line = {"time": time, "level": record.levelname.lower(), "event": record.getMessage()}
         line |= getattr(record, "facts", {})
-        if record.exc_info:
-            line["traceback"] = logging.Formatter().formatException(record.exc_info)
+        if record.exc_info and record.exc_info[1]:
+            line["traceback"] = format_error(record.exc_info[1])
         dropped, self._dropped = {"lines_dropped": self._dropped} if self._dropped else {}, 0
         self.waiting.put(f"{json.dumps({**line, **dropped})}\n".encode())
 

@@ -2,22 +2,30 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from fusewire.agent_api.ranked import ALLOWANCE_SECONDS
 from fusewire.agent_api.server.feed import Feed
 from fusewire.agent_api.server.limits import CATCH_UP_SECONDS
 from fusewire.agent_api.server.match import Match
 from fusewire.protocol.session import MISSED_DEADLINES
 
-# Called with the feeds that are overdue and the time, where the room must stop rather than play on without them.
-Overdue = Callable[[list[Feed], float], None]
+# Given a seat, the seconds since the last call that its bot lost for the host's reasons, such as a wait for a core.
+Excuse = Callable[[int], float]
+
+
+@dataclass(frozen=True)
+class Referee:
+    """A strict room's part in keeping time: it stops rather than play on without a bot."""
+
+    overdue: Callable[[list[Feed], float], None]  # called with the feeds that are late, and the time
+    excuse: Excuse
 
 
 class RealTime:
-    """Waits for nobody. The deadline matters only if there is an `overdue` to tell."""
+    """Waits for nobody. The deadline matters only if there is a referee to tell."""
 
-    def __init__(self, match: Match, deadline: float, overdue: Overdue | None, now: float, beat: float) -> None:
-        self._match, self._deadline, self._overdue, self._beat = match, deadline, overdue, beat
+    def __init__(self, match: Match, deadline: float, referee: Referee | None, now: float, beat: float) -> None:
+        self._match, self._deadline, self._referee, self._beat = match, deadline, referee, beat
         self._period = 1 / match.spec.tick_rate
         self.wake_at = self._next_beat(now)
         for feed in match.feeds:
@@ -28,8 +36,8 @@ class RealTime:
         match = self._match
         if now < self.wake_at:
             return
-        if self._overdue and (silent := self._silent_bots(now)):
-            self._overdue(silent, now)
+        if self._referee and (silent := self._silent_bots(self._referee, now)):
+            self._referee.overdue(silent, now)
             return
         # One tick a call, so that catching up leaves time to read the answers.
         match.stats.tick_was_late(now - self.wake_at)
@@ -38,9 +46,11 @@ class RealTime:
         if match.game.tick % match.step == 0 or match.game.finished:
             match.show(match.feeds)
 
-    def _silent_bots(self, now: float) -> list[Feed]:
-        silent = (feed for feed in self._match.feeds if now - feed.heard_at > self._deadline)
-        return [feed for feed in silent if not (feed.spectating or feed.human)]
+    def _silent_bots(self, referee: Referee, now: float) -> list[Feed]:
+        bots = [feed for feed in self._match.feeds if not (feed.spectating or feed.human)]
+        for feed in bots:
+            feed.heard_at = min(feed.heard_at + referee.excuse(feed.viewers[0]), now)
+        return [feed for feed in bots if now - feed.heard_at > self._deadline]
 
     def _next_beat(self, now: float) -> float:
         return (math.floor(now / self._period - self._beat) + 1 + self._beat) * self._period
@@ -49,8 +59,8 @@ class RealTime:
 class Lockstep:
     """Waits for every seat that keeps up. With none to wait for, it runs no faster than real time."""
 
-    def __init__(self, match: Match, deadline: float, overdue: Overdue | None, now: float) -> None:
-        self._match, self._deadline, self._overdue = match, deadline, overdue
+    def __init__(self, match: Match, deadline: float, now: float) -> None:
+        self._match, self._deadline = match, deadline
         self.wake_at = math.inf
         self._show(now)
 
@@ -69,11 +79,7 @@ class Lockstep:
     def advance(self, now: float) -> None:
         if now < self.wake_at:
             return
-        late = self._thinking(self._awaited())
-        if late and self._overdue:
-            self._overdue(late, now)
-            return
-        for feed in late:
+        for feed in self._thinking(self._awaited()):
             feed.misses += 1
             self._match.stats.missed_deadlines += 1
         self._step(now)
@@ -97,22 +103,54 @@ class Lockstep:
         self.wake_at = self._shown_at + (self._deadline if awaited else self._match.step / self._match.spec.tick_rate)
 
 
-class Ranked(Lockstep):
-    """Each stream has its own deadline: the thinking time that it has left."""
+class Strict(Lockstep):
+    """Never plays a step without a seat. Each stream's allowance is the deadline, and whatever it is excused."""
+
+    def __init__(self, match: Match, deadline: float, referee: Referee, now: float) -> None:
+        self._referee = referee
+        super().__init__(match, deadline, now)
+
+    def advance(self, now: float) -> None:
+        if now < self.wake_at:
+            return
+        awaited = self._awaited()
+        if not awaited:
+            self._step(now)
+        elif late := [feed for feed in self._thinking(awaited) if now >= self._shown_at + self._credit(feed)]:
+            self._referee.overdue(late, now)
+        else:
+            self._set_alarm(awaited)
+
+    def _credit(self, feed: Feed) -> float:
+        """Add what it is excused to its allowance, and return that."""
+        feed.allowance += self._referee.excuse(feed.viewers[0])
+        return feed.allowance
+
+    def _renewed(self, allowance: float) -> float:
+        return self._deadline
+
+    def _show(self, now: float) -> None:
+        for feed in self._awaited():
+            feed.allowance = self._renewed(self._credit(feed))
+        super()._show(now)
+
+    def _set_alarm(self, awaited: list[Feed]) -> None:
+        if thinking := self._thinking(awaited):
+            self.wake_at = self._shown_at + min([feed.allowance for feed in thinking])
+        else:
+            super()._set_alarm(awaited)
+
+
+class Ranked(Strict):
+    """Each answer is taken from the allowance, and each step earns back its game time, up to the deadline."""
 
     def changed(self, feed: Feed | None, now: float) -> None:
         if feed and feed.answered == self._match.game.tick and not feed.spectating:
             feed.allowance -= now - self._shown_at
-            if feed.allowance < 0 and self._overdue:  # its answer overtook the alarm
-                self._overdue([feed], now)
+            if feed.allowance < 0 and self._credit(feed) < 0:  # its answer overtook the alarm
+                self._referee.overdue([feed], now)
                 return
-            feed.allowance = min(feed.allowance + self._match.step / self._match.spec.tick_rate, ALLOWANCE_SECONDS)
         super().changed(feed, now)
 
-    def advance(self, now: float) -> None:
-        late = [feed for feed in self._thinking(self._awaited()) if now >= self._shown_at + feed.allowance]
-        if late and self._overdue:
-            self._overdue(late, now)
-
-    def _set_alarm(self, awaited: list[Feed]) -> None:
-        self.wake_at = self._shown_at + min((feed.allowance for feed in self._thinking(awaited)), default=math.inf)
+    def _renewed(self, allowance: float) -> float:
+        return min(allowance + self._match.step / self._match.spec.tick_rate, self._deadline)

@@ -9,11 +9,12 @@ from enum import StrEnum, auto
 from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server import messages
 from fusewire.agent_api.server.claims import Claim, Claims, new_token
+from fusewire.agent_api.server.faults import Fault, FaultKind
 from fusewire.agent_api.server.feed import Feed, Link
 from fusewire.agent_api.server.limits import EMPTY_ROOM_SECONDS, PRACTICE_LOADING_SECONDS, RESULTS_SECONDS
 from fusewire.agent_api.server.match import Match, Watcher
 from fusewire.agent_api.server.members import Member, Members, PracticeBots
-from fusewire.agent_api.server.pacing import Lockstep, Ranked, RealTime
+from fusewire.agent_api.server.pacing import Excuse, Lockstep, Ranked, RealTime, Referee, Strict
 from fusewire.agent_api.server.settings import RoomSettings, bot_seats_by_team, match_settings
 from fusewire.agent_api.server.stats import Stats
 from fusewire.agent_api.v1 import agent_pb2 as pb
@@ -32,9 +33,8 @@ class Phase(StrEnum):
 
 # A strict room never plays a tick without a seat's command. It stops, and tells this who failed and how.
 # If it is ranked, their teams forfeit, and it stops only once at most one team is left.
-Halt = Callable[[Sequence[Claim], str], None]
-# How three of its reasons begin.
-SILENT, REFUSED, OVERDRAWN = "gave no answer for", "was refused:", "overdrew its thinking time"
+Halt = Callable[[Sequence[Claim], Fault], None]
+OVERDRAWN = "overdrew its thinking time"
 
 
 class Room:
@@ -54,8 +54,9 @@ class Room:
         watchers: Sequence[Watcher] = (),
         practice: PracticeBots | None = None,
         halt: Halt | None = None,
+        excuse: Excuse = lambda _: 0.0,
     ) -> None:
-        self.settings, self._watchers, self._halt = settings, watchers, halt
+        self.settings, self._watchers, self._halt, self._excuse = settings, watchers, halt, excuse
         self._practice = practice if settings.fill else None
         self.spec, self._match_settings = match_settings(settings)
         assert halt or not settings.ranked, "only a strict room can be ranked"
@@ -89,11 +90,11 @@ class Room:
             self._pace.changed(feed, now)
             self._settle(now)
 
-    def leave(self, member: Member, why: str, now: float, *, hold_seats: bool) -> None:
+    def leave(self, member: Member, fault: Fault, now: float, *, hold_seats: bool) -> None:
         self.members.leave(member, now, hold_seats=hold_seats and self.phase is Phase.PLAYING)
-        self._log("left", why=why, seats=member.seats)
+        self._log("left", why=fault.text, seats=member.seats)
         if member.claim and self._halt and not member.claim.human:
-            self._stop([member.claim], why, now)
+            self._stop([member.claim], fault, now)
         self._members_changed(None, now)
 
     def forfeit(self, teams: Collection[int], cause: str, now: float) -> None:
@@ -183,11 +184,14 @@ class Room:
             self.members.fill(now)
         for watcher in self._watchers:
             watcher.started(self.match)
-        terms = self.match, self.settings.deadline or math.inf, self._overdue if self._halt else None, now
+        match, deadline = self.match, self.settings.deadline or math.inf
+        referee = Referee(self._overdue, self._excuse) if self._halt else None
         if self.settings.realtime:
-            self._pace = RealTime(*terms, self.beat)
-        elif not self.match.decided_by_forfeit:
-            self._pace = Ranked(*terms) if self.settings.ranked else Lockstep(*terms)
+            self._pace = RealTime(match, deadline, referee, now, self.beat)
+        elif not referee:
+            self._pace = Lockstep(match, deadline, now)
+        elif not match.decided_by_forfeit:
+            self._pace = (Ranked if self.settings.ranked else Strict)(match, deadline, referee, now)
 
     def _finish(self, now: float) -> None:
         self._log("match finished", score=self.match.game.outcome().score)
@@ -228,13 +232,14 @@ class Room:
 
     def _overdue(self, feeds: list[Feed], now: float) -> None:
         claims = [member.claim for member in self.members if member.claim and member.feed in feeds]
-        self._stop(claims, OVERDRAWN if self.settings.ranked else f"{SILENT} {self.settings.deadline:g} s", now)
+        silent = Fault(FaultKind.SILENT, f"gave no answer for {self.settings.deadline:g} s")
+        self._stop(claims, Fault(FaultKind.OVERDRAWN, OVERDRAWN) if self.settings.ranked else silent, now)
 
-    def _stop(self, claims: Sequence[Claim], why: str, now: float) -> None:
+    def _stop(self, claims: Sequence[Claim], fault: Fault, now: float) -> None:
         assert self._halt
-        self._halt(claims, why)
+        self._halt(claims, fault)
         if self.settings.ranked:
-            self.forfeit({self.match.team_of(claim.seats[0]) for claim in claims}, why, now)
+            self.forfeit({self.match.team_of(claim.seats[0]) for claim in claims}, fault.text, now)
         else:
             self._pace = None
 

@@ -11,8 +11,9 @@ from google.protobuf.message import Message
 
 from fusewire.agent_api.server import messages
 from fusewire.agent_api.server.claims import Claim
+from fusewire.agent_api.server.faults import Fault, FaultKind
 from fusewire.agent_api.server.members import Member
-from fusewire.agent_api.server.room import REFUSED, Room
+from fusewire.agent_api.server.room import Room
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import API_VERSION, ErrorCode, SessionError
 from fusewire.protocol.session import (
@@ -63,6 +64,7 @@ class Session:
         self.send = transport.send
         self.state, self.deadline = State.CONNECTED, now + JOIN_SECONDS
         self.room: Room | None = None
+        self.error: SessionError | None = None  # why it ended early
         self._member: Member | None = None
         self._repeats, self._repeats_until = 0, now
 
@@ -80,7 +82,7 @@ class Session:
         try:
             self._handle(data, now)
         except SessionError as error:
-            self._depart(f"{REFUSED} {error}", error, now, hold_seats=True)
+            self._depart(f"was refused: {error}", error, now, hold_seats=True)
         except Exception:
             if self.room is None:
                 raise
@@ -94,23 +96,23 @@ class Session:
         if now >= self.deadline:
             missing, seconds = ("Join", JOIN_SECONDS) if self.state is State.CONNECTED else ("Ready", READY_SECONDS)
             error = SessionError(ErrorCode.TIMED_OUT, f"no {missing} came within {seconds:.0f} s")
-            self._depart(f"{REFUSED} {error}", error, now, hold_seats=False)
+            self._depart(f"was refused: {error}", error, now, hold_seats=False)
 
     def close(self, error: SessionError | None) -> None:
         """End the stream. A room calls this for members that it has already let go."""
         if self.state is not State.CLOSED:
-            self.state, self.deadline, self._member = State.CLOSED, math.inf, None
+            self.state, self.deadline, self._member, self.error = State.CLOSED, math.inf, None, error
             if error:
                 self.send(messages.goodbye(error))
             self._transport.end(error)
             self._forget(self)
 
     def _depart(self, why: str, error: SessionError | None, now: float, *, hold_seats: bool) -> None:
-        member = self._member
+        member, fault = self._member, Fault(FaultKind.REFUSED if error else FaultKind.GONE, why)
         self.close(error)
         if member and self.room:
             with contained(self.room):
-                self.room.leave(member, why, now, hold_seats=hold_seats)
+                self.room.leave(member, fault, now, hold_seats=hold_seats)
 
     def _handle(self, data: bytes, now: float) -> None:
         if len(data) > MAX_REQUEST_BYTES:

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import signal
@@ -15,7 +16,7 @@ from fusewire.matches.local import LocalMatch
 from fusewire.matches.thinking import Thinking
 from fusewire.protocol import FusewireError
 from fusewire.reference_bot import ReferenceBot
-from support import eventually, running
+from support import eventually, fusewire, running
 
 SHORT = ("--seats", 2, "--rounds", 1, "--step", 16, "--seed", 7)
 BOT = """import os, time
@@ -73,7 +74,7 @@ def test_the_tables_add_up_each_bots_matches_by_side_and_map(monkeypatch, tmp_pa
             outcome, state_hash = play_locally(ReferenceBot, Idle, leg.team, seed=seed, map=name)
             thinking = [Thinking(10, 0.02, 0.016, 1) if bot == 0 else Thinking(10, 0.01, 0.002, 0) for bot in leg.bots]
             results.append(comparing.PlayedLeg(leg, Played(outcome, seed, 1, state_hash, 1, 1, thinking), None))
-        return results
+        yield from results
 
     def rounds_won(label, part):
         return f"{label} {sum(each.played.outcome.score[each.leg.team] for each in part)} of {len(part)} "
@@ -160,3 +161,37 @@ def test_a_bad_argument_is_refused(tmp_path, arguments, cause):
     (tmp_path / "taken").touch()
     with pytest.raises(FusewireError, match=cause):
         invoke("compare", "idle", *arguments)
+
+
+def test_a_run_that_fails_reports_the_matches_that_finished(tmp_path):
+    count = "seen.tick or print(end='.', file=open('count', 'a'), flush=True); assert os.path.getsize('count') < 4"
+    (tmp_path / "tires.py").write_text(BOT.format(count))
+    done = fusewire("compare", "tires.py", "idle", *SHORT, "--workers", 1, "--json")
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["pairs"], found["overall"]["rounds"], len(found["matches"])) == (1, 1, 2, 3)
+    assert "To play it again: fusewire play idle tires.py --seed 8" in done.stderr
+
+
+@pytest.mark.parametrize("then", ["0", "os._exit(1)"])
+def test_a_suspend_blames_no_bot_and_a_match_that_it_breaks_is_played_again(tmp_path, then):
+    # The bot's parent is its match's worker, which this test started.
+    suspend = f"os.remove('once'), os.kill(os.getppid(), {signal.SIGSTOP}), time.sleep(3.5)"
+    resume = f"os.kill(os.getppid(), {signal.SIGCONT}), time.sleep(0.2), {then}"
+    (tmp_path / "once").touch()
+    (tmp_path / "bot.py").write_text(BOT.format(f"os.path.exists('once') and [{suspend}, {resume}]"))
+    found = json.loads(
+        invoke("compare", "bot.py", "idle", *SHORT, "--pairs", 1, "--deadline", 2, "--workers", 1, "--json")
+    )
+    assert len(found["matches"]) == 2
+    assert found["bots"][0]["thinking"]["longest_ms"] < 3000
+
+
+def test_a_loss_that_cannot_be_kept_whole_leaves_no_file(tmp_path, monkeypatch):
+    def fill_the_disk(source, file):
+        file.write(source.read(10))
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(comparing.shutil, "copyfileobj", fill_the_disk)
+    with pytest.raises(FusewireError, match="cannot keep replays in 'losses'"):
+        invoke("compare", "idle", "idle", *SHORT, "--pairs", 1, "--keep-losses", "losses")
+    assert list((tmp_path / "losses").iterdir()) == []

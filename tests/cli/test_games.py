@@ -184,3 +184,14 @@ def test_a_person_plays_the_new_game_by_keys(tmp_path):
         page.keyboard.down("ArrowRight")
         page.wait_for_function(f"() => ({ORANGE_EAST})() > 0.1", polling=300)
     assert faults == []
+
+
+@pytest.mark.parametrize("command", [("play",), ("compare", "idle")])
+@pytest.mark.parametrize("method", ["start", "step"])
+def test_an_error_in_a_games_code_shows_only_its_authors_frames(tmp_path, command, method):
+    write_game(tmp_path / "tag")
+    code = tmp_path / "tag/fusewire_tag/simulation.py"
+    code.write_text(re.sub(rf"(def {method}\(.*\n)", r"\1        1 / 0\n", code.read_text()))
+    done = fusewire(*command, "--game", "tag", env=environment_with(tmp_path, "tag", "fusewire_tag", tmp_path / "tag"))
+    assert re.findall(r'File "(.*)", line \d+, in (\w+)', done.stderr) == [(str(code), method)]
+    assert (done.returncode, "the game's code raised" in done.stderr) == (1, True)

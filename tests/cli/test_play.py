@@ -192,3 +192,76 @@ def test_a_bot_has_time_to_save_what_it_learnt(tmp_path):
     )
     play_json(tmp_path / "saver.py", "idle", "--seats", 2, "--rounds", 1, "--step", 16)
     assert (tmp_path / "learnt").read_text() == "[0, 1]"
+
+
+@pytest.mark.parametrize("stop", [None, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "start",
+    [
+        "subprocess.Popen(['sleep', '99'], start_new_session=True, env={}).pid",
+        "subprocess.check_output(['sh', '-c', 'sleep 99 >&- & echo $!'], start_new_session=True, text=True).strip()",
+    ],
+)
+def test_a_child_that_detaches_does_not_outlive_the_run(tmp_path, start, stop):
+    top = f"pid = {start}\nopen(f'{tmp_path}/{{pid}}.pid', 'w')"
+    bot = write_bot(tmp_path, "time.sleep(99)" if stop else "pass", top=top)
+    with running("play", bot, "idle", *SHORT) as play:
+        pid = eventually(lambda: next(tmp_path.glob("*.pid"), None), 90).stem
+        if stop:
+            play.send_signal(stop)
+        assert play.wait() == -(stop or 0)
+    eventually(lambda: not alive(pid))
+
+
+def test_a_bot_has_time_to_save_after_the_match_and_its_exception_is_shown(tmp_path):
+    saves = f"time.sleep(3); open('{tmp_path}/model', 'w'); 1 / 0"
+    bot = write_bot(tmp_path, "pass")
+    bot.write_text(bot.read_text() + f"    def on_match_end(self, result): {saves}\n")
+    done = fusewire("play", bot, "idle", *SHORT, "--json")
+    assert (json.loads(done.stdout)["score"], (tmp_path / "model").exists()) == ([0, 1], True)
+    assert "ZeroDivisionError" in done.stderr
+    assert "warning: after the match, mine.py (team 0) raised an exception" in done.stderr
+
+
+ORDINARY = """import multiprocessing, pickle, memory, random
+def search(kept): return memory.Memory(kept.wins + random.WORD + memory.random.WORD)
+class Mine(Idle):
+    def on_start(self):
+        super().on_start()
+        assert pickle.loads(b"cmemory\\nMemory\\n(I4\\ntR.") == memory.Memory(4)
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            assert pool.apply(search, [memory.Memory(4)]) == memory.Memory(6)
+"""
+
+
+@pytest.mark.parametrize("name", ["bot.py", "json.py"])
+def test_a_bot_unpickles_its_neighbours_classes_and_spawns_a_pool_even_beside_a_librarys_name(tmp_path, name):
+    (tmp_path / "random.py").write_text("WORD = 1")
+    (tmp_path / "memory.py").write_text("import dataclasses, random\n@dataclasses.dataclass\nclass Memory: wins: int")
+    (tmp_path / name).write_text(f"from fusewire.agent_api import Idle\n{ORDINARY}")
+    assert play_json(tmp_path / name, "idle", *SHORT, cwd=tmp_path)["score"] == [0, 1]
+
+
+JOINS = "from fusewire.agent_api import *; import time; client = Client(Seating({})).__enter__(); time.sleep(99)"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (["python", "-c", JOINS.format("")], "joined, but sent no Ready in 10 s"),
+        (
+            ["python", "-c", JOINS.format("token='wrong'")],
+            "or for another room (BAD_TOKEN), so join with FUSEWIRE_TOKEN",
+        ),
+        ("run.sh", "write './run.sh'"),
+        ("./run.sh", "chmod +x"),
+        ("cd src && ./run.sh", "No shell runs the command"),
+        ("true && ./run.sh", "so '&&' is only a word"),
+    ],
+)
+def test_a_command_that_never_plays_is_told_why(tmp_path, command, cause):
+    (tmp_path / "run.sh").touch()
+    (tmp_path / "bot.toml").write_text(f'name = "new"\ncommand = {json.dumps(command)}\n')
+    message = fusewire("play", tmp_path, "idle", *SHORT, "--deadline", 3).stderr.splitlines()[-1]
+    assert cause in message
+    assert "--deadline" not in message

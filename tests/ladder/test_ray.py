@@ -1,6 +1,7 @@
 """A real Ray cluster of two nodes, on loopback."""
 
 import subprocess
+import tarfile
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -54,3 +55,13 @@ def test_a_run_survives_the_loss_of_a_node(ladder, tmp_path, cluster, monkeypatc
     assert (output.count(" accepted: "), "forfeits" in output) == (4, False)
     assert standing(ladder)[:2] == [("ant 1", 100, 4), ("bee 1", 0, 4)]
     assert len([*ladder.root.glob("replays/*")]) == 4
+
+
+def test_a_folder_travels_with_its_links_on_a_python_whose_tarfile_has_no_filter(tmp_path, monkeypatch):
+    from fusewire.matches import ray_workers
+
+    extract = tarfile.TarFile.extractall
+    monkeypatch.setattr(tarfile.TarFile, "extractall", lambda files, path: extract(files, path))  # as in 3.11.2
+    monkeypatch.setattr(ray_workers.ray, "get", lambda archive: archive)
+    (tmp_path / "python").symlink_to("/usr/bin/python3")
+    assert str((ray_workers._unpack(ray_workers._archive(tmp_path)) / "python").readlink()) == "/usr/bin/python3"

@@ -1,6 +1,7 @@
 """Real bots in real processes."""
 
 import itertools
+import subprocess
 
 import pytest
 from msgspec.structs import replace
@@ -42,6 +43,7 @@ def test_a_job_that_the_host_always_fails_stays_unreturned_and_blames_no_bot(lad
         install(ladder.root, tmp_path / name)
     news = list(run(ladder.root, LocalDesk(ladder), Wish(1), workers=1))[1:]
     assert [(each.job.id, each.is_last) for each in news] == [(job, n == 2) for job in ("1a", "1b") for n in range(3)]
+    assert "runs a copy of the bot's folder" in news[0].cause
     assert [job.id for job in ladder.look().jobs.unreturned] == ["1a", "1b"]
 
 
@@ -110,3 +112,13 @@ def test_jobs_and_results_travel_over_tls_for_registered_clients_only(ladder, tm
 def test_it_will_not_listen_off_loopback_without_tls(ladder):
     with pytest.raises(FusewireError, match="needs TLS"), serving(ladder, "ladder.invalid", 0, None):
         pass
+
+
+def test_bots_print_to_logs_of_their_own_even_if_nobody_reads_standard_error(ladder):
+    install_bots(ladder, ant="print('thinking'); return Command()", bee=DIVE)
+    with running("ladder", "run", "--pairs", 1, "--root", ladder.root, stderr=subprocess.PIPE) as played:
+        played.stderr.close()
+        output = played.stdout.read()
+    assert (output.count(" accepted: "), "forfeits" in output) == (2, False)
+    logs = sorted(ladder.root.glob(".fusewire/logs/*"))
+    assert [(log.name[:2], log.read_text()[:9]) for log in logs] == [("1a", "thinking\n"), ("1b", "thinking\n")]

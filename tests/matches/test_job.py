@@ -12,7 +12,7 @@ from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.server import RoomSettings, Watcher
 from fusewire.matches.entrants import find_entrant
 from fusewire.matches.job import play_match
-from fusewire.matches.thinking import Stall
+from fusewire.matches.machine import Stall
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import find_game
 from hosted import YARD

@@ -1,0 +1,69 @@
+"""One match as a piece of work, which a worker on any machine can attempt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from fusewire.agent_api.replay import Replay
+from fusewire.agent_api.replay.files import create_file
+from fusewire.agent_api.replay.slim import write_slim
+from fusewire.agent_api.server import Room, RoomSettings
+from fusewire.agent_api.server.faults import format_error, game_frames
+from fusewire.agent_api.server.settings import match_settings
+from fusewire.matches.entrants import Entrant
+from fusewire.matches.job import BotFailedError, Played, play_match
+from fusewire.protocol import FusewireError
+
+
+@dataclass(frozen=True)
+class Fixture:
+    settings: RoomSettings
+    entrants: Sequence[Entrant]  # by team
+    record: Path | None = None  # a scratch file, which each attempt replaces
+    slim: bool = False  # keep no snapshots in it
+
+    @property
+    def thinkers(self) -> int:
+        """The processes that think at the same time, and so the cores that the match needs."""
+        spec, match = match_settings(self.settings)
+        teams = zip(self.entrants, spec.seats_by_team(match.seats), strict=True)
+        return sum(len(seats) if entrant.process_per_seat else 1 for entrant, seats in teams)
+
+
+@dataclass(frozen=True)
+class NoResult:
+    cause: str
+    may_pass: bool = True  # the host failed, and not a bot or the game, so another attempt may succeed
+
+
+Attempt = Played | NoResult
+
+
+class Pool(Protocol):
+    def has_room(self, fixture: Fixture) -> bool: ...
+
+    def start(self, number: int, fixture: Fixture) -> None: ...
+
+    def next_finished(self) -> tuple[int, Attempt]: ...
+
+
+def attempt(fixture: Fixture) -> Attempt:
+    record = fixture.record
+    try:
+        compile_game(fixture.settings)  # or the bots would wait for it, and might be blamed
+        played = play_match(fixture.settings, fixture.entrants, record=record, overwrite=True)
+        if record and fixture.slim:
+            with Replay(record) as whole, create_file(record, overwrite=True) as file:
+                write_slim(whole, file)
+    except Exception as error:
+        if game_frames(error):
+            return NoResult(f"the game's code raised an exception:\n{format_error(error)}\n", may_pass=False)
+        if not isinstance(error, FusewireError | OSError):
+            raise
+        return NoResult(str(error), may_pass=not isinstance(error, BotFailedError))
+    return played
+
+
+def compile_game(settings: RoomSettings) -> None:
+    Room(settings, 0.0, halt=lambda *_: None)

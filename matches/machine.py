@@ -1,0 +1,84 @@
+"""What the host gives to bots and withholds from them: its cores, the waits for one, and its stalls."""
+
+import math
+import os
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from fusewire.matches.guardian import PROC, read, stat_fields, threads_of
+
+_CGROUPS = Path("/sys/fs/cgroup")
+_PROCESSOR_TIMES = slice(11, 15)  # among `stat_fields`: its own and its ended children's, in user and kernel mode
+_HAS_SCHEDSTAT = bool(read(PROC / "self/schedstat"))
+
+
+def usable_cores() -> int:
+    """Those that this process may run on, within any quota such as a container's."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    own = Path(read(PROC / "self/cgroup").decode().rpartition("0::/")[2].strip())
+    quotas = [read(_CGROUPS / group / "cpu.max").split() for group in (own, *own.parents)]
+    quotas.append([read(_CGROUPS / f"cpu/cpu.cfs_{name}_us").strip() for name in ("quota", "period")])  # version 1
+    return max(min([cores, *(int(each[0]) // int(each[1]) for each in quotas if each and each[0].isdigit())]), 1)
+
+
+class Stall:
+    """Adds up the time for which this process stood still, as on a suspended machine."""
+
+    SECONDS = 3.0  # a stall this long may break a connection, or pass a time limit of a bot's own
+    AFTERMATH_SECONDS = 5.0
+    _GAP_SECONDS = 0.1  # longer than any between the looks of a process that is running
+
+    def __init__(self) -> None:
+        self._looked_at, self._total, self._long_ended = time.monotonic(), 0.0, -math.inf
+
+    def total(self) -> float:
+        """The seconds so far. A stall is a gap between two calls, so call it often."""
+        now = time.monotonic()
+        gap, self._looked_at = now - self._looked_at, now
+        if gap > self._GAP_SECONDS:
+            self._total += gap
+        if gap > self.SECONDS:
+            self._long_ended = now
+        return self._total
+
+    def may_explain_a_failure(self) -> bool:
+        self.total()
+        return time.monotonic() - self._long_ended < self.AFTERMATH_SECONDS
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The seconds that some processes' threads spent on a core, and waiting for one."""
+
+    ran: float
+    waited: float
+
+
+class UsageMeter:
+    def __init__(self) -> None:
+        self._threads: dict[str, tuple[int, int]] = {}
+        self._ticks = 0
+
+    def take(self, pids: Iterable[int]) -> Usage:
+        """The usage since the last call."""
+        earlier, self._threads, ticks, ran, waited = self._threads, {}, 0, 0.0, 0.0
+        for pid in pids:
+            ticks += sum(map(int, stat_fields(pid)[_PROCESSOR_TIMES]))
+            for thread in threads_of(pid):
+                if figures := read(thread / "schedstat").split():
+                    now = self._threads[thread.name] = int(figures[0]), int(figures[1])
+                    before = earlier.get(thread.name, (0, 0))
+                    ran, waited = ran + max(now[0] - before[0], 0) / 1e9, waited + max(now[1] - before[1], 0) / 1e9
+        # Threads and children that came and went unseen are taken to have waited in the same proportion.
+        in_all, self._ticks = max((ticks - self._ticks) / os.sysconf("SC_CLK_TCK"), ran), ticks
+        return Usage(in_all, waited * in_all / ran if ran else waited)
+
+
+def withheld(seconds: float, bot: Usage, server: Usage) -> float:
+    """The part of these seconds in which a bot waited for a core or for the server, and did not run."""
+    if not _HAS_SCHEDSTAT:  # macOS, where the load stands in for each thread's waits
+        return seconds * (1 - 1 / max(os.getloadavg()[0] / usable_cores(), 1))
+    # Without the upper limit, a bot with many threads would earn time from their waiting for each other.
+    return max(min(bot.waited + server.waited + server.ran, seconds - bot.ran), 0.0)
