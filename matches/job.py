@@ -34,7 +34,7 @@ from fusewire.protocol import ErrorCode, FusewireError, Outcome, SessionError, S
 LOADING_DEADLINES = 3  # a bot gets this many deadlines to load, join and get ready
 MIN_LOADING_SECONDS = 10.0
 SAVING_SECONDS = 60.0  # for bots to save what they learnt, and exit
-_METER_SECONDS = 0.25
+_METER_SECONDS = 0.125  # between measurements, for each process, since each takes about a millisecond
 _SERVER_LOG = logging.getLogger("fusewire.server")
 
 Visit = Callable[[Seating], AbstractAsyncContextManager[object]]
@@ -247,7 +247,7 @@ class _Job(Watcher):
 
     async def _poll(self) -> None:
         await asyncio.sleep(POLL_SECONDS)
-        if time.monotonic() - self._stall.total() - self._metered_at >= _METER_SECONDS:
+        if time.monotonic() - self._stall.total() - self._metered_at >= _METER_SECONDS * len(self._players):
             self._measure()
 
     async def _see_through(self, room: Room) -> Played:

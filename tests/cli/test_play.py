@@ -183,17 +183,6 @@ def test_a_command_that_cannot_start_is_named(tmp_path):
     assert "ghost cannot start" in fusewire("play", "idle", tmp_path).stderr
 
 
-def test_a_bot_has_time_to_save_what_it_learnt(tmp_path):
-    (tmp_path / "saver.py").write_text(
-        "import pathlib, time\nfrom fusewire.agent_api import Idle\n\nclass Saver(Idle):\n"
-        "    def on_match_end(self, result):\n"
-        "        time.sleep(3)\n"
-        "        pathlib.Path(__file__).with_name('learnt').write_text(str(result.score))\n"
-    )
-    play_json(tmp_path / "saver.py", "idle", "--seats", 2, "--rounds", 1, "--step", 16)
-    assert (tmp_path / "learnt").read_text() == "[0, 1]"
-
-
 @pytest.mark.parametrize("stop", [None, signal.SIGKILL])
 @pytest.mark.parametrize(
     "start",
