@@ -17,7 +17,10 @@ from fusewire.cli.tables import print_table
 
 def show(
     game: GameTypes = None,
-    month: Annotated[str | None, Option(metavar="YYYY-MM", help="The board as that month ended.")] = None,
+    month: Annotated[
+        str | None,
+        Option(metavar="YYYY-MM[-DD]", help="The board as that month ended, or as its rules changed that day."),
+    ] = None,
     as_json: options.AsJson = False,
     root: Root = HERE,
 ) -> None:
@@ -63,10 +66,15 @@ def jobs(as_json: options.AsJson = False, root: Root = HERE) -> None:
 
 
 def rebuild(
-    cold: Annotated[bool, Option("--cold", help="Read every fact, and not the cache.")] = False, root: Root = HERE
+    cold: Annotated[bool, Option("--cold", help="Read every fact, and not the cache.")] = False,
+    workflows: Annotated[bool, Option("--workflows", help="Replace the Pages workflows with this release's.")] = False,
+    root: Root = HERE,
 ) -> None:
     """Make the site again from the facts and settings, and commit it if it changed."""
-    say("Committed the changes." if ladder_at(root).rebuild(cached=not cold) else "Nothing to commit.")
+    from fusewire.ladder.creating import put_workflows
+
+    written = ladder_at(root).write(put_workflows if workflows else lambda _: None, cached=not cold)
+    say("Committed the changes." if written.changed else "Nothing to commit.")
 
 
 def audit(
@@ -79,22 +87,28 @@ def audit(
     from fusewire.ladder import auditing
     from fusewire.protocol import FusewireError
 
-    held, bygone = Counter[bool](), Counter[str]()
+    confirmed, failed, blocked, waived = 0, 0, 0, Counter[str | None]()
     with options.saying_when_compiling():
-        for finding in auditing.audit(ladder_at(root), job or [], sample, replays):
-            if finding.needs:
-                bygone[finding.needs] += 1
-                continue
-            held[not finding.problem] += 1
-            if finding.problem:
-                say(f"{finding.subject} fails: {finding.problem}")
-    say(f"Results confirmed by their replays: {held[True]:,}")
-    for needs, count in bygone.items():
-        say(f"Not checked, since they no longer count and need a release with {needs}: {count:,}")
-    if held[False]:
-        raise FusewireError(f"checks that failed: {held[False]:,}")
+        for subject, problem, gap in auditing.audit(ladder_at(root), job or [], sample, replays):
+            if gap is auditing.Gap.WAIVED:
+                waived[problem] += 1
+            elif gap:
+                blocked += 1
+                say(f"{subject} could not be checked: {problem}")
+            elif problem:
+                failed += 1
+                say(f"{subject} fails: {problem}")
+            else:
+                confirmed += 1
+    say(f"Results confirmed by their replays: {confirmed:,}")
+    for why, count in waived.items():
+        say(f"Not checked, since {why}: {count:,}")
+    if failed:
+        raise FusewireError(f"checks that failed: {failed:,}")
+    if blocked:
+        raise FusewireError(f"the audit is incomplete. No check failed, but {blocked:,} could not be made")
     if not job:
-        say("No fact or past month was ever changed, and the published rankings are what the facts give.")
+        say("No fact or saved board was ever changed, and the published rankings are what the facts give.")
 
 
 def replay(

@@ -13,19 +13,33 @@ from fusewire.agent_api.replay.slim import check_size, is_slim
 from fusewire.agent_api.replay.verify import verify
 from fusewire.ladder.records import Rules, sha256
 from fusewire.protocol import FusewireError, GameSpec
-from fusewire.protocol.game import find_game
+from fusewire.protocol.game import find_game, installed_games
 
 _MAX_REASON = 300
 
 
 def game_for(rules: Rules) -> GameSpec:
+    """For a new match, which always has the game's newest behaviour."""
     spec = find_game(rules.game)
-    if spec.behaviour_version != rules.behaviour_version:
+    asked, newest = rules.behaviour_version, spec.behaviour_version
+    if asked != newest:
+        move = (
+            f"the ladder's operator sets behaviour_version = {newest} in ladder.toml, "
+            "which saves the old board and starts a new ranking"
+        )
         raise FusewireError(
-            f"this needs {spec.key}'s behaviour version {rules.behaviour_version}, and this release has "
-            f"{spec.behaviour_version}: use a release that has it or, to move a ladder on, edit its ladder.toml"
+            f"this needs {spec.key}'s behaviour version {asked}, and this release plays {newest}. "
+            f"To go on, {move if asked < newest else 'upgrade Fusewire'}"
         )
     return spec
+
+
+def missing_rules(rules: Rules) -> str | None:
+    """What this release lacks to play a stored match again, if anything."""
+    spec = installed_games().get(rules.game)
+    if spec and spec.can_simulate(rules.behaviour_version):
+        return None
+    return f"{rules.game}'s behaviour version {rules.behaviour_version}"
 
 
 def forfeited(closing: Closing) -> list[bool]:
@@ -61,8 +75,14 @@ def opened(data: bytes) -> Iterator[Replay]:
 def confirm(
     data: bytes, rules: Rules, seed_sha256: str, map_sha256: str | None, scores: list[int]
 ) -> tuple[str, list[bool]]:
-    """Raises unless this is a ranked match with these settings and scores. Returns its seed, and who forfeited."""
-    spec = game_for(rules)
+    """Raises unless this is a ranked match with these settings and scores. Returns its seed, and who forfeited.
+
+    The scores come from playing the commands, and never from a state hash, which a client can compute for itself.
+    So a replay gains nothing by being in format 1, whose hashes are not checked.
+    """
+    if needs := missing_rules(rules):
+        raise FusewireError(f"it needs a release with {needs}")
+    spec = find_game(rules.game)
     with opened(data) as replay:
         _check_settings(replay.opening, spec, rules, seed_sha256, map_sha256)
         if not is_slim(replay):

@@ -13,7 +13,7 @@ from fusewire.ladder.store import LOCK
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.game import DEFAULT_GAME, installed_games
 
-WORKFLOW = ".github/workflows/pages.yml"
+WORKFLOWS = ".github/workflows"
 _TEMPLATES = Path(__file__).parent / "template"
 
 
@@ -30,12 +30,12 @@ def create(ladder: Ladder, title: str) -> None:
         state.files |= {
             Settings.PATH: settings,
             "README.md": _filled("README.md.txt"),
-            WORKFLOW: (_TEMPLATES / "pages.yml").read_bytes(),
             ".gitignore": f"/{REPLAYS}\n".encode(),
             ".gitattributes": b"# Files are named for their bytes, so line endings must stay as they are.\n* -text\n",
         }
         for document in (Catalog(bots=[]), Clients(), Moderation(), Jobs()):
             state.put(document)
+        put_workflows(state)
         state.message = "Start the ladder"
 
     ladder.root.mkdir(parents=True, exist_ok=True)
@@ -45,6 +45,12 @@ def create(ladder: Ladder, title: str) -> None:
         ladder.git.run("init", "--quiet", "--initial-branch=main")
     (private_folder(ladder.root) / LOCK).touch()
     ladder.write(fill)
+
+
+def put_workflows(state: State) -> None:
+    """Only when asked, since the operator may have edited them, and GitHub wants a wider token to push them."""
+    state.files |= {f"{WORKFLOWS}/{path.name}": path.read_bytes() for path in _TEMPLATES.glob("*.yml")}
+    state.message = "Update the Pages workflows"
 
 
 def _game_type(spec: GameSpec) -> str:

@@ -1,16 +1,20 @@
 """Files that are whole or absent after a crash, and locks that die with their holder."""
 
+import contextlib
 import fcntl
 import os
 import secrets
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from fusewire.protocol import FusewireError
 
 PRIVATE = ".fusewire"
+_SCRATCH = "installing-"
 
 
 def private_folder(root: Path) -> Path:
@@ -23,11 +27,13 @@ def private_folder(root: Path) -> Path:
 
 
 @contextmanager
-def writing_safely(path: Path, mode: int = 0o644) -> Iterator[BinaryIO]:
+def writing_safely(path: Path, mode: int = 0o644, *, alone: bool = False) -> Iterator[BinaryIO]:
+    """A writer that is `alone` in its folder, under a lock, reuses one draft, so killed ones do not pile up."""
     if not path.parent.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
         flush(path.parent.parent)
-    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+    draft = path.with_name(".draft" if alone else f".{secrets.token_hex(8)}.draft")
+    draft.unlink(missing_ok=True)
     try:
         with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             yield file
@@ -38,17 +44,47 @@ def writing_safely(path: Path, mode: int = 0o644) -> Iterator[BinaryIO]:
     flush(path.parent)
 
 
-def write_safely(path: Path, data: bytes, mode: int = 0o644) -> None:
-    with writing_safely(path, mode) as file:
+def write_safely(path: Path, data: bytes, mode: int = 0o644, *, alone: bool = False) -> None:
+    with writing_safely(path, mode, alone=alone) as file:
         file.write(data)
 
 
-def flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def flush(*paths: Path) -> None:
+    """Make these files or folders, which share a disk, survive a power cut."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+            # On macOS, fsync stops at the drive's cache. This empties all of it, so once is enough.
+            if path == paths[-1] and hasattr(fcntl, "F_FULLFSYNC"):
+                with contextlib.suppress(OSError):  # not every file system has it
+                    fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        finally:
+            os.close(descriptor)
+
+
+def flush_under(root: Path, files: Iterable[Path]) -> None:
+    """These files, given from `root`, and every folder on the way to them."""
+    flush(*{root / each for file in files for each in (file, *file.parents)})
+
+
+@contextmanager
+def scratch_folder(root: Path) -> Iterator[Path]:
+    """An empty private folder, which goes when the block ends or, if this process is killed, at the next `sweep`."""
+    private = private_folder(root)
+    sweep(root)
+    with (private / "scratch").open("ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        with TemporaryDirectory(dir=private, prefix=_SCRATCH) as folder:
+            yield Path(folder)
+
+
+def sweep(root: Path) -> None:
+    """Remove the scratch folders of killed processes, unless a living one has any."""
+    with (root / PRIVATE / "scratch").open("ab") as lock, contextlib.suppress(BlockingIOError):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        for folder in (root / PRIVATE).glob(f"{_SCRATCH}*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def read_if_there(path: Path) -> bytes | None:

@@ -1,14 +1,19 @@
 """Reading what a ladder publishes or syncs from: a file, or an HTTPS address."""
 
+import importlib.metadata
 import re
 import urllib.request
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path
 from typing import Any
 
 from fusewire.protocol import FusewireError
 
 _TIMEOUT_SECONDS = 30
+
+
+class FetchError(FusewireError):
+    """It could not be had whole, which says nothing about what it holds."""
 
 
 def is_url(source: str) -> bool:
@@ -20,20 +25,27 @@ def fetch(source: str, limit: int) -> bytes:
     try:
         with _open_url(source) if is_url(source) else Path(source).open("rb") as file:
             data: bytes = file.read(limit + 1)
+            # A response that ends early is returned in silence, with the bytes still due as its length.
+            if len(data) <= limit and (due := getattr(file, "length", 0)):
+                raise IncompleteRead(data, due)
+    except IncompleteRead:
+        raise FetchError(f"cannot read {source!r}: the download was cut off, so try again") from None
     except (OSError, HTTPException, ValueError) as error:
         cause = getattr(error, "strerror", None) or getattr(error, "reason", error)
-        raise FusewireError(f"cannot read {source!r}: {cause}") from None
+        raise FetchError(f"cannot read {source!r}: {cause}") from None
     return data
 
 
 def _open_url(url: str) -> Any:
     _check_secure(url)
-    return urllib.request.build_opener(_SecureRedirects).open(url, timeout=_TIMEOUT_SECONDS)
+    # Some static hosts refuse urllib's own name.
+    request = urllib.request.Request(url, headers={"User-Agent": f"fusewire/{importlib.metadata.version('fusewire')}"})
+    return urllib.request.build_opener(_SecureRedirects).open(request, timeout=_TIMEOUT_SECONDS)
 
 
 def _check_secure(url: str) -> None:
     if not url.lower().startswith("https://"):
-        raise FusewireError(f"{url!r} is not HTTPS, so anyone on the way could change it: use an https:// address")
+        raise FetchError(f"{url!r} is not HTTPS, so anyone on the way could change it: use an https:// address")
 
 
 class _SecureRedirects(urllib.request.HTTPRedirectHandler):

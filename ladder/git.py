@@ -1,13 +1,20 @@
-"""The few Git commands that a ladder needs. None of them walks the working tree, which may hold a million facts."""
+"""The few Git commands that a ladder needs. None of them walks the working tree, which may hold a million facts.
 
+Whatever is parsed comes from plumbing commands, whose output the user's configuration does not change.
+"""
+
+import contextlib
 import hashlib
 import io
 import os
+import signal
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from subprocess import PIPE
+from typing import Any, NamedTuple
 
 from fusewire.ladder.disk import PRIVATE
 from fusewire.protocol import FusewireError
@@ -16,14 +23,37 @@ from fusewire.protocol import FusewireError
 _SCRATCH, _NO_INDEX = f"{PRIVATE}/index", f"{PRIVATE}/no-index"
 _DRAFT = "refs/fusewire/draft"
 _COMMITTER = "Fusewire ladder <ladder@fusewire.invalid>"
-_SETTINGS = ("core.fsync=committed,reference,index", "core.filesRefLockTimeout=5000")
-_EXTRA_SETTINGS = {"fast-import": ["pack.compression=1"]}  # its pack is unpacked again at once
-# Inside a hook, these would point Git at another repository.
-_INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX"}
+STALL_SECONDS = 30  # of silence from a remote. A transfer that makes progress may take any time.
+_SETTINGS = (
+    "core.fsync=committed,reference,index",
+    "core.fsyncMethod=fsync",  # the default on macOS leaves data in the drive's cache
+    "core.filesRefLockTimeout=5000",
+    "core.fsmonitor=false",
+    "core.autocrlf=false",  # files are named for their bytes, so nothing may convert them
+    f"core.attributesFile={os.devnull}",
+    "core.useReplaceRefs=false",  # `git replace` can hide a commit
+)
+_EXTRA_SETTINGS = {
+    "fast-import": ["pack.compression=1"],  # its pack is unpacked again at once
+    "fetch": ["fetch.unpackLimit=1"],  # only a pack that is kept whole reports its progress
+    "push": ["push.followTags=false"],
+}
+# These would point Git at another repository or history, as inside a hook, or change what a path means.
+_INHERITED = {
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX"),
+    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE", "GIT_SHALLOW_FILE"),
+    *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
+}
 
 
 class GitError(FusewireError):
-    pass
+    def __init__(self, problem: str, status: int | None = None) -> None:
+        super().__init__(problem)
+        self.status = status
+
+
+class StalledError(GitError):
+    """The remote went silent."""
 
 
 class Difference(NamedTuple):
@@ -31,44 +61,63 @@ class Difference(NamedTuple):
     mode: str
     before: str | None  # a blob's id
     after: str | None
+    commit: str = ""  # that made it, if it comes from a history
 
 
 class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def run(
-        self, *arguments: str, given: bytes = b"", may_fail: bool = False, lock: int | None = None, index: str = ""
-    ) -> bytes:
+    def run(self, *arguments: str, given: bytes = b"", lock: int | None = None, index: str = "") -> bytes:
         """`lock` lasts as long as the command, even if this process is killed. `index` replaces the real one."""
-        settings = [*_SETTINGS, *_EXTRA_SETTINGS.get(arguments[0], ())]
-        command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
-        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-        environment |= {"GIT_INDEX_FILE": str(self.root / index)} if index else {}
-        holding = [] if lock is None else [lock]
+        with self._start(arguments, index, pass_fds=[] if lock is None else [lock]) as process:
+            return _output(arguments[0], process, *process.communicate(given))
+
+    def run_remote(self, *arguments: str) -> str:
+        """A command that calls a remote. It is ended, with its helpers, if it reports nothing for too long."""
+        detached = not os.isatty(0)  # at a terminal, it may have to ask for a password
+        with self._start(arguments, start_new_session=detached) as process:
+            try:
+                return os.fsdecode(_output(arguments[0], process, *_wait_while_heard(process)))
+            finally:
+                if process.returncode is None:
+                    with contextlib.suppress(ProcessLookupError):
+                        (os.killpg if detached else os.kill)(process.pid, signal.SIGTERM)
+
+    def text(self, *arguments: str) -> str:
+        return os.fsdecode(self.run(*arguments)).strip()
+
+    def find(self, *arguments: str) -> str | None:
+        """For a command that exits with 1 to say "there is none". Any other failure is an error."""
         try:
-            done = subprocess.run(
-                command, input=given, capture_output=True, cwd=self.root, env=environment, pass_fds=holding, check=False
-            )
-        except FileNotFoundError:
-            raise GitError("a ladder needs Git: install it") from None
-        if done.returncode and not may_fail:
-            raise GitError(f"git {arguments[0]} failed: {' '.join(done.stderr.decode(errors='replace').split())}")
-        return b"" if done.returncode else done.stdout
+            return self.text(*arguments)
+        except GitError as error:
+            if error.status != 1:
+                raise
+        return None
 
-    def text(self, *arguments: str, may_fail: bool = False) -> str:
-        return os.fsdecode(self.run(*arguments, may_fail=may_fail)).strip()
+    def head(self) -> str | None:
+        """None before the first commit. The commit is not looked up, or a lost one would pass for none."""
+        return self.find("rev-parse", "--verify", "--quiet", "HEAD")
 
-    def commit_of(self, name: str) -> str | None:
-        return self.text("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}", may_fail=True) or None
+    def has_commit(self, commit: str) -> bool:
+        return bool(self.find("rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}"))
 
     def read(self, commit: str, path: str) -> bytes | None:
-        return self.run("cat-file", "blob", f"{commit}:{path}", may_fail=True) or None
+        try:
+            return self.run("cat-file", "blob", f"{commit}:{path}")
+        except GitError:
+            if self.files(commit, path):
+                raise
+        return None
 
     def blobs(self, ids: Sequence[str]) -> list[bytes]:
         names = "".join(f"{each}\n" for each in ids).encode()
         stream = io.BytesIO(self.run("cat-file", "--batch=%(objectsize)", given=names) if ids else b"")
-        return [stream.read(int(stream.readline()) + 1)[:-1] for _ in ids]
+        try:
+            return [stream.read(int(stream.readline()) + 1)[:-1] for _ in ids]
+        except ValueError:
+            raise GitError("the repository has lost a file's content: see `git fsck`, or clone it again") from None
 
     def files(self, commit: str | None, *paths: str) -> dict[str, str]:
         """Blob ids by path, of all that is at or under these."""
@@ -78,11 +127,15 @@ class Git:
     def differences(self, old: str | None, new: str, *paths: str) -> list[Difference]:
         old = old or self.text("hash-object", "-t", "tree", "--stdin")
         listing = self.run("diff-tree", "-r", "-z", "--no-renames", old, new, "--", *paths, index=_NO_INDEX)
-        fields, found = os.fsdecode(listing).split("\0"), []
-        for head, path in zip(fields[:-1:2], fields[1::2], strict=True):
-            _, mode, before, after, how = head.split()
-            found.append(Difference(path, mode, None if how == "A" else before, None if how == "D" else after))
-        return found
+        return _differences(listing)
+
+    def history(self, commit: str, *paths: str) -> list[Difference]:
+        """What each commit up to this one did to these paths, newest first. A merge is compared with each parent."""
+        commits, options = (
+            self.run("rev-list", "--topo-order", commit),
+            ("--stdin", "--root", "-m", "-r", "-z", "--no-renames"),
+        )
+        return _differences(self.run("diff-tree", *options, "--", *paths, given=commits, index=_NO_INDEX))
 
     def draft(
         self, parent: str | None, files: Mapping[str, bytes | None], message: str, when: datetime, lock: int
@@ -117,8 +170,55 @@ class Git:
     def break_locks(self, branch: str) -> None:
         """Those that a killed command of ours left behind."""
         (self.root / f"{_SCRATCH}.lock").unlink(missing_ok=True)
-        for name in ("index", "HEAD", branch, _DRAFT):
-            (self.root / self.text("rev-parse", "--git-path", f"{name}.lock")).unlink(missing_ok=True)
+        for name in ("index", "HEAD", branch, _DRAFT, "reftable/tables.list"):
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                (self.root / self.text("rev-parse", "--git-path", f"{name}.lock")).unlink()
+
+    def _start(self, arguments: Sequence[str], index: str = "", **options: Any) -> subprocess.Popen[bytes]:
+        settings = [*_SETTINGS, *_EXTRA_SETTINGS.get(arguments[0], ())]
+        command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
+        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        environment["GIT_CEILING_DIRECTORIES"] = str(self.root.resolve().parent)  # never a repository around this one
+        environment["GIT_GRAFT_FILE"] = ""  # grafts can hide a commit too
+        environment |= {"GIT_INDEX_FILE": str(self.root / index)} if index else {}
+        try:
+            return subprocess.Popen(
+                command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=self.root, env=environment, **options
+            )
+        except FileNotFoundError:
+            raise GitError("a ladder needs Git: install it") from None
+
+
+def _wait_while_heard(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
+    heard, silent_since = None, time.monotonic()
+    while time.monotonic() - silent_since < STALL_SECONDS:
+        try:
+            return process.communicate(timeout=STALL_SECONDS / 10)
+        except subprocess.TimeoutExpired as waiting:
+            if waiting.stderr != heard:
+                heard, silent_since = waiting.stderr, time.monotonic()
+    raise StalledError(f"it said nothing for {STALL_SECONDS:g} s")
+
+
+def _output(name: str, process: subprocess.Popen[bytes], output: bytes, errors: bytes) -> bytes:
+    if process.returncode:
+        lines = errors.decode(errors="replace").split("\n")
+        said = " ".join(line for line in lines if "\r" not in line.rstrip())  # less the progress meters
+        raise GitError(f"git {name} failed: {' '.join(said.split())}", process.returncode)
+    return output
+
+
+def _differences(listing: bytes) -> list[Difference]:
+    fields, commit, found = iter(os.fsdecode(listing).split("\0")[:-1]), "", []
+    for field in fields:
+        if field.startswith(":"):
+            _, mode, old, new, how = field.split()
+            found.append(
+                Difference(next(fields), mode, None if how == "A" else old, None if how == "D" else new, commit)
+            )
+        else:
+            commit = field
+    return found
 
 
 def is_blob(blob_id: str | None, content: bytes | None) -> bool:

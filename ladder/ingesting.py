@@ -61,7 +61,7 @@ class _Judge:
             return Verdict.refusing(result, str(error))
         # On a retry too: the first try may have reached another copy of the ladder.
         if read_if_there(path := self._ladder.replay_path(replay)) != result.replay:
-            write_safely(path, result.replay)
+            write_safely(path, result.replay, alone=True)
         return Verdict(result.job, replay, fact=name)
 
     def _accept(self, result: Result, replay: str) -> tuple[str, Fact]:

@@ -8,10 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fusewire.agent_api.documents import read_document
-from fusewire.ladder.disk import PRIVATE, private_folder, read_if_there, write_safely
+from fusewire.ladder.disk import (
+    PRIVATE,
+    flush,
+    flush_under,
+    private_folder,
+    read_if_there,
+    scratch_folder,
+    write_safely,
+)
 from fusewire.ladder.records import Versioned, decode, encode, sha256
 from fusewire.matches.entrants import MANIFEST, Entrant, Manifest, find_entrant
 from fusewire.protocol import FusewireError, GameSpec
@@ -47,12 +54,13 @@ class Installed:
 
 def installed_bots(root: Path) -> dict[str, Installed]:
     """By identity. A bot that shipped with another release is no longer here."""
-    found = []
-    for path in sorted((root / PRIVATE / "bots").glob(f"*/{_RECORD}")):
-        record = decode(path.read_bytes(), _Record, repr(str(path)))
-        if record.manifest or record.version == _release():
-            found.append(_installed(record, path.parent))
+    found = [_installed(record, home) for record, home in _records(root) if not _is_outdated(record)]
     return {each.identity: each for each in found}
+
+
+def outdated_bots(root: Path) -> dict[str, str]:
+    """The names, by identity, of the built-in bots that another release installed."""
+    return {f"{record.name} {record.version}": record.name for record, _ in _records(root) if _is_outdated(record)}
 
 
 @contextmanager
@@ -74,16 +82,31 @@ def staged(root: Path, bot: str) -> Iterator[Installed]:
     if earlier:
         yield _installed(record, home)
         return
-    with TemporaryDirectory(dir=private_folder(root), prefix="installing-") as scratch:
-        copy = Path(scratch, "bot")
+    with scratch_folder(root) as scratch:
+        copy = scratch / "bot"
         for file in files:
             assert entrant.folder
             (copy / _FILES / file).parent.mkdir(parents=True, exist_ok=True)
             _copy(entrant.folder, file, copy / _FILES / file)
         write_safely(copy / _RECORD, encode(record))
         yield _installed(record, copy)
+        flush_under(copy, (_FILES / file for file in files if _is_plain_file(copy / _FILES / file)))
         home.parent.mkdir(exist_ok=True)
         copy.rename(home)
+        flush(home.parent, home.parent.parent)
+
+
+def _is_plain_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def _records(root: Path) -> Iterator[tuple[_Record, Path]]:
+    for path in sorted((root / PRIVATE / "bots").glob(f"*/{_RECORD}")):
+        yield decode(path.read_bytes(), _Record, repr(str(path))), path.parent
+
+
+def _is_outdated(record: _Record) -> bool:
+    return not record.manifest and record.version != _release()
 
 
 def _installed(record: _Record, home: Path) -> Installed:

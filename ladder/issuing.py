@@ -2,16 +2,18 @@
 
 import random
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 
 from msgspec.structs import replace
 
 from fusewire.agent_api.server import RoomSettings
 from fusewire.agent_api.server.settings import match_settings
 from fusewire.ladder.checking import game_for
-from fusewire.ladder.documents import GameType
+from fusewire.ladder.documents import OPERATOR, GameType
+from fusewire.ladder.installing import outdated_bots
 from fusewire.ladder.matchmaking import neediest
 from fusewire.ladder.records import LEGS, Job, Sheet, job_number, map_path, sha256
 from fusewire.ladder.repository import Ladder
@@ -70,6 +72,8 @@ class _Issuer:
             for name in self._types
         }
         self._notes: list[str] = []
+        for name in filter(state.eligible, self._types):
+            game_for(state.settings.games[name].rules)  # first, since no bot can be added under old rules either
 
     def sheet(self) -> Sheet:
         state = self._state
@@ -81,13 +85,27 @@ class _Issuer:
         else:
             jobs = [job for name in self._types for job in self._new_jobs(name)]
             state.message = f"Issue {len(jobs)} jobs to {self._client}" if jobs else state.message
+        if self._client == OPERATOR:
+            self._notes += self._outdated(owed)
         maps = {job.map for job in jobs if job.map}
         return Sheet(
             jobs=jobs,
             seeds={job.seed_sha256: self._seed_of(job) for job in jobs},
-            maps={name: (state.read(map_path(name)) or b"").decode() for name in sorted(maps)},
+            maps={name: state.need(map_path(name)).decode() for name in sorted(maps)},
             notes=self._notes,
         )
+
+    def _outdated(self, owed: Sequence[Job]) -> Iterator[str]:
+        """What to do about the built-in bots that an upgrade of Fusewire took away."""
+        names = outdated_bots(self._ladder.root)
+        for game_type in self._types:
+            for bot in filter(names.__contains__, self._state.eligible(game_type)):
+                yield (
+                    f"{bot} came with another release, so it no longer plays. `fusewire ladder add {names[bot]} "
+                    f"--game {game_type}` enters this release's in its place, and the old one's battles stop counting."
+                )
+        if stranded := sum(not names.keys().isdisjoint(job.bots) for job in owed):
+            yield f"{stranded:,} unreturned jobs need another release's bots: `fusewire ladder withdraw {OPERATOR}`."
 
     def _seed_of(self, job: Job) -> str:
         return self._ladder.seed_for(job_number(job.id) // 2)
@@ -109,6 +127,8 @@ class _Issuer:
         if len(available) < game.bots_a_battle:
             have = f"{len(counted.names)} active, {len(available)} of them installed"
             self._notes.append(f"{game_type} waits for {game.bots_a_battle} bots: it has {have}.")
+            if absent := [bot for bot in counted.names if bot not in available]:
+                self._notes.append(f"Not installed, by name and version: {shorten(', '.join(absent), 200)}")
             return []
         places = {name: place for place, name in enumerate(counted.names)}
         promised = {

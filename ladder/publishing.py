@@ -1,12 +1,13 @@
-"""The site's files, and the history that they cannot be rebuilt without: past months, and when a ranking last moved."""
+"""The site's files, and the history that they cannot be rebuilt without: saved boards, and when a ranking moved."""
 
-from collections.abc import Iterator
+import itertools
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from fusewire.ladder.git import Git
 from fusewire.ladder.projecting import BOARD, DETAILS, project
-from fusewire.ladder.records import FORMAT, Versioned, decode, encode, sha256
+from fusewire.ladder.records import FORMAT, Rules, Versioned, decode, encode, sha256
 from fusewire.ladder.state import State
 
 DATA = "site/data"
@@ -23,36 +24,59 @@ class Clock(Versioned, frozen=True, kw_only=True):
     rankings_sha256: str = ""
 
 
+class _Board(Versioned, frozen=True, kw_only=True):
+    rules: Rules
+    battles: int
+
+
 def publish(state: State) -> None:
     """Put among the state's files all that follows from it."""
     month = f"{state.now:%Y-%m}"
-    clock = decode(data, Clock, _CLOCK) if (data := state.read(_CLOCK)) else Clock(month=month)
-    _save_months(state, clock.month, month)
-    site = {
-        f"{DATA}/{CURRENT}/{game_type}/{name}": content
-        for game_type in state.settings.games
-        for name, content in project(state, game_type).items()
-    }
+    clock = _clock(state)
+    if published := state.commit and last_published(state.git, state.commit):
+        _save_boards(state, published, _months(clock.month, month))
+    site = _current(state)
     rankings = sha256(encode({path: sha256(site[path]) for path in sorted(site) if _is_ranking(path)}))
     if rankings != clock.rankings_sha256:
         clock = replace(clock, last_updated=state.time, rankings_sha256=rankings)
     state.files[_CLOCK] = encode(replace(clock, month=max(clock.month, month)))
-    periods = {CURRENT: [*state.settings.games]}
+    site |= _past(state) | {f"site/{path.name}": path.read_bytes() for path in _ASSETS.glob("[!.]*.*")}
+    state.files |= dict.fromkeys(state.git.files(state.commit, DATA)) | site
+
+
+def site_data(state: State) -> dict[str, bytes]:
+    """All that belongs under site/data, by path."""
+    return _current(state) | _past(state)
+
+
+def last_published(git: Git, commit: str) -> str:
+    """The commit that last moved the clock. The site may have been deleted since, but there it was whole."""
+    return git.text("rev-list", "-1", commit, "--", _CLOCK)
+
+
+def _clock(state: State) -> Clock:
+    data = state.read(_CLOCK)
+    return Clock(month=f"{state.now:%Y-%m}") if data is None else decode(data, Clock, _CLOCK)
+
+
+def _current(state: State) -> dict[str, bytes]:
+    return {
+        f"{DATA}/{CURRENT}/{game_type}/{name}": content
+        for game_type in state.settings.games
+        for name, content in project(state, game_type).items()
+    }
+
+
+def _past(state: State) -> dict[str, bytes]:
+    """The saved boards, and the index of all periods."""
+    site, periods = {}, {CURRENT: [*state.settings.games]}
     for path, content in sorted(_history(state).items()):
         _, period, game_type, name = path.split("/")
         site[f"{DATA}/{period}/{game_type}/{name}"] = content
         if name == BOARD:
             periods.setdefault(period, []).append(game_type)
-    site[INDEX] = encode(
-        {
-            "format": FORMAT,
-            "title": state.settings.title,
-            "last_updated": clock.last_updated,
-            "periods": periods,
-        }
-    )
-    site |= {f"site/{path.name}": path.read_bytes() for path in _ASSETS.glob("[!.]*.*")}
-    state.files |= dict.fromkeys(state.git.files(state.commit, DATA)) | site
+    title, updated = state.settings.title, _clock(state).last_updated
+    return site | {INDEX: encode({"format": FORMAT, "title": title, "last_updated": updated, "periods": periods})}
 
 
 def _is_ranking(path: str) -> bool:
@@ -65,21 +89,25 @@ def _history(state: State) -> dict[str, bytes]:
     return dict(zip(stored, state.git.blobs([*stored.values()]), strict=True)) | new
 
 
-def _save_months(state: State, since: str, until: str) -> None:
+def _save_boards(state: State, published: str, months: list[str]) -> None:
+    """Keep each published ranking for the months that have ended, and under today's date if its rules have changed."""
+    git, start = state.git, f"{DATA}/{CURRENT}/"
+    blobs = {path.removeprefix(start): blob for path, blob in git.files(published, start).items()}
+    boards = {path.partition("/")[0]: blob for path, blob in blobs.items() if path.endswith(f"/{BOARD}")}
+    for game_type, content in zip(boards, git.blobs([*boards.values()]), strict=True):
+        board, game = decode(content, _Board, f"{start}{game_type}/{BOARD}"), state.settings.games.get(game_type)
+        moved = board.battles and game and game.rules != board.rules
+        if not (months or moved):
+            continue
+        saved = {path.split("/")[1] for path in git.files(state.commit, HISTORY) if f"/{game_type}/" in path}
+        today = f"{state.now:%Y-%m-%d}"
+        days = itertools.chain([today], (f"{today}-{number}" for number in itertools.count(2)))
+        periods = {*months} - saved | ({next(day for day in days if day not in saved)} if moved else set())
+        files = {BOARD: content, DETAILS: git.blobs([blobs[f"{game_type}/{DETAILS}"]])[0]}
+        state.files |= {f"{HISTORY}/{period}/{game_type}/{name}": files[name] for period in periods for name in files}
+
+
+def _months(first: str, end: str) -> list[str]:
     """A month in which nobody wrote ended with the same board as the one before."""
-    if since >= until or not state.commit:
-        return
-    # The site may have been deleted since, but it was whole in the commit that last moved the clock.
-    published = state.git.text("log", "-1", "--format=%H", state.commit, "--", _CLOCK)
-    start = f"{DATA}/{CURRENT}/"
-    rankings = {path: blob for path, blob in state.git.files(published, start).items() if _is_ranking(path)}
-    saved = state.git.files(state.commit, HISTORY)
-    for path, content in zip(rankings, state.git.blobs([*rankings.values()]), strict=True):
-        for month in _months(since, until):
-            if (kept := f"{HISTORY}/{month}/{path.removeprefix(start)}") not in saved:
-                state.files[kept] = content
-
-
-def _months(first: str, end: str) -> Iterator[str]:
     start, stop = (int(month[:4]) * 12 + int(month[5:]) - 1 for month in (first, end))
-    return (f"{number // 12:04}-{number % 12 + 1:02}" for number in range(start, stop))
+    return [f"{number // 12:04}-{number % 12 + 1:02}" for number in range(start, stop)]

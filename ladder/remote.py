@@ -31,7 +31,11 @@ class RemoteDesk:
     def issue(self, wish: Wish) -> Sheet:
         request = pb.TakeJobsRequest(pairs=wish.pairs, game_types=wish.game_types, installed=wish.installed)
         with self._connected() as (stub, options):
-            response = stub.TakeJobs(request, **options)
+            response = page = stub.TakeJobs(request, **options)
+            while page.remaining:
+                request.skip = len(response.jobs)
+                page = stub.TakeJobs(request, **options)
+                response.MergeFrom(pb.TakeJobsResponse(jobs=page.jobs, seeds=page.seeds, maps=page.maps))
         values = MessageToDict(response, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
         return decode(encode(values), Sheet, f"the answer of {self.server}")
 

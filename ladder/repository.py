@@ -16,7 +16,7 @@ from fusewire.ladder.moderating import check_subjects
 from fusewire.ladder.projecting import BOARD
 from fusewire.ladder.publishing import CURRENT, DATA, INDEX, publish
 from fusewire.ladder.records import decode
-from fusewire.ladder.state import State
+from fusewire.ladder.state import Committed, State
 from fusewire.protocol import FusewireError
 
 REPLAYS = "replays"
@@ -38,10 +38,12 @@ class Ladder:
     def __init__(self, root: Path, clock: Callable[[], datetime] = _now) -> None:
         self.root, self.git, self._clock = root.absolute(), Git(root.absolute()), clock
 
-    def look(self, *, cached: bool = True) -> State:
+    def look(self) -> State:
         """The ladder as it is here, for reading."""
-        self._check()
-        return State(self.git, self.git.commit_of("HEAD"), self._clock(), cached=cached)
+        return State(self.git, self._head(), self._clock())
+
+    def committed(self) -> Committed:
+        return Committed(self.git, self._head(), self._clock())
 
     def boards(self, month: str | None, game_types: Sequence[str]) -> dict[str, Any]:
         """As published, by game type."""
@@ -55,7 +57,7 @@ class Ladder:
         periods = read(INDEX)["periods"]
         if period not in periods:
             saved = ", ".join(each for each in periods if each != CURRENT) or "none"
-            raise FusewireError(f"no board was saved for {month!r}. The saved months are: {saved}")
+            raise FusewireError(f"no board was saved for {month!r}. The saved ones are: {saved}")
         wanted = {state.settings.game_type(name) for name in game_types} or periods[period]
         return {name: read(f"{DATA}/{period}/{name}/{BOARD}") for name in periods[period] if name in wanted}
 
@@ -92,13 +94,19 @@ class Ladder:
         """Only this folder can tell, so the repository may be public while the pair is played. Needs the lock."""
         path = private_folder(self.root) / "secret"
         if not (secret := read_if_there(path)):
-            write_safely(path, secret := secrets.token_bytes(32), 0o600)
+            write_safely(path, secret := secrets.token_bytes(32), 0o600, alone=True)
         return str(int.from_bytes(hmac.digest(secret, str(pair).encode(), "sha256")[:16]))
 
     def exists(self) -> bool:
         # Before the first commit, and after a crash in mid-move, there are no settings.
         known = (self.root / Settings.PATH).exists() or (self.root / PRIVATE / store.LOCK).exists()
         return known and (self.root / ".git").exists()
+
+    def _head(self) -> str:
+        self._check()
+        if commit := self.git.head():
+            return commit
+        raise FusewireError(f"Git finds no commit in {str(self.root)!r}: see `git status` there")
 
     def _check(self) -> None:
         if not self.exists():

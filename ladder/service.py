@@ -1,5 +1,6 @@
 """A ladder's gRPC server."""
 
+import itertools
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ from fusewire.ladder.clients import UnknownClientError, holder_of
 from fusewire.ladder.git import GitError
 from fusewire.ladder.ingesting import ingest
 from fusewire.ladder.issuing import Wish, issue
-from fusewire.ladder.records import Result
+from fusewire.ladder.records import Result, Sheet
 from fusewire.ladder.repository import Ladder
 from fusewire.protocol import FusewireError
 from fusewire.protocol.session import KEEPALIVE_MS
@@ -27,6 +28,7 @@ from fusewire.protocol.session import KEEPALIVE_MS
 log = logging.getLogger("fusewire.ladder")
 MAX_CALLS = 16  # at once. Another is told so at once, and does not queue.
 _GRACE_SECONDS = 5
+_PAGE_BYTES = 4_000_000  # a client refuses a message of over 4 MiB, unless it is told otherwise
 _OPTIONS = [
     *KEEPALIVE,
     ("grpc.so_reuseport", 0),
@@ -58,6 +60,20 @@ def serving(ladder: Ladder, host: str, port: int, keys: Path | None) -> Iterator
         server.stop(_GRACE_SECONDS).wait()
 
 
+def _page(sheet: Sheet, skip: int) -> pb.TakeJobsResponse:
+    """As many whole pairs as fit, and at least one. JSON is longer than protobuf, so its length is a safe measure."""
+    page, size = pb.TakeJobsResponse(notes=sheet.notes), 0
+    for seed, legs in itertools.groupby(sheet.jobs[skip:], lambda job: job.seed_sha256):
+        jobs = list(legs)
+        maps = {job.map: sheet.maps[job.map] for job in jobs if job.map and job.map not in page.maps}
+        size += len(msgspec.json.encode([jobs, maps, seed, sheet.seeds[seed]]))
+        if page.jobs and size > _PAGE_BYTES:
+            break
+        page.MergeFrom(pb.TakeJobsResponse(jobs=msgspec.to_builtins(jobs), seeds={seed: sheet.seeds[seed]}, maps=maps))
+    page.remaining = len(sheet.jobs[skip:]) - len(page.jobs)
+    return page
+
+
 class _Service:
     def __init__(self, ladder: Ladder) -> None:
         self._ladder = ladder
@@ -65,9 +81,7 @@ class _Service:
     def TakeJobs(self, request: pb.TakeJobsRequest, context: Any) -> pb.TakeJobsResponse:  # noqa: N802
         with self._calling(context) as client:
             sheet = issue(self._ladder, client, Wish(request.pairs, [*request.game_types], {*request.installed}))
-        return pb.TakeJobsResponse(
-            jobs=msgspec.to_builtins(sheet.jobs), seeds=sheet.seeds, maps=sheet.maps, notes=sheet.notes
-        )
+        return _page(sheet, request.skip)
 
     def Submit(self, requests: Iterator[pb.SubmitRequest], context: Any) -> Iterator[pb.SubmitResponse]:  # noqa: N802
         with self._calling(context) as client:

@@ -9,7 +9,7 @@ from fusewire.ladder.disk import read_if_there
 from fusewire.ladder.documents import OPERATOR, Catalog, Clients, Document, Moderation, Settings
 from fusewire.ladder.git import Git
 from fusewire.ladder.records import Fact, Jobs, decode, encode, fact_path, job_number, sha256
-from fusewire.ladder.table import Table
+from fusewire.ladder.table import Table, fact_paths, read_facts
 from fusewire.protocol import FusewireError
 
 JOBS = "jobs.json"
@@ -45,7 +45,7 @@ class State:
 
     @cached_property
     def jobs(self) -> Jobs:
-        return decode(self.read(JOBS) or b"{}", Jobs, JOBS)
+        return decode(self.need(JOBS), Jobs, JOBS)
 
     @cached_property
     def table(self) -> Table:
@@ -53,6 +53,11 @@ class State:
 
     def read(self, path: str) -> bytes | None:
         return self.files.get(path) if path in self.files or not self.commit else self.git.read(self.commit, path)
+
+    def need(self, path: str) -> bytes:
+        if (data := self.read(path)) is None:
+            raise FusewireError(f"a commit deleted {path}: bring it back with `git revert`")
+        return data
 
     def put(self, document: Document | Jobs) -> None:
         path, data = (JOBS, encode(document)) if isinstance(document, Jobs) else (document.PATH, document.to_bytes())
@@ -87,3 +92,21 @@ class State:
             raise FusewireError(f"{kind.PATH} is missing: bring it back with `git restore {kind.PATH}`")
         self.files[kind.PATH] = data
         return kind.parse(data, kind.PATH)
+
+
+class Committed(State):
+    """A commit alone, with no cache and none of the edits that wait in the folder."""
+
+    commit: str
+
+    def __init__(self, git: Git, commit: str, now: datetime) -> None:
+        super().__init__(git, commit, now)
+
+    @cached_property
+    def table(self) -> Table:
+        table = Table()
+        table.add(read_facts(self.git.root, fact_paths(self.git, self.commit), self.commit))
+        return table
+
+    def _load(self, kind: type[AnyDocument]) -> AnyDocument:
+        return kind.parse(self.need(kind.PATH), kind.PATH)

@@ -5,6 +5,7 @@ writers. One that loses drafts again on top of the winner. Then the index, the f
 note that lets the next writer finish the move if this one is killed.
 """
 
+import contextlib
 import random
 import time
 from collections.abc import Iterator, Mapping
@@ -12,8 +13,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from fusewire.ladder.disk import locked, private_folder, read_if_there, write_safely
-from fusewire.ladder.git import Difference, Git, GitError, is_blob
+from fusewire.ladder.disk import flush_under, locked, private_folder, read_if_there, sweep, write_safely
+from fusewire.ladder.git import Difference, Git, GitError, StalledError, is_blob
 from fusewire.protocol import FusewireError
 
 LOCK = "lock"
@@ -29,6 +30,7 @@ class OvertakenError(Exception):
 def opened(root: Path) -> Iterator["Store"]:
     """For one writer at a time, and level with the remote."""
     private = private_folder(root)
+    sweep(root)
     with locked(private / LOCK) as lock:
         yield Store(root, private, lock)
 
@@ -36,11 +38,11 @@ def opened(root: Path) -> Iterator["Store"]:
 class Store:
     def __init__(self, root: Path, private: Path, lock: int) -> None:
         self.git, self._note, self._busy, self._lock = Git(root), private / "moving", private / "busy", lock
-        self._branch = self.git.text("symbolic-ref", "--quiet", "HEAD", may_fail=True)
+        self._branch = self.git.find("symbolic-ref", "--quiet", "HEAD") or ""
         if not self._branch:
             raise FusewireError(f"{str(root)!r} is on no Git branch: switch to the ladder's")
         self._remote, self._their_branch = self._find_remote()
-        self.head = self.git.commit_of("HEAD")
+        self.head = self.git.head()
         self._recover()
         self._theirs = self._fetch()
         self._catch_up()
@@ -57,7 +59,8 @@ class Store:
         self._push(new)
         if changed:
             self._move(new)
-            self.git.run("gc", "--auto", "--quiet", may_fail=True)
+            with contextlib.suppress(GitError):  # the change is made, and tidying can wait
+                self.git.run("gc", "--auto", "--quiet")
         ours = [path for path in files.keys() - changed.keys() if path.startswith(_OURS)]
         if damaged := [path for path in ours if read_if_there(self.git.root / path) != files[path]]:
             with self._taking_gits_locks():
@@ -69,7 +72,7 @@ class Store:
         if not remotes:
             return None, self._branch
         section = f"branch.{self._branch.removeprefix('refs/heads/')}"
-        remote, branch = (self.git.text("config", f"{section}.{key}", may_fail=True) for key in ("remote", "merge"))
+        remote, branch = (self.git.find("config", f"{section}.{key}") for key in ("remote", "merge"))
         if remote in remotes:
             return remote, branch or self._branch
         return "origin" if "origin" in remotes else remotes[0], self._branch
@@ -100,18 +103,19 @@ class Store:
         if not self._remote:
             return None
         try:
-            listed = self.git.text("ls-remote", self._remote, self._their_branch).split()
-            if listed and not self.git.commit_of(listed[0]):
-                self.git.run("fetch", "--quiet", "--no-tags", "--refmap=", self._remote, self._their_branch)
+            listed = self.git.run_remote("ls-remote", self._remote, self._their_branch).split()
+            newest = dict(zip(listed[1::2], listed[::2], strict=True)).get(self._their_branch)
+            if newest and not self.git.has_commit(newest):
+                self.git.run_remote("fetch", "--progress", "--no-tags", "--refmap=", self._remote, self._their_branch)
         except GitError as error:
-            raise GitError(f"cannot reach the remote {self._remote!r}, so nothing was changed: {error}") from None
-        return listed[0] if listed else None
+            raise GitError(f"cannot reach the remote {self._remote!r}, so nothing was changed here: {error}") from None
+        return newest
 
     def _catch_up(self) -> None:
         if self._theirs in (None, self.head):
             return
         assert self._theirs
-        base = self.head and self.git.text("merge-base", self.head, self._theirs, may_fail=True)
+        base = self.head and self.git.find("merge-base", self.head, self._theirs)
         if base == self._theirs:
             return
         if base != self.head:
@@ -126,20 +130,28 @@ class Store:
     def _push(self, commit: str) -> None:
         for tries_left in reversed(range(_PATIENCE if self._remote and commit != self._theirs else 0)):
             try:
-                self.git.run("push", "--quiet", str(self._remote), f"{commit}:{self._their_branch}")
+                self.git.run_remote(
+                    "push", "--quiet", "--progress", str(self._remote), f"{commit}:{self._their_branch}"
+                )
                 return
             except GitError as error:
                 time.sleep(random.uniform(0, 0.2))  # so that rivals do not meet again
-                if self._fetch() != self._theirs:
+                if (theirs := self._fetch()) == commit:  # only the answer was lost
+                    return
+                if theirs != self._theirs:
                     raise OvertakenError from None
-                if not tries_left:
-                    raise GitError(f"cannot push to {self._remote!r}, so nothing was changed: {error}") from None
+                if isinstance(error, StalledError) or not tries_left:
+                    raise GitError(f"cannot push to {self._remote!r}, so nothing was changed here: {error}") from None
 
     def _move(self, new: str) -> None:
         """The branch goes last: a person who commits after a crash then cannot undo a fact by accident."""
-        write_safely(self._note, f"{self.head or ''} {new}".encode())
+        write_safely(self._note, f"{self.head or ''} {new}".encode(), alone=True)
         with self._taking_gits_locks():
-            self.git.check_out(self.git.differences(self.head, new), self._lock)
+            differences = self.git.differences(self.head, new)
+            self.git.check_out(differences, self._lock)
+            # Git does not flush these. After a power cut, an old document would pass for a person's edit.
+            kept = [each.path for each in differences if each.mode == "100644" and not each.path.startswith("site/")]
+            flush_under(self.git.root, map(Path, kept))
             self.git.run("update-ref", self._branch, new, self.head or "", lock=self._lock)
         self._note.unlink()
         self.head = new

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -72,6 +72,11 @@ class Table:
         """Those of these that have a fact."""
         return [job for rows in self.rows.values() for job in rows["job"][np.isin(rows["job"], jobs)].tolist()]
 
+    def doubled(self) -> list[int]:
+        """The jobs that have more than one fact."""
+        jobs = Counter(job for rows in self.rows.values() for job in rows["job"].tolist())
+        return sorted(job for job, facts in jobs.items() if facts > 1)
+
     def save(self, root: Path, commit: str) -> None:
         """With a checksum and no fsync, since a damaged cache only costs a cold rebuild."""
         if not self._is_saved:
@@ -101,8 +106,11 @@ def fact_paths(git: Git, commit: str) -> list[str]:
     return git.text("ls-tree", "-r", "-z", "--name-only", commit, "--", "facts").split("\0")[:-1]
 
 
-def read_facts(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, Fact]]:
-    """Each with its name, which is checked, so the files are as good as the commit and quicker to read."""
+def read_facts(root: Path, paths: Iterable[str], commit: str | None = None) -> Iterator[tuple[str, Fact]]:
+    """Each with its name, which is checked, so the files are as good as the commit and quicker to read.
+
+    With a commit, a file that is missing or damaged in the folder is taken from there.
+    """
     start = f"{root}/"
     for path in paths:
         try:
@@ -112,6 +120,8 @@ def read_facts(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, Fact]]:
         except FileNotFoundError:
             data = b""
         name = sha256(data)
+        if commit and not path.endswith(f"/{name}.json"):
+            name = sha256(data := Git(root).read(commit, path) or b"")
         if not path.endswith(f"/{name}.json"):
             remedy = "`git restore facts` brings it back, or `git revert` if the edit was committed"
             raise FusewireError(f"{path!r} is missing or was edited, and facts never change: {remedy}")

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"fusewire/agent_api/v1/ladder.proto\x12\x0b\x66usewire.v1\"G\n\x0fTakeJobsRequest\x12\r\n\x05pairs\x18\x01 \x01(\r\x12\x12\n\ngame_types\x18\x02 \x03(\t\x12\x11\n\tinstalled\x18\x03 \x03(\t\"\x92\x02\n\x10TakeJobsResponse\x12$\n\x04jobs\x18\x01 \x03(\x0b\x32\x16.fusewire.v1.LadderJob\x12\x37\n\x05seeds\x18\x02 \x03(\x0b\x32(.fusewire.v1.TakeJobsResponse.SeedsEntry\x12\x35\n\x04maps\x18\x03 \x03(\x0b\x32\'.fusewire.v1.TakeJobsResponse.MapsEntry\x12\r\n\x05notes\x18\x04 \x03(\t\x1a,\n\nSeedsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a+\n\tMapsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb0\x01\n\tLadderJob\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63lient\x18\x02 \x01(\t\x12\x11\n\tgame_type\x18\x03 \x01(\t\x12\'\n\x05rules\x18\x04 \x01(\x0b\x32\x18.fusewire.v1.LadderRules\x12\x10\n\x03map\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x0bseed_sha256\x18\x06 \x01(\t\x12\x0c\n\x04\x62ots\x18\x07 \x03(\t\x12\x0e\n\x06issued\x18\x08 \x01(\tB\x06\n\x04_map\"e\n\x0bLadderRules\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x19\n\x11\x62\x65haviour_version\x18\x02 \x01(\r\x12\r\n\x05seats\x18\x03 \x01(\r\x12\x13\n\x06rounds\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_rounds\"<\n\rSubmitRequest\x12\x0b\n\x03job\x18\x01 \x01(\t\x12\x0e\n\x06scores\x18\x02 \x03(\r\x12\x0e\n\x06replay\x18\x03 \x01(\x0c\"[\n\x0eSubmitResponse\x12\x0b\n\x03job\x18\x01 \x01(\t\x12\x0e\n\x06replay\x18\x02 \x01(\t\x12\x0c\n\x04\x66\x61\x63t\x18\x03 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t2\x9f\x01\n\rLadderService\x12G\n\x08TakeJobs\x12\x1c.fusewire.v1.TakeJobsRequest\x1a\x1d.fusewire.v1.TakeJobsResponse\x12\x45\n\x06Submit\x12\x1a.fusewire.v1.SubmitRequest\x1a\x1b.fusewire.v1.SubmitResponse(\x01\x30\x01\x42\x46\n\x0f\x64\x65v.fusewire.v1B\x0bLadderProtoP\x01Z\x16\x66usewire/v1;fusewirev1\xaa\x02\x0b\x46usewire.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"fusewire/agent_api/v1/ladder.proto\x12\x0b\x66usewire.v1\"U\n\x0fTakeJobsRequest\x12\r\n\x05pairs\x18\x01 \x01(\r\x12\x12\n\ngame_types\x18\x02 \x03(\t\x12\x11\n\tinstalled\x18\x03 \x03(\t\x12\x0c\n\x04skip\x18\x04 \x01(\r\"\xa5\x02\n\x10TakeJobsResponse\x12$\n\x04jobs\x18\x01 \x03(\x0b\x32\x16.fusewire.v1.LadderJob\x12\x37\n\x05seeds\x18\x02 \x03(\x0b\x32(.fusewire.v1.TakeJobsResponse.SeedsEntry\x12\x35\n\x04maps\x18\x03 \x03(\x0b\x32\'.fusewire.v1.TakeJobsResponse.MapsEntry\x12\r\n\x05notes\x18\x04 \x03(\t\x12\x11\n\tremaining\x18\x05 \x01(\r\x1a,\n\nSeedsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a+\n\tMapsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb0\x01\n\tLadderJob\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63lient\x18\x02 \x01(\t\x12\x11\n\tgame_type\x18\x03 \x01(\t\x12\'\n\x05rules\x18\x04 \x01(\x0b\x32\x18.fusewire.v1.LadderRules\x12\x10\n\x03map\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x0bseed_sha256\x18\x06 \x01(\t\x12\x0c\n\x04\x62ots\x18\x07 \x03(\t\x12\x0e\n\x06issued\x18\x08 \x01(\tB\x06\n\x04_map\"e\n\x0bLadderRules\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x19\n\x11\x62\x65haviour_version\x18\x02 \x01(\r\x12\r\n\x05seats\x18\x03 \x01(\r\x12\x13\n\x06rounds\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_rounds\"<\n\rSubmitRequest\x12\x0b\n\x03job\x18\x01 \x01(\t\x12\x0e\n\x06scores\x18\x02 \x03(\r\x12\x0e\n\x06replay\x18\x03 \x01(\x0c\"[\n\x0eSubmitResponse\x12\x0b\n\x03job\x18\x01 \x01(\t\x12\x0e\n\x06replay\x18\x02 \x01(\t\x12\x0c\n\x04\x66\x61\x63t\x18\x03 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t2\x9f\x01\n\rLadderService\x12G\n\x08TakeJobs\x12\x1c.fusewire.v1.TakeJobsRequest\x1a\x1d.fusewire.v1.TakeJobsResponse\x12\x45\n\x06Submit\x12\x1a.fusewire.v1.SubmitRequest\x1a\x1b.fusewire.v1.SubmitResponse(\x01\x30\x01\x42\x46\n\x0f\x64\x65v.fusewire.v1B\x0bLadderProtoP\x01Z\x16\x66usewire/v1;fusewirev1\xaa\x02\x0b\x46usewire.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,21 +37,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TAKEJOBSRESPONSE_MAPSENTRY']._loaded_options = None
   _globals['_TAKEJOBSRESPONSE_MAPSENTRY']._serialized_options = b'8\001'
   _globals['_TAKEJOBSREQUEST']._serialized_start=51
-  _globals['_TAKEJOBSREQUEST']._serialized_end=122
-  _globals['_TAKEJOBSRESPONSE']._serialized_start=125
-  _globals['_TAKEJOBSRESPONSE']._serialized_end=399
-  _globals['_TAKEJOBSRESPONSE_SEEDSENTRY']._serialized_start=310
-  _globals['_TAKEJOBSRESPONSE_SEEDSENTRY']._serialized_end=354
-  _globals['_TAKEJOBSRESPONSE_MAPSENTRY']._serialized_start=356
-  _globals['_TAKEJOBSRESPONSE_MAPSENTRY']._serialized_end=399
-  _globals['_LADDERJOB']._serialized_start=402
-  _globals['_LADDERJOB']._serialized_end=578
-  _globals['_LADDERRULES']._serialized_start=580
-  _globals['_LADDERRULES']._serialized_end=681
-  _globals['_SUBMITREQUEST']._serialized_start=683
-  _globals['_SUBMITREQUEST']._serialized_end=743
-  _globals['_SUBMITRESPONSE']._serialized_start=745
-  _globals['_SUBMITRESPONSE']._serialized_end=836
-  _globals['_LADDERSERVICE']._serialized_start=839
-  _globals['_LADDERSERVICE']._serialized_end=998
+  _globals['_TAKEJOBSREQUEST']._serialized_end=136
+  _globals['_TAKEJOBSRESPONSE']._serialized_start=139
+  _globals['_TAKEJOBSRESPONSE']._serialized_end=432
+  _globals['_TAKEJOBSRESPONSE_SEEDSENTRY']._serialized_start=343
+  _globals['_TAKEJOBSRESPONSE_SEEDSENTRY']._serialized_end=387
+  _globals['_TAKEJOBSRESPONSE_MAPSENTRY']._serialized_start=389
+  _globals['_TAKEJOBSRESPONSE_MAPSENTRY']._serialized_end=432
+  _globals['_LADDERJOB']._serialized_start=435
+  _globals['_LADDERJOB']._serialized_end=611
+  _globals['_LADDERRULES']._serialized_start=613
+  _globals['_LADDERRULES']._serialized_end=714
+  _globals['_SUBMITREQUEST']._serialized_start=716
+  _globals['_SUBMITREQUEST']._serialized_end=776
+  _globals['_SUBMITRESPONSE']._serialized_start=778
+  _globals['_SUBMITRESPONSE']._serialized_end=869
+  _globals['_LADDERSERVICE']._serialized_start=872
+  _globals['_LADDERSERVICE']._serialized_end=1031
 # @@protoc_insertion_point(module_scope)

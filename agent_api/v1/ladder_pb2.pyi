@@ -6,17 +6,19 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class TakeJobsRequest(_message.Message):
-    __slots__ = ("pairs", "game_types", "installed")
+    __slots__ = ("pairs", "game_types", "installed", "skip")
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     GAME_TYPES_FIELD_NUMBER: _ClassVar[int]
     INSTALLED_FIELD_NUMBER: _ClassVar[int]
+    SKIP_FIELD_NUMBER: _ClassVar[int]
     pairs: int
     game_types: _containers.RepeatedScalarFieldContainer[str]
     installed: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, pairs: _Optional[int] = ..., game_types: _Optional[_Iterable[str]] = ..., installed: _Optional[_Iterable[str]] = ...) -> None: ...
+    skip: int
+    def __init__(self, pairs: _Optional[int] = ..., game_types: _Optional[_Iterable[str]] = ..., installed: _Optional[_Iterable[str]] = ..., skip: _Optional[int] = ...) -> None: ...
 
 class TakeJobsResponse(_message.Message):
-    __slots__ = ("jobs", "seeds", "maps", "notes")
+    __slots__ = ("jobs", "seeds", "maps", "notes", "remaining")
     class SeedsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -35,11 +37,13 @@ class TakeJobsResponse(_message.Message):
     SEEDS_FIELD_NUMBER: _ClassVar[int]
     MAPS_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    REMAINING_FIELD_NUMBER: _ClassVar[int]
     jobs: _containers.RepeatedCompositeFieldContainer[LadderJob]
     seeds: _containers.ScalarMap[str, str]
     maps: _containers.ScalarMap[str, str]
     notes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, jobs: _Optional[_Iterable[_Union[LadderJob, _Mapping]]] = ..., seeds: _Optional[_Mapping[str, str]] = ..., maps: _Optional[_Mapping[str, str]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    remaining: int
+    def __init__(self, jobs: _Optional[_Iterable[_Union[LadderJob, _Mapping]]] = ..., seeds: _Optional[_Mapping[str, str]] = ..., maps: _Optional[_Mapping[str, str]] = ..., notes: _Optional[_Iterable[str]] = ..., remaining: _Optional[int] = ...) -> None: ...
 
 class LadderJob(_message.Message):
     __slots__ = ("id", "client", "game_type", "rules", "map", "seed_sha256", "bots", "issued")

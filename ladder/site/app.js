@@ -26,7 +26,14 @@ async function load(path) {
 }
 
 const inUtc = (time, style) => new Date(time).toLocaleString("en-GB", { timeZone: "UTC", ...style });
-const periodName = (name) => (name === CURRENT ? "Current" : inUtc(`${name}-01`, { month: "long", year: "numeric" }));
+const isMonth = (period) => period.length === "YYYY-MM".length;
+// A board that was saved when its rules changed is named for the day, with a count if they changed again that day.
+function periodName(period) {
+  if (period === CURRENT) return "Current";
+  if (isMonth(period)) return inUtc(`${period}-01`, { month: "long", year: "numeric" });
+  const again = period.slice("YYYY-MM-DD-".length);
+  return `${inUtc(period.slice(0, "YYYY-MM-DD".length), { dateStyle: "long" })}${again && ` (${again})`}`;
+}
 const capitalised = (name) => name[0].toUpperCase() + name.slice(1);
 const oneOf = (choices, wanted) => (choices.includes(wanted) ? wanted : choices[0]);
 
@@ -47,7 +54,7 @@ async function content(asked) {
   part("updated").textContent =
     period === CURRENT
       ? `Ranking last updated ${inUtc(index.last_updated, { dateStyle: "long", timeStyle: "short" })} UTC`
-      : `As it stood at the end of ${periodName(period)}`;
+      : `As it stood ${isMonth(period) ? "at the end of" : "when its rules changed on"} ${periodName(period)}`;
   offer("game", index.periods[period], game, capitalised);
   offer("period", periods, period, periodName);
   const tab = (name) =>

@@ -5,8 +5,7 @@ name: Pages
 on:
   push:
     paths: ["site/**"]
-  schedule:
-    - cron: "29 * * * *" # makes up for a deployment that was missed
+  workflow_call: # from pages-retry.yml
   workflow_dispatch:
 
 permissions: {}
@@ -60,8 +59,8 @@ jobs:
         with:
           sparse-checkout: site
           persist-credentials: false
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

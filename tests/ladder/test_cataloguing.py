@@ -2,15 +2,18 @@ import contextlib
 import functools
 import http.server
 import json
+import signal
 import ssl
+import subprocess
+import sys
 import threading
 
 import pytest
 import trustme
 
-from fusewire.ladder.auditing import Finding, audit
+from fusewire.ladder.auditing import Finding, Gap, audit
 from fusewire.ladder.cataloguing import add, sync
-from fusewire.ladder.installing import installed_bots
+from fusewire.ladder.installing import installed_bots, staged
 from fusewire.protocol import FusewireError
 from ladders import DUELS, Clock, accept, git, install, new_ladder, played, standing, write_bot
 
@@ -28,6 +31,13 @@ def statuses(ladder):
 def https(folder, monkeypatch):
     class Handler(http.server.SimpleHTTPRequestHandler):
         def do_GET(self):
+            if self.headers["User-Agent"].startswith("Python-urllib"):
+                return self.send_error(403)
+            if self.path.startswith("/cut/"):
+                self.send_response(200)
+                self.send_header("Content-Length", "100")
+                self.end_headers()
+                return self.wfile.write(b"{")
             if self.path != "/moved":
                 return super().do_GET()
             self.send_response(302)
@@ -59,6 +69,23 @@ def test_a_bot_that_fails_its_trial_is_neither_entered_nor_installed(ladder, tmp
     with pytest.raises(FusewireError, match=r"dog 1 failed its duel trial.*at tick 0 it raised an exception"):
         add(ladder, str(write_bot(tmp_path, "dog", "raise KeyError")), [])
     assert (len(statuses(ladder)), installed_bots(ladder.root)) == (3, {})
+
+
+def test_the_copy_of_a_killed_add_goes_at_the_next_write_but_a_living_ones_stays(ladder, tmp_path):
+    def copies():
+        return [path.read_text().split('"')[1] for path in ladder.root.glob(".fusewire/**/bot.toml")]
+
+    script = (
+        "import os, pathlib, sys; from fusewire.ladder.installing import staged\n"
+        "with staged(pathlib.Path(sys.argv[1]), sys.argv[2]): os.kill(os.getpid(), 9)"
+    )
+    killed = subprocess.run([sys.executable, "-P", "-c", script, ladder.root, write_bot(tmp_path, "dog")], check=False)
+    assert (killed.returncode, copies()) == (-signal.SIGKILL, ["dog"])
+    ladder.rebuild()
+    assert copies() == []
+    with staged(ladder.root, str(write_bot(tmp_path, "eel"))):
+        ladder.rebuild()
+        assert copies() == ["eel"]
 
 
 def test_an_installed_version_never_changes(tmp_path):
@@ -132,6 +159,10 @@ def test_a_catalog_and_replays_come_only_over_trusted_https(ladder, tmp_path, mo
         for url in (f"{address}/moved", address.replace("https", "http")):
             with pytest.raises(FusewireError, match="is not HTTPS"):
                 sync(ladder, url)
+        with pytest.raises(FusewireError, match="the download was cut off"):
+            sync(ladder, f"{address}/cut/catalog.json")
+        (cut,) = audit(ladder, ["1a"], None, f"{address}/cut")
+        assert (cut.gap, "the download was cut off" in cut.problem) == (Gap.BLOCKED, True)
         with pytest.raises(FusewireError, match="not found"):
             sync(ladder, f"{address}/missing.json")
         (ladder.root / "ladder.toml").write_text(f'replays_url = "{address}/published/"\n{DUELS}')

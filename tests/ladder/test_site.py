@@ -29,6 +29,9 @@ def site(tmp_path_factory):
     clock.time = "2030-02-03T10:30"
     put_battles(ladder, *pair(2, {"bee 1": 1, HOSTILE: 0}), *pair(3, {"ant 1": 1, "bee 1": 2}))
     put_battles(ladder, *pair(4, {"ant 1": 0, "bee 1": 1, HOSTILE: 3}), game_type="melee")
+    for settings in (SETTINGS + "rounds = 1", SETTINGS) * 2:
+        (ladder.root / "ladder.toml").write_text(settings)
+        ladder.rebuild()
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
@@ -59,6 +62,13 @@ def shows(page, selector, *texts):
     from playwright.sync_api import expect
 
     expect(page.locator(selector)).to_have_text([*texts], timeout=30_000)
+
+
+def test_a_board_from_before_a_change_of_rules_can_be_chosen(page):
+    for label in ("3 February 2030", "3 February 2030 (2)"):
+        page.get_by_label("Period").select_option(label=label)
+        shows(page, "#updated", f"As it stood when its rules changed on {label}")
+        shows(page, "td.aps", "75.00", "25.00", "0.00")
 
 
 def test_the_table_has_intervals_sorts_and_follows_the_selectors(page):

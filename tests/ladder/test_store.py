@@ -1,6 +1,5 @@
 """Crashes and rivals, with real processes and real Git."""
 
-import itertools
 import json
 import os
 import pickle
@@ -13,8 +12,10 @@ import pytest
 
 from fusewire.ladder.auditing import Finding, audit
 from fusewire.ladder.creating import create
+from fusewire.ladder.disk import write_safely
 from fusewire.ladder.git import GitError
 from fusewire.ladder.ingesting import ingest
+from fusewire.ladder.records import sha256
 from fusewire.ladder.repository import Ladder
 from fusewire.protocol import FusewireError
 from ladders import DUELS, accept, clone, data, git, played, standing, with_remote
@@ -91,13 +92,14 @@ def test_kill_9_at_any_step_loses_no_receipted_fact_and_doubles_none(ladder, wri
             break
     assert (code, fuse > 12) == (0, True)
     assert_sound(ladder, results[:fuse])
+    assert [*ladder.root.rglob("*.draft")] == []
 
 
 def test_locks_that_git_left_when_it_was_killed_are_broken_but_a_persons_are_not(ladder, write_at_once):
     first, second = played(ladder, 1)
-    fuses = itertools.count(1)
-    while not (ladder.root / ".fusewire/busy").exists():
-        write_at_once((ladder.root, [[first]], next(fuses)))
+    write_safely(ladder.replay_path(sha256(first.replay)), first.replay)  # so that the first step is Git's
+    write_at_once((ladder.root, [[first]], 1))
+    assert (ladder.root / ".fusewire/busy").exists()
     for name in ("index", "HEAD", "refs/heads/main", "refs/fusewire/draft"):
         (ladder.root / f".git/{name}.lock").touch()
     accept(ladder, [first])

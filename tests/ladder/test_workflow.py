@@ -6,8 +6,11 @@ import sys
 import pytest
 import yaml
 
-from fusewire.ladder.creating import WORKFLOW
+from fusewire.ladder.creating import WORKFLOWS
+from ladders import files_in, git
+from support import fusewire
 
+WORKFLOW = f"{WORKFLOWS}/pages.yml"
 # Stands in for GitHub: it answers with what the workflow's --jq filter would leave of each reply.
 GH = f"""#!{sys.executable} -IS
 import json, os, sys
@@ -55,3 +58,23 @@ def test_it_deploys_only_if_the_site_differs_from_the_last_success(
     subprocess.run(["bash", "-eo", "pipefail", "-c", jobs["compare"]["steps"][0]["run"]], env=environment, check=True)
     assert (tmp_path / "output").read_text() == f"changed={json.dumps(changed)}\n"
     assert jobs["deploy"]["if"] == "needs.compare.outputs.changed == 'true'"
+
+
+def test_a_push_still_deploys_after_github_disables_the_idle_schedule(first_ladder):
+    pages, retry = (
+        yaml.safe_load((first_ladder.root / WORKFLOWS / f"{n}.yml").read_text()) for n in ("pages", "pages-retry")
+    )
+    # YAML reads the key `on` as true.
+    assert ([*pages[True]], [*retry[True]]) == (["push", "workflow_call", "workflow_dispatch"], ["schedule"])
+    assert retry["jobs"]["pages"]["uses"] == f"./{WORKFLOW}"
+    needed = {each for job in pages["jobs"].values() for each in job["permissions"].items()}
+    assert set(retry["jobs"]["pages"]["permissions"].items()) == needed
+
+
+def test_an_older_ladder_gets_the_new_workflows_only_when_it_asks(first_ladder, ladder):
+    (ladder.root / WORKFLOW).write_text("name: Old")
+    git(ladder.root, "rm", f"{WORKFLOWS}/pages-retry.yml")
+    git(ladder.root, "commit", "-am", "As it was")
+    assert not ladder.rebuild()
+    assert fusewire("ladder", "rebuild", "--workflows", "--root", ladder.root).stdout == "Committed the changes.\n"
+    assert files_in(ladder.root / WORKFLOWS) == files_in(first_ladder.root / WORKFLOWS)
