@@ -52,3 +52,23 @@ def test_a_new_environment_plays_from_another_folder_and_says_when_it_compiles(w
     first, second = (subprocess.run(play, cwd=tmp_path, capture_output=True, text=True, check=True) for _ in range(2))
     assert json.loads(first.stdout)["state_hash"] == json.loads(second.stdout)["state_hash"]
     assert (first.stderr.startswith("Compiling"), second.stderr) == (True, "")
+
+
+# As the README names them. The last Numba for an Intel Mac stops at Python 3.13.
+PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
+PLATFORMS = {
+    "x86_64-manylinux_2_28": PYTHONS,
+    "aarch64-manylinux_2_28": PYTHONS,
+    "aarch64-apple-darwin": PYTHONS,
+    "x86_64-apple-darwin": PYTHONS[:-1],
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("platform", "python"), [(name, each) for name in PLATFORMS for each in PLATFORMS[name]])
+def test_every_dependency_resolves_to_a_wheel(platform, python):
+    """An installer takes the newest version even if it must compile it, so forbidding that must change nothing."""
+    command = [sys.executable, "-m", "uv", "pip", "compile", "-q", "--no-header", "--no-annotate"]
+    command += [ROOT / "pyproject.toml", "--python-platform", platform, "--python-version", python]
+    command += [f"--extra={extra}" for extra in ("training", "viewer", "ray", "test")]
+    assert run(*command).splitlines() == run(*command, "--only-binary", ":all:").splitlines()
