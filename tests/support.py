@@ -24,9 +24,9 @@ def play_json(*arguments, **options):
 
 
 @contextlib.contextmanager
-def running(*arguments, env=None, **options):
+def running(*arguments, env=None, program=FUSEWIRE, **options):
     """A `fusewire` process, killed on the way out."""
-    command, environment = [*FUSEWIRE, *map(str, arguments)], {**os.environ, **(env or {})}
+    command, environment = [*program, *map(str, arguments)], {**os.environ, **(env or {})}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment, **options) as process:
         try:
             yield process

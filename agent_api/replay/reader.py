@@ -58,7 +58,8 @@ class Replay:
 
     @property
     def last_tick(self) -> int:
-        return max((entry.last_tick for entry in self._chunks), default=0)
+        # In a slim replay, no chunk need name the tick at which the last step ends.
+        return self.closing.ticks if self.closing else max((entry.last_tick for entry in self._chunks), default=0)
 
     @property
     def has_value_hashes(self) -> bool:

@@ -12,6 +12,7 @@ def test_a_slim_replay_verifies_and_fills_to_the_very_snapshots_that_were_sent(t
             write(replay, file)
     with Replay(whole) as before, Replay(slim) as between, Replay(filled) as after:
         assert (is_slim(before), is_slim(between)) == (False, True)
+        assert between.last_tick == before.last_tick
         assert verify(between).state_hash == before.closing.state_hash
         for viewer in (None, 0, 1):
             sent, made = ([(each.tick, each.snapshot) for each in one.moments(viewer)] for one in (before, after))
