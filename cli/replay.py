@@ -1,12 +1,17 @@
 """`fusewire replay`"""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from fusewire.cli import options
+
+if TYPE_CHECKING:
+    from fusewire.agent_api.replay import Replay
 
 app = Typer(help="Look into, verify and export replays.", no_args_is_help=True)
 File = Annotated[Path, Argument(help="A replay that --record wrote.")]
@@ -64,17 +69,32 @@ def export(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write one seat's snapshots and commands as JSON Lines or arrays."""
-    from fusewire.agent_api.replay import Replay
     from fusewire.agent_api.replay.export import check_export, export_to_file, write_json_lines
-    from fusewire.agent_api.replay.slim import with_snapshots
 
-    with Replay(file) as replay, options.saying_when_compiling():
+    if out:
+        check_export(file, out, overwrite=overwrite)
+    with with_snapshots(file) as replay:
         if out:
-            check_export(replay, out, overwrite=overwrite)
-        with with_snapshots(replay) as full:
-            if out:
-                export_to_file(full, seat, out, overwrite=overwrite)
-            else:
-                write_json_lines(full, seat, sys.stdout.buffer)
+            export_to_file(replay, seat, out, overwrite=overwrite)
+        else:
+            write_json_lines(replay, seat, sys.stdout.buffer)
         if replay.problem:
             print(f"warning: {replay.problem}, so the export stops at tick {replay.last_tick}", file=sys.stderr)
+
+
+@contextmanager
+def with_snapshots(file: Path) -> Iterator["Replay"]:
+    """Open a replay to export or watch. A slim one is filled first."""
+    from fusewire.agent_api.replay import Replay
+    from fusewire.agent_api.replay.slim import filled, is_slim
+
+    with Replay(file) as replay:
+        with replay.naming_errors():
+            slim = is_slim(replay)
+        if slim:
+            with options.saying_when_compiling():
+                copy = filled(replay)
+            with copy:
+                yield copy
+        else:
+            yield replay

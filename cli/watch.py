@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from fusewire.cli import options
+from fusewire.cli.replay import with_snapshots
 
 if TYPE_CHECKING:
     from fusewire.viewer.window import Window
@@ -41,8 +42,12 @@ def watch(
     from fusewire.viewer.watching import watch_replay, watch_room
 
     seating = Seating(server=server, room=room, token=options.token_in(token_file), ca=ca, name="viewer")
-    with contextlib.suppress(KeyboardInterrupt), options.saying_when_compiling():
-        asyncio.run(watch_replay(file, where) if file else watch_room(seating, where))
+    with contextlib.suppress(KeyboardInterrupt):
+        if file:
+            with with_snapshots(file) as replay:
+                asyncio.run(watch_replay(replay, where))
+        else:
+            asyncio.run(watch_room(seating, where))
 
 
 def window(host: str, port: int, browser: bool) -> "Window":

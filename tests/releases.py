@@ -56,7 +56,7 @@ def install_first_release(folder):
 
 
 def install_edited_copy(folder, edits):
-    """Each edit is a file, a text that it holds once, and what takes that text's place. With None, it is added at the end."""
+    """Each edit is a file, a text that it holds once or None for its end, and what to put there."""
     package = _new_environment(folder) / "fusewire"
     for name in tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"].values():
         shutil.copytree(ROOT / name, package / name, ignore=shutil.ignore_patterns("__pycache__"))

@@ -4,11 +4,9 @@ import asyncio
 import contextlib
 import dataclasses
 from collections.abc import AsyncIterator
-from pathlib import Path
 
 from fusewire.agent_api import ErrorCode, Seating, SessionError
 from fusewire.agent_api.replay import Replay
-from fusewire.agent_api.replay.slim import with_snapshots
 from fusewire.protocol import FusewireError
 from fusewire.viewer.live import LiveShow, Stream, room_greeting
 from fusewire.viewer.messages import Problem
@@ -23,11 +21,10 @@ _HOW_TO_SPECTATE = (
 )
 
 
-async def watch_replay(path: Path, window: Window) -> None:
+async def watch_replay(replay: Replay, window: Window) -> None:
     """Until cancelled."""
-    with Replay(path) as stored, with_snapshots(stored) as replay:
-        async with window.showing(ReplayShow(replay)):
-            await asyncio.Event().wait()
+    async with window.showing(ReplayShow(replay)):
+        await asyncio.Event().wait()
 
 
 async def watch_room(seating: Seating, window: Window) -> None:

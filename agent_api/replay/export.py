@@ -41,9 +41,9 @@ def arrays(replay: Replay, seat: int | None) -> dict[str, Any]:
     return {**found, "schema_json": np.array(replay.opening.schema_json)}
 
 
-def check_export(replay: Replay, path: Path, *, overwrite: bool) -> None:
+def check_export(source: Path, path: Path, *, overwrite: bool) -> None:
     """Called first, since a slim replay takes a while to fill."""
-    if path.exists() and path.samefile(replay.path):
+    if path.exists() and source.exists() and path.samefile(source):
         raise ReplayError(f"{str(path)!r} is the replay itself: choose another name")
     check_suffix(path, "JSON Lines or arrays", ".jsonl", ".ndjson", ".npz")
     check_destination(path, overwrite=overwrite)

@@ -3,7 +3,7 @@
 import io
 import itertools
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import BinaryIO, TypeVar
 
@@ -11,8 +11,6 @@ import numpy as np
 
 from fusewire.agent_api.replay.container import ReplayError, read_index, unpacked_size
 from fusewire.agent_api.replay.reader import Replay
-from fusewire.agent_api.replay.resimulation import Resimulation
-from fusewire.agent_api.replay.verify import verify
 from fusewire.agent_api.replay.writer import CHUNK_ITEMS, Frames, Hash, Item, Step, write_whole
 from fusewire.protocol.game import SPECTATOR
 from fusewire.protocol.rows import NONE
@@ -43,25 +41,23 @@ def is_slim(replay: Replay) -> bool:
 
 def write_filled(replay: Replay, file: BinaryIO) -> None:
     """A lockstep replay, with what the spectator and every seat saw at each step."""
+    from fusewire.agent_api.replay.verify import verify  # Numba is slow to load, and `is_slim` does not need it
+
     closing = verify(replay)  # or the snapshots might be those of another match
     write_whole(file, replay.opening, batched(_played_again(replay), CHUNK_ITEMS), closing)
 
 
-@contextmanager
-def with_snapshots(replay: Replay) -> Iterator[Replay]:
-    """The replay itself or, if it is slim, a filled copy that lasts as long as the context."""
-    with replay.naming_errors():
-        slim = is_slim(replay)
-    with ExitStack() as copy:
-        if slim:
-            try:
-                write_filled(replay, file := copy.enter_context(TemporaryFile()))
-                file.flush()
-            except OSError as error:
-                where = "in the temporary folder, which TMPDIR names"
-                raise ReplayError(f"cannot keep the replay's snapshots {where}: {error.strerror}") from None
-            replay = Replay(replay.path, file)
-        yield replay
+def filled(replay: Replay) -> Replay:
+    """A copy with its snapshots, under the same name. It lives in a temporary file until it is closed."""
+    try:
+        with ExitStack() as on_failure:
+            write_filled(replay, file := on_failure.enter_context(TemporaryFile()))
+            file.flush()
+            on_failure.pop_all()
+    except OSError as error:
+        where = "in the temporary folder, which TMPDIR names"
+        raise ReplayError(f"cannot keep the replay's snapshots {where}: {error.strerror}") from None
+    return Replay(replay.path, file)
 
 
 def _kept(replay: Replay) -> Iterator[Step | Hash]:
@@ -71,6 +67,8 @@ def _kept(replay: Replay) -> Iterator[Step | Hash]:
 
 
 def _played_again(replay: Replay) -> Iterator[Item]:
+    from fusewire.agent_api.replay.resimulation import Resimulation
+
     match, viewers = Resimulation(replay), np.arange(SPECTATOR, replay.opening.seats)
     game, marks, rows = match.game, match.game.marks(viewers), match.empty_rows(len(viewers))
 

@@ -1,3 +1,5 @@
+import os
+
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.slim import is_slim, write_filled, write_slim
 from fusewire.agent_api.replay.verify import verify
@@ -20,6 +22,12 @@ def test_a_slim_replay_verifies_and_fills_to_the_very_snapshots_that_were_sent(t
     assert slim.stat().st_size < whole.stat().st_size
     exports = [fusewire("replay", "export", path, "--seat", 1).stdout for path in (slim, filled)]
     assert exports[0] == exports[1] != ""
+
+
+def test_a_full_replay_is_exported_without_loading_numba():
+    stored = ROOT / "tests/agent_api/replay/format_1.fwr"
+    imported = fusewire("replay", "export", stored, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert ("replay.export" in imported, "numba" in imported) == (True, False)
 
 
 def test_a_slim_replay_that_does_not_verify_is_not_exported(tmp_path):
