@@ -1,5 +1,7 @@
 // One Play stream, as in docs/wire/session.md. The playing itself is in player.js.
 import { readFileSync } from "node:fs";
+import { isIP } from "node:net";
+import { checkServerIdentity } from "node:tls";
 import { fileURLToPath } from "node:url";
 import grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
@@ -15,11 +17,16 @@ function connect(address) {
   const definition = loadSync(PROTO, { defaults: true, enums: String, longs: Number });
   const { AgentService } = grpc.loadPackageDefinition(definition).fusewire.v1;
   const loopback = /^(localhost|127(\.\d+){3}|\[::1\]):\d+$/.test(address);
-  const credentials =
-    loopback && !FUSEWIRE_CA
-      ? grpc.credentials.createInsecure()
-      : grpc.credentials.createSsl(FUSEWIRE_CA ? readFileSync(FUSEWIRE_CA) : null);
-  return new AgentService(address, credentials, { "grpc.enable_http_proxy": loopback ? 0 : 1 });
+  const options = { "grpc.enable_http_proxy": loopback ? 0 : 1 };
+  if (loopback && !FUSEWIRE_CA) return new AgentService(address, grpc.credentials.createInsecure(), options);
+  // grpc-js sends the host as the TLS server name, which must not be an IP address: newer Nodes refuse one.
+  // So it is given a placeholder to send, and the certificate is still checked against the real host.
+  const host = address.replace(/:\d+$/, "").replace(/^\[|\]$/g, "");
+  if (isIP(host)) options["grpc.ssl_target_name_override"] = "fusewire.invalid";
+  const credentials = grpc.credentials.createSsl(FUSEWIRE_CA ? readFileSync(FUSEWIRE_CA) : null, null, null, {
+    checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
+  });
+  return new AgentService(address, credentials, options);
 }
 
 async function play(stream) {

@@ -4,12 +4,14 @@ import os
 import subprocess
 
 import pytest
+import trustme
 
 from support import ROOT, fusewire, play_json, served
 
 pytestmark = pytest.mark.node
 
 MANIFEST = ROOT / "examples/node_bot/bot.toml"
+NEWEST_NODE = ROOT / "tools/node_modules/node/bin/node"
 
 
 @pytest.mark.parametrize(("seed", "step"), [(1, 4), (3, 8), (5, 16)], ids=["plain", "behind-a-teammate", "long-steps"])
@@ -29,11 +31,35 @@ def test_it_passes_every_situation():
     assert "not run" not in done.stdout
 
 
+def join_nowhere(node, address, **variables):
+    environment = {**os.environ, "FUSEWIRE_SERVER": address, "FUSEWIRE_ROOM": "nowhere", **variables}
+    command = [node, MANIFEST.with_name("bot.js")]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60, check=False)
+
+
 def test_a_refusal_is_one_line_with_its_code():
     with served() as address:
-        environment = {**os.environ, "FUSEWIRE_SERVER": address, "FUSEWIRE_ROOM": "nowhere"}
-        command = ["node", MANIFEST.with_name("bot.js")]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60, check=False)
+        done = join_nowhere("node", address)
     assert done.returncode == 1
     (line,) = done.stderr.splitlines()
     assert line.startswith("ERROR_CODE_NO_SUCH_ROOM: ")
+
+
+@pytest.mark.parametrize(
+    ("certified", "host", "said"),
+    [
+        ("127.0.0.1", "127.0.0.1", "ERROR_CODE_NO_SUCH_ROOM"),
+        ("localhost", "localhost", "ERROR_CODE_NO_SUCH_ROOM"),
+        ("fusewire.invalid", "127.0.0.1", "does not match certificate"),
+    ],
+)
+def test_tls_checks_the_certificate_against_a_name_or_an_address(tmp_path, certified, host, said):
+    keys, authority = tmp_path / "keys", trustme.CA()
+    assert fusewire("keys", keys).returncode == 0
+    certificate = authority.issue_cert(certified)
+    certificate.cert_chain_pems[0].write_to_path(keys / "server.crt")
+    certificate.private_key_pem.write_to_path(keys / "server.key")
+    with served("--keys", keys, "--tls") as address, authority.cert_pem.tempfile() as trusted:
+        access = {"FUSEWIRE_CA": trusted, "FUSEWIRE_TOKEN": (keys / "player.token").read_text().strip()}
+        for node in ("node", NEWEST_NODE):
+            assert said in join_nowhere(node, f"{host}:{address.rpartition(':')[2]}", **access).stderr
