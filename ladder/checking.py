@@ -28,7 +28,7 @@ def game_for(rules: Rules) -> GameSpec:
             "which saves the old board and starts a new ranking"
         )
         raise FusewireError(
-            f"this needs {spec.key}'s behaviour version {asked}, and this release plays {newest}. "
+            f"this needs {spec.key}'s behaviour version {asked}, and this release has {newest}. "
             f"To go on, {move if asked < newest else 'upgrade Fusewire'}"
         )
     return spec

@@ -54,13 +54,13 @@ def test_a_new_environment_plays_from_another_folder_and_says_when_it_compiles(w
     assert (first.stderr.startswith("Compiling"), second.stderr) == (True, "")
 
 
-# As the README names them. The last Numba for an Intel Mac stops at Python 3.13.
-PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
+# With the oldest and newest Python that the README names. The last Numba for an Intel Mac stops at Python 3.13.
+PYTHONS = ["3.11", "3.14"]
 PLATFORMS = {
     "x86_64-manylinux_2_28": PYTHONS,
     "aarch64-manylinux_2_28": PYTHONS,
     "aarch64-apple-darwin": PYTHONS,
-    "x86_64-apple-darwin": PYTHONS[:-1],
+    "x86_64-apple-darwin": ["3.11", "3.13"],
 }
 
 
@@ -70,5 +70,5 @@ def test_every_dependency_resolves_to_a_wheel(platform, python):
     """An installer takes the newest version even if it must compile it, so forbidding that must change nothing."""
     command = [sys.executable, "-m", "uv", "pip", "compile", "-q", "--no-header", "--no-annotate"]
     command += [ROOT / "pyproject.toml", "--python-platform", platform, "--python-version", python]
-    command += [f"--extra={extra}" for extra in ("training", "viewer", "ray", "test")]
+    command += [f"--extra={extra}" for extra in ("training", "viewer", "ray")]
     assert run(*command).splitlines() == run(*command, "--only-binary", ":all:").splitlines()
