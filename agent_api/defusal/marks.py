@@ -1,11 +1,11 @@
-"""Debug marks and text: the JSON that a seat sends beside a command, which only the replay keeps."""
+"""Debug marks are the JSON that a seat sends beside a command. Only the replay keeps them."""
 
 import math
 
 import msgspec
 
-from fusewire.agent_api.defusal.atlas import Atlas, Spot
-from fusewire.agent_api.defusal.goals import Goal
+from fusewire.agent_api.defusal.navigation.queries import MapQueries
+from fusewire.agent_api.defusal.places import Goal, Point3D
 from fusewire.protocol.session import MAX_DEBUG_BYTES
 
 MAX_TEXT = 256  # characters, which fit in one message however JSON must escape them
@@ -21,12 +21,12 @@ class Text(_Mark, frozen=True):
 
 
 class Dot(_Mark, frozen=True):
-    at: Spot
+    at: Point3D
     text: str = ""
 
 
 class Line(_Mark, frozen=True):
-    points: list[Spot]
+    points: list[Point3D]
     text: str = ""
 
 
@@ -34,19 +34,19 @@ class Dropped(_Mark, frozen=True):
     count: int  # marks that did not fit
 
 
-Mark = Text | Dot | Line | Dropped
+DebugMark = Text | Dot | Line | Dropped
 
 
-def read_marks(debug: bytes) -> list[Mark]:
-    """One message's marks. Bytes in any other format raise `msgspec.DecodeError`."""
-    return msgspec.json.decode(debug, type=list[Mark]) if debug else []
+def read_marks(debug: bytes) -> list[DebugMark]:
+    """Decode one message's marks. Bytes in any other format raise `msgspec.DecodeError`."""
+    return msgspec.json.decode(debug, type=list[DebugMark]) if debug else []
 
 
-class Sketch:
-    """The marks of one decision. Drawing never ends a match: what is unknown or does not fit is left out."""
+class DebugMarks:
+    """This collects one decision's marks. What is unknown or does not fit is left out, so drawing ends no match."""
 
-    def __init__(self, atlas: Atlas) -> None:
-        self._atlas = atlas
+    def __init__(self, queries: MapQueries) -> None:
+        self._queries = queries
         self._marks: list[bytes] = []
         self._size = self._dropped = 0
 
@@ -68,7 +68,7 @@ class Sketch:
             marks.append(msgspec.json.encode(Dropped(dropped)))
         return b"[" + b",".join(marks) + b"]" if marks else b""
 
-    def _add(self, mark: Mark) -> None:
+    def _add(self, mark: DebugMark) -> None:
         data = msgspec.json.encode(mark)
         if self._size + len(data) + 1 > _ROOM:
             self._dropped += 1
@@ -76,9 +76,9 @@ class Sketch:
             self._marks.append(data)
             self._size += len(data) + 1
 
-    def _spot(self, place: Goal) -> Spot | None:
+    def _spot(self, place: Goal) -> Point3D | None:
         known = all(each is not None and math.isfinite(each) for each in (place.x, place.y, getattr(place, "z", 0)))
-        spot = self._atlas.above(place, 0) if known else None
+        spot = self._queries.above(place, 0) if known else None
         return spot and (round(float(spot[0]), 2), round(float(spot[1]), 2), round(float(spot[2]), 2))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from fusewire.agent_api import Bot
 from fusewire.agent_api.defusal import Navigator, Point
-from fusewire.agent_api.defusal.chart import FLOOR, OPEN, Chart
+from fusewire.agent_api.defusal.navigation.grid import FLOOR, OPEN, NavGrid
 from fusewire.matches.local import LocalMatch
 from fusewire.protocol.defusal import Command
 from support import ROOT
@@ -111,7 +111,7 @@ def test_it_remembers_dead_ends_from_round_to_round():
 def test_all_that_it_learns_is_true(cell):
     match = start(NASTY["DRAWN"]["drops"], cell, layout=False)
     walk(match, {0: site(match, 1)})
-    learnt, truth = match.bots[0].navigator._walker.chart, Chart.from_plan(match.game.setup().floor_plan)
+    learnt, truth = match.bots[0].navigator._walker.grid, NavGrid.from_plan(match.game.setup().floor_plan)
     floors, barred = learnt.flat_ground == FLOOR, learnt.flat_steps != OPEN
     assert min(floors.sum(), barred.sum()) > 50
     assert np.all(truth.flat_ground[floors] == FLOOR)

@@ -1,11 +1,11 @@
-"""Aiming through the motor model: where view, recoil and both bodies will be when a command reaches the hands."""
+"""Aiming predicts where view, recoil and both bodies will be when a command reaches the hands, since it is late."""
 
 import math
 from collections import deque
 from typing import NamedTuple
 
-from fusewire.agent_api.defusal.atlas import Spot
-from fusewire.agent_api.defusal.stick import ACCELERATION
+from fusewire.agent_api.defusal.navigation.steering import ACCELERATION
+from fusewire.agent_api.defusal.places import Point3D
 from fusewire.protocol.declare import code
 from fusewire.protocol.defusal import Command, Me, Snapshot, Weapon, tuning
 from fusewire.protocol.defusal.aiming import next_turn, recoil
@@ -17,35 +17,37 @@ _RECOILS = [recoil(heat) for heat in range(tuning.MAX_HEAT + 1)]
 _HEATS = {kick: [heat for heat, its in enumerate(_RECOILS) if its == kick] for kick in _RECOILS}
 
 
-class Aim(NamedTuple):
+class AimSolution(NamedTuple):
     yaw: float
     pitch: float
     on_target: bool  # the view will have caught up, and the target is within the weapon's range
 
 
-class _Sent(NamedTuple):
+class _SentCommand(NamedTuple):
     tick: int  # that it answered
     yaw: float | None
     pitch: float | None
     fire: bool
 
 
-class Hands:
-    """No snapshot lists the commands that are still on their way to the hands, so `note` each one."""
+class Aimer:
+    """The aimer predicts the motor model. No snapshot lists the commands still on their way, so `note` each one."""
 
     def __init__(self) -> None:
-        self._sent: deque[_Sent] = deque(maxlen=tuning.MOTOR_DELAY + 1)
+        self._sent: deque[_SentCommand] = deque(maxlen=tuning.MOTOR_DELAY + 1)
         self._heat = self._ammo = 0
 
     def forget(self) -> None:
         self._sent.clear()
 
     def note(self, seen: Snapshot, command: Command) -> None:
-        self._sent.append(_Sent(seen.tick, command.yaw, command.pitch, command.fire))
+        self._sent.append(_SentCommand(seen.tick, command.yaw, command.pitch, command.fire))
         self._heat, self._ammo = self._heat_of(seen.me), seen.me.ammo
 
-    def aim(self, seen: Snapshot, spot: Spot, velocity: tuple[float, float], command: Command, ticks: int) -> Aim:
-        """For a spot that moves at `velocity`, while the seat moves as `command` says, which holds for `ticks`."""
+    def aim(
+        self, seen: Snapshot, spot: Point3D, velocity: tuple[float, float], command: Command, ticks: int
+    ) -> AimSolution:
+        """Aim at a spot that moves at `velocity`, while the seat obeys `command`, which holds for `ticks`."""
         me, pending = seen.me, self._pending(seen)
         shot_tick, kick_yaw, kick_pitch = self._next_shots(me, pending, ticks)
         seconds = shot_tick / tuning.TICK_RATE
@@ -54,14 +56,14 @@ class Hands:
         level = math.hypot(east, north)
         yaw = (math.degrees(math.atan2(north, east)) - kick_yaw) % 360
         pitch = max(math.degrees(math.atan2(up, level)) - kick_pitch, -90.0)
-        miss = _view_error(seen, pending + [_Sent(seen.tick, yaw, pitch, False)] * (ticks // 2 + 1))
+        miss = _view_error(seen, pending + [_SentCommand(seen.tick, yaw, pitch, False)] * (ticks // 2 + 1))
         radius = tuning.BODY_RADIUS / 100
         in_range = level - radius <= tuning.RANGE[_CODES[me.weapon]] / 100
-        return Aim(yaw, pitch, in_range and miss <= math.degrees(math.atan2(radius, level)))
+        return AimSolution(yaw, pitch, in_range and miss <= math.degrees(math.atan2(radius, level)))
 
-    def _pending(self, seen: Snapshot) -> list[_Sent]:
-        """What the hands will do on each tick before a command that is sent now acts."""
-        pending, later, active = [], deque(self._sent), _Sent(0, None, None, False)
+    def _pending(self, seen: Snapshot) -> list[_SentCommand]:
+        """List what the hands will do on each tick before a command that is sent now acts."""
+        pending, later, active = [], deque(self._sent), _SentCommand(0, None, None, False)
         for answered in range(seen.tick - tuning.MOTOR_DELAY, seen.tick) if seen.motor else ():
             while later and later[0].tick <= answered:
                 active = later.popleft()
@@ -76,8 +78,8 @@ class Hands:
         expected = _wrapped(self._heat + max(self._ammo - me.ammo, 0) * tuning.HEAT_A_SHOT[_CODES[me.weapon]])
         return min(heats, key=lambda heat: abs(heat - expected))
 
-    def _next_shots(self, me: Me, pending: list[_Sent], ticks: int) -> tuple[float, float, float]:
-        """The mean tick from now, and recoil, of the shots that holding the trigger would fire."""
+    def _next_shots(self, me: Me, pending: list[_SentCommand], ticks: int) -> tuple[float, float, float]:
+        """Predict the mean tick from now, and recoil, of the shots that holding the trigger would fire."""
         weapon, heat, shots = _CODES[me.weapon], self._heat_of(me), []
         cooldown = round(me.ready_in * tuning.TICK_RATE) * _TICK + _TICK // 2  # the wire leaves out the fraction
         for tick, fire in enumerate([sent.fire for sent in pending] + [True] * ticks, 1):
@@ -99,8 +101,8 @@ def _wrapped(heat: int) -> int:
     return heat - tuning.SWAY_HEAT if heat > tuning.MAX_HEAT else heat
 
 
-def _view_error(seen: Snapshot, aims: list[_Sent]) -> float:
-    """Degrees between the view and its aim, with the usual tremor, after a tick of each of these."""
+def _view_error(seen: Snapshot, aims: list[_SentCommand]) -> float:
+    """Predict the degrees between the view and its aim, with the usual tremor, after a tick of each of these."""
     if not seen.motor:
         return 0.0
     yaw, pitch = round(seen.me.yaw * 100), round(seen.me.pitch * 100)
@@ -117,8 +119,8 @@ def _view_error(seen: Snapshot, aims: list[_Sent]) -> float:
     return (math.hypot(turn_between(yaw, to_yaw), to_pitch - pitch) + shake * tuning.TREMOR_PERCENT / 200) / 100
 
 
-def _eye_after(me: Me, command: Command, seconds: float) -> Spot:
-    """Feet obey at once: the velocity ramps to the stick's, and then holds."""
+def _eye_after(me: Me, command: Command, seconds: float) -> Point3D:
+    """Predict where the eye will be. Feet obey at once: the velocity ramps to the stick's, and then holds."""
     speed = (tuning.CROUCH_SPEED if command.crouch else tuning.WALK_SPEED if command.walk else tuning.RUN_SPEED) / 100
     speed /= max(math.hypot(command.move_x, command.move_y), 1)
     vx, vy = command.move_x * speed, command.move_y * speed

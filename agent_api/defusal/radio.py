@@ -1,8 +1,8 @@
-"""Radio calls: a topic and perhaps a place, in the game's one 31-bit message."""
+"""A radio call packs a topic, and perhaps a place, into the game's one 31-bit message."""
 
 from typing import NamedTuple
 
-from fusewire.agent_api.defusal.goals import Point
+from fusewire.agent_api.defusal.places import Point
 from fusewire.protocol.defusal import Radio, Snapshot
 from fusewire.protocol.defusal.geometry import clamp
 from fusewire.protocol.defusal.tuning import RADIO_TICKS
@@ -14,6 +14,8 @@ _MOST_STEPS = 0x7FF
 
 
 class Call(NamedTuple):
+    """A call is what a teammate passed to `say`."""
+
     seat: int  # the sender
     topic: int
     place: Point | None
@@ -27,8 +29,8 @@ def read_call(radio: Radio) -> Call | None:
     return Call(radio.seat, (bits >> 23) % TOPICS, place)
 
 
-class Outbox:
-    """Calls that wait for the rate limit. Only the newest of each topic is kept, so none grows stale in a queue."""
+class CallQueue:
+    """Calls wait here for the rate limit. Only the newest of each topic is kept, so none grows stale in a queue."""
 
     def __init__(self) -> None:
         self.waiting: dict[int, int] = {}
