@@ -1,4 +1,4 @@
-"""How fast `fusewire play` starts and plays, and what its replays cost. It runs the real commands.
+"""How fast `fusewire play` starts and plays, and what its replays and `map check` cost. It runs the real commands.
 
 python benchmarks/play_speed.py [--json]
 """
@@ -49,6 +49,8 @@ def cases(folder):
         yield case(f"`play`, {name}", speed, "times real time")
     yield case("`play`, starting and stopping", statistics.median(each[1] for each in matches.values()), "s")
     yield case("The same, on 512 by 512 cells", on_large[1], "s")
+    timed("map", "check", "paddock")  # compiles, if need be
+    yield case("`map check`, on 512 by 512 cells", timed("map", "check", large)[1], "s")
     yield case("`fusewire --help`", timed("--help")[1], "s")
     yield case("That whole match's replay", replay.stat().st_size / 1e6, "MB")
     yield case("`replay verify`", timed("replay", "verify", replay)[1], "s")

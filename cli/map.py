@@ -1,4 +1,4 @@
-"""`fusewire map`"""
+"""`fusewire map` checks, draws and generates defusal maps."""
 
 import dataclasses
 import json
@@ -12,7 +12,7 @@ from fusewire.cli.tables import print_table
 
 if TYPE_CHECKING:
     from fusewire.games.defusal.maps import Map
-    from fusewire.games.defusal.maps.survey import Survey
+    from fusewire.games.defusal.maps.analysis import MapAnalysis
 
 app = Typer(help="Check, draw and generate defusal maps.", no_args_is_help=True)
 
@@ -34,9 +34,9 @@ def check(
             raise FusewireError(f"the image is a PNG, and {str(image)!r} is not named as one: end it with .png")
         check_destination(image, overwrite=overwrite)
     game_map = parse_map(read_map(source))
-    from fusewire.games.defusal.maps.survey import survey  # it loads Numba, which a refusal need not wait for
+    from fusewire.games.defusal.maps.analysis import analyse  # it loads Numba, which a refusal need not wait for
 
-    found = survey(game_map)
+    found = analyse(game_map)
     if image:
         from fusewire.games.defusal.maps.picture import draw_map
 
@@ -63,11 +63,11 @@ def _metres(game_map: "Map") -> list[float]:
     return [cells * game_map.plan.cell / 100 for cells in reversed(game_map.plan.heights.shape)]
 
 
-def _sight_ends(found: "Survey") -> list[tuple[float, float]]:
+def _sight_ends(found: "MapAnalysis") -> list[tuple[float, float]]:
     return sorted((x / 100, y / 100) for x, y in found.longest_sight.ends)
 
 
-def _as_json(game_map: "Map", found: "Survey") -> dict[str, Any]:
+def _as_json(game_map: "Map", found: "MapAnalysis") -> dict[str, Any]:
     facts = {"name": game_map.name, "size": _metres(game_map), **dataclasses.asdict(found)}
     return facts | {
         "longest_sight": {"metres": found.longest_sight.metres, "ends": _sight_ends(found)},
@@ -75,7 +75,7 @@ def _as_json(game_map: "Map", found: "Survey") -> dict[str, Any]:
     }
 
 
-def _show(game_map: "Map", found: "Survey") -> None:
+def _show(game_map: "Map", found: "MapAnalysis") -> None:
     print("{}: {:g} by {:g} m. Both sides can reach both sites.".format(game_map.name, *_metres(game_map)))
     print_table(
         ("", "site A", "site B"),

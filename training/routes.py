@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.games.defusal.maps import Map, walking
+from fusewire.games.defusal.maps import Map
+from fusewire.games.defusal.maps.grid import Grid
 from fusewire.games.defusal.state import Ground
 from fusewire.jit import rule
 from fusewire.protocol.defusal.terrain import can_step, cell_height, line_of_sight
@@ -16,13 +17,13 @@ _NEAR = 600  # centimetres, within which a walker makes straight for what it can
 
 
 def routes_for(layout: Map) -> Routes:
-    ground, heights = walking.Ground(layout.plan), layout.plan.heights
+    grid, heights = Grid(layout.plan), layout.plan.heights
     y, x = np.indices(heights.shape) * layout.plan.cell + layout.plan.cell // 2
     routes = np.full((len(layout.sites), *heights.shape), _NO_WAY, np.int32)
     for ranks, (west, south, _, east, north, top) in zip(routes, layout.sites, strict=True):
         inside = (west < x) & (x < east) & (south < y) & (y < north) & (heights <= top)
-        goals = [ground.cell(column, row) for row, column in np.argwhere(inside).tolist()]
-        columns, rows = np.array([ground.position(cell) for cell in ground.leading_to(goals)]).T
+        rows, columns = inside.nonzero()
+        columns, rows = grid.column_and_row(grid.steps.backward.search(grid.cell(columns, rows)).cells)
         ranks[rows, columns] = np.arange(len(rows))
         ranks[inside] = 0
     return routes

@@ -1,14 +1,13 @@
-"""Maps made from a seed, for testing bots on ground that they were not tuned on."""
+"""The generator makes a map from a seed, so that bots can be tested on ground that they were not tuned on."""
 
 import string
 from itertools import combinations
 
 import numpy as np
 
-from fusewire.games.defusal.maps.dice import Dice
-from fusewire.games.defusal.maps.document import WALL_MARK, ZONES, Zone
-from fusewire.games.defusal.maps.styles import STYLES, Canvas
-from fusewire.games.defusal.maps.walking import Ground
+from fusewire.games.defusal.maps.file_format import WALL_MARK, ZONES, Zone
+from fusewire.games.defusal.maps.grid import Grid
+from fusewire.games.defusal.maps.styles import STYLES, Canvas, MapDice
 from fusewire.protocol.defusal.tuning import RUN_SPEED
 from fusewire.protocol.floor_plan import WALL, FloorPlan, Heights
 
@@ -26,13 +25,13 @@ Zones = dict[Zone, tuple[slice, slice]]
 
 
 def generate_map(seed: int) -> str:
-    """A map's TOML text, the same for a seed on every machine. Successive seeds take the styles in turn."""
-    dice = Dice(seed)
+    """Return a map's TOML, which must never change for a seed. Successive seeds take the styles in turn."""
+    dice = MapDice.seeded(seed)
     style = list(STYLES)[seed % len(STYLES)]
-    metre = dice.pick((1, 2))
+    metre = dice.choice((1, 2))
     # A draw fails when a zone lands on the only stairs, or far down a maze. Most do not.
     while True:
-        rows, columns = (dice.between(*SIDE_METRES) * metre for _ in range(2))
+        rows, columns = (dice.randint(*SIDE_METRES) * metre for _ in range(2))
         canvas = Canvas(np.full((rows, columns), WALL, np.int16), metre, dice)
         STYLES[style](canvas)
         zones = _place_zones(canvas)
@@ -40,28 +39,24 @@ def generate_map(seed: int) -> str:
             return _write(f"{style}-{seed}", canvas, zones)
 
 
-def _ground(canvas: Canvas) -> Ground:
-    return Ground(FloorPlan(100 // canvas.metre, canvas.heights))
+def _grid(canvas: Canvas) -> Grid:
+    return Grid(FloorPlan(100 // canvas.metre, canvas.heights))
 
 
 def _place_zones(canvas: Canvas) -> Zones | None:
     """Level a rectangle for each zone, all within a walk of one random cell."""
-    ground = _ground(canvas)
-    origin = canvas.dice.pick([cell for cell, floor in enumerate(ground.floors) if floor != WALL])
-    way_back = set(ground.leading_to([origin]))
-    nearby = [
-        cell
-        for cell, steps in ground.steps_from(origin).items()
-        if cell in way_back and steps * ground.plan.cell <= LONGEST_WALK
-    ]
+    grid = _grid(canvas)
+    origin = canvas.dice.choice(np.flatnonzero(grid.floors != WALL).tolist())
+    reached = grid.steps.search([origin], limit=LONGEST_WALK // grid.plan.cell).cells
+    nearby = reached[grid.steps.backward.search([origin]).mask[reached]].tolist()
     for _ in range(50):
-        anchors = {zone: canvas.dice.pick(nearby) for zone in ZONES}
-        zones = {zone: _around(canvas, zone, *ground.position(cell)) for zone, cell in anchors.items()}
+        anchors = {zone: canvas.dice.choice(nearby) for zone in ZONES}
+        zones = {zone: _around(canvas, zone, *grid.column_and_row(cell)) for zone, cell in anchors.items()}
         if _gap(zones["attack_spawn"], zones["defend_spawn"]) < _LEAST_SPAWN_GAP * canvas.metre:
             continue
         if all(_gap(*pair) >= _LEAST_GAP * canvas.metre for pair in combinations(zones.values(), 2)):
             for zone, cell in anchors.items():
-                canvas.heights[zones[zone]] = ground.floors[cell]
+                canvas.heights[zones[zone]] = grid.floors[cell]
             return zones
     return None
 
@@ -80,19 +75,18 @@ def _gap(one: tuple[slice, slice], other: tuple[slice, slice]) -> int:
 
 
 def _is_playable(canvas: Canvas, zones: Zones) -> bool:
-    """Whether both sides have a short enough walk to both sites, and nobody can be trapped on the way."""
-    ground = _ground(canvas)
+    """Tell whether both sides have a short enough walk to both sites, and nobody can be trapped on the way."""
+    grid = _grid(canvas)
     middles = {
-        zone: ground.cell((columns.start + columns.stop) // 2, (rows.start + rows.stop) // 2)
+        zone: grid.cell((columns.start + columns.stop) // 2, (rows.start + rows.stop) // 2)
         for zone, (rows, columns) in zones.items()
     }
-    way_back = set(ground.leading_to([middles["attack_spawn"]]))
-    most_steps = LONGEST_WALK // ground.plan.cell
+    way_back = grid.steps.backward.search([middles["attack_spawn"]]).mask
     for spawn in (middles["attack_spawn"], middles["defend_spawn"]):
-        steps = ground.steps_from(spawn)
-        if not way_back.issuperset(steps) or len(steps) * 100 < canvas.heights.size * _LEAST_FLOOR_PERCENT:
+        cells, steps = grid.steps.search([spawn])
+        if not way_back[cells].all() or len(cells) * 100 < canvas.heights.size * _LEAST_FLOOR_PERCENT:
             return False
-        if any(steps.get(middles[site], most_steps + 1) > most_steps for site in ("site_a", "site_b")):
+        if max(steps[middles["site_a"]], steps[middles["site_b"]]) * grid.plan.cell > LONGEST_WALK:
             return False
     return True
 

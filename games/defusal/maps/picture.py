@@ -1,12 +1,16 @@
-"""A map seen from above, north up, as an image."""
+"""This module draws a map from above, with north up."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from fusewire.games.defusal.maps.model import Map, Point
-from fusewire.games.defusal.maps.survey import SightLine
-from fusewire.games.defusal.maps.walking import Ground
+from fusewire.games.defusal.maps.grid import Grid, Position
+from fusewire.games.defusal.maps.loader import Map
 from fusewire.protocol.floor_plan import WALL
+
+if TYPE_CHECKING:
+    from fusewire.games.defusal.maps.analysis import SightLine
 
 Colour = tuple[int, int, int]
 WALLS, PAPER = (38, 42, 51), (255, 255, 255)
@@ -17,8 +21,8 @@ _SIDE = 1024  # pixels, at most, for the map's longer side
 _KEY_WIDTH, _KEY_LINE, _MARGIN = 290, 30, 16
 
 
-def draw_map(game_map: Map, sight: SightLine) -> Image.Image:
-    """The map at the top left, and a key to its right."""
+def draw_map(game_map: Map, sight: "SightLine") -> Image.Image:
+    """Draw the map at the top left, and a key to its right."""
     plan = game_map.plan
     rows, columns = plan.heights.shape
     scale = _SIDE // max(rows, columns)
@@ -30,7 +34,7 @@ def draw_map(game_map: Map, sight: SightLine) -> Image.Image:
     image.paste(ground.resize((columns * scale, rows * scale), Image.Resampling.NEAREST))
     pen = ImageDraw.Draw(image)
 
-    def pixel(point: Point) -> tuple[float, float]:
+    def pixel(point: Position) -> tuple[float, float]:
         return point[0] / plan.cell * scale, (rows - point[1] / plan.cell) * scale
 
     pen.line([pixel(end) for end in sight.ends], SIGHT, width=3)
@@ -46,11 +50,9 @@ def draw_map(game_map: Map, sight: SightLine) -> Image.Image:
 
 
 def paint_ground(game_map: Map) -> tuple[Image.Image, list[tuple[Colour, str]]]:
-    """A pixel for each cell, and what the colours mean. What cannot be walked onto is shown as cover."""
-    ground, heights = Ground(game_map.plan), game_map.plan.heights
-    walkable = np.zeros(heights.shape, np.bool_)
-    for cell in ground.reached_from(ground.cell_at(start) for side in game_map.spawns for start in side):
-        walkable[ground.position(cell)[::-1]] = True
+    """Paint a pixel for each cell, and say what the colours mean. What cannot be walked onto is shown as cover."""
+    grid, heights = Grid(game_map.plan), game_map.plan.heights
+    walkable = grid.on_plan(grid.steps.search([grid.cell_at(start) for side in game_map.spawns for start in side]).mask)
     pixels, key = np.full((*heights.shape, 3), WALLS, np.uint8), [(WALLS, "wall")]
     for name, cells, pale, dark in (
         ("floor", walkable, LOW_FLOOR, HIGH_FLOOR),
@@ -60,9 +62,8 @@ def paint_ground(game_map: Map) -> tuple[Image.Image, list[tuple[Colour, str]]]:
             low, high = int(heights[cells].min()), int(heights[cells].max())
             rise = (heights[cells].astype(float) - low) / max(high - low, 1)
             pixels[cells] = pale + np.outer(rise, np.subtract(dark, pale))
-            key += [(colour, f"{name} at {height / 100:g} m") for height, colour in {high: dark, low: pale}.items()][
-                ::-1
-            ]
+            shades = reversed({high: dark, low: pale}.items())
+            key += [(colour, f"{name} at {height / 100:g} m") for height, colour in shades]
     return Image.fromarray(pixels[::-1]), key
 
 

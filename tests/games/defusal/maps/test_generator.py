@@ -3,10 +3,10 @@ import hashlib
 import pytest
 
 from fusewire.games.defusal.maps import parse_map, read_map
+from fusewire.games.defusal.maps.analysis import analyse
 from fusewire.games.defusal.maps.generator import generate_map
+from fusewire.games.defusal.maps.grid import Grid
 from fusewire.games.defusal.maps.styles import STYLES
-from fusewire.games.defusal.maps.survey import survey
-from fusewire.games.defusal.maps.walking import Ground
 from fusewire.protocol.defusal.tuning import RUN_SPEED
 from fusewire.protocol.floor_plan import WALL
 
@@ -27,12 +27,12 @@ def test_a_generated_map_is_read_by_its_seed():
 
 def test_every_map_holds_eight_a_side_within_a_walk_of_both_sites(maps):
     for game_map in maps:
-        ground = Ground(game_map.plan)
+        grid = Grid(game_map.plan)
         for team in game_map.spawns:
             assert len(team) == 8, game_map.name
-            steps = ground.steps_from(ground.cell_at(team[0]))
+            steps = grid.steps.search([grid.cell_at(team[0])]).distances
             for west, south, _, east, north, _ in game_map.sites:
-                centre = ground.cell_at(((west + east) // 2, (south + north) // 2))
+                centre = grid.cell_at(((west + east) // 2, (south + north) // 2))
                 assert steps[centre] * game_map.plan.cell / RUN_SPEED < 46, game_map.name
 
 
@@ -63,5 +63,5 @@ def test_buildings_have_doors_one_cell_wide(maps):
 
 def test_terraces_have_stairs_and_drops_but_no_pit(maps):
     for game_map in [game_map for game_map in maps if game_map.name.startswith("terraces")][:3]:
-        found = survey(game_map)
+        found = analyse(game_map)
         assert (found.has_stairs, found.has_ledges, found.trapped_cells) == (True, True, 0)

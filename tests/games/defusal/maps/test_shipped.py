@@ -3,7 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fusewire.games.defusal.maps import DEFAULT_MAP, parse_map, read_map
-from fusewire.games.defusal.maps.survey import longest_sight_line, survey
+from fusewire.games.defusal.maps.analysis import analyse, longest_sight_line
 from fusewire.protocol.defusal.tuning import BODY_RADIUS
 from fusewire.protocol.floor_plan import WALL
 
@@ -15,7 +15,7 @@ def competitive(request):
 
 @pytest.fixture(scope="module")
 def found(competitive):
-    return survey(competitive)
+    return analyse(competitive)
 
 
 def test_the_default_has_attackers_south_and_defenders_north():
@@ -80,7 +80,7 @@ def test_it_has_cover_stairs_and_ledges_but_no_pit(found):
 
 def test_the_practice_map_is_small_and_seats_everyone_out_of_sight():
     paddock = parse_map(read_map("paddock"))
-    found = survey(paddock)
+    found = analyse(paddock)
     assert list(map(len, paddock.spawns)) == [8, 8]
     assert all(site.defend_seconds < site.attack_seconds < 5 for site in found.sites)
     assert (found.spawns_in_sight, found.trapped_cells) == (False, 0)

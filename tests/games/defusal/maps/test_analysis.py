@@ -3,12 +3,12 @@ import math
 import pytest
 
 from fusewire.games.defusal.maps import parse_map
-from fusewire.games.defusal.maps.survey import survey
+from fusewire.games.defusal.maps.analysis import analyse
 
 
 @pytest.fixture
 def measure(draw):
-    return lambda *rows, **options: survey(parse_map(draw(*rows, **options)))
+    return lambda *rows, **options: analyse(parse_map(draw(*rows, **options)))
 
 
 @pytest.mark.parametrize("cell", [0.5, 1.0])
@@ -41,7 +41,7 @@ def test_a_run_is_straight_on_open_floor_and_cuts_no_corner(measure):
 
 
 def test_a_site_that_takes_a_jump_has_no_running_time(closet):
-    site = survey(parse_map(closet)).sites[0]
+    site = analyse(parse_map(closet)).sites[0]
     assert site.attack_seconds is None
     assert site.defend_seconds < 1
 
