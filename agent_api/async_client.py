@@ -13,8 +13,8 @@ from fusewire.agent_api.conversation import (
     LEAVE,
     LEAVE_SECONDS,
     RETRY_SECONDS,
+    BaseClient,
     Conversation,
-    Joined,
     Seating,
     connection_error,
     is_known,
@@ -24,7 +24,7 @@ from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Record, SessionError
 
 
-class AsyncClient(Joined):
+class AsyncClient(BaseClient):
     """`Client`, for `async with` and `async for`.
 
     Tasks of its own do the reading and writing, because cancelling either would cancel the whole stream.
@@ -58,12 +58,12 @@ class AsyncClient(Joined):
     async def __anext__(self) -> Frame:
         """Safe to cancel, as `asyncio.wait_for` does: no frame is lost."""
         conversation = self._conversation
-        conversation.backlog.ask(time.monotonic())
+        conversation.frames.ask(time.monotonic())
         while conversation.must_wait:
             if request := conversation.owed():
                 self._outbox.put_nowait(request)
             try:
-                async with asyncio.timeout(conversation.backlog.patience(time.monotonic())):
+                async with asyncio.timeout(conversation.frames.patience(time.monotonic())):
                     held = [await self._inbox.get()]
             except TimeoutError:
                 break

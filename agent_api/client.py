@@ -1,33 +1,74 @@
-"""The blocking client: a plain iterator of frames."""
+"""The blocking client, which is a plain iterator of frames, and `run_bot`, which plays a `Bot` through it."""
 
+import dataclasses
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from queue import Empty, SimpleQueue
-from typing import Self
+from typing import Any, Self
 
 import grpc
 
-from fusewire.agent_api.blocking_call import BlockingCall
-from fusewire.agent_api.channels import open_channel
+from fusewire.agent_api.bot import AssistedBot, Bot, Briefing, Result
+from fusewire.agent_api.channels import PLAY_METHOD, open_channel
 from fusewire.agent_api.conversation import (
     LEAVE,
     LEAVE_SECONDS,
     RETRY_SECONDS,
+    BaseClient,
     Conversation,
-    Joined,
     Seating,
     connection_error,
     is_known,
 )
 from fusewire.agent_api.frames import Frame
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.protocol import Record, SessionError
+from fusewire.protocol import EncodeError, FusewireError, Record, SessionError
 
+_JOIN_SECONDS = 1.0
 _Inbox = SimpleQueue[pb.PlayResponse | SessionError]
 
 
-class Client(Joined):
+class BlockingCall:
+    def __init__(self, channel: grpc.Channel, parse: Callable[[bytes], Any] | None = None) -> None:
+        self.requests: SimpleQueue[bytes | None] = SimpleQueue()  # None is the last
+        self.ended = threading.Event()
+        self._threads: list[threading.Thread] = []
+        play: Any = channel.stream_stream(PLAY_METHOD, response_deserializer=parse)
+        self.responses = play(self._outgoing())
+        if not self.responses.add_callback(self._on_end):
+            self.ended.set()
+
+    def read_in_thread(self, read: Callable[[], None]) -> None:
+        thread = threading.Thread(target=read, daemon=True)
+        thread.start()
+        self._threads.append(thread)
+
+    def cancel(self) -> None:
+        self.responses.cancel()
+        self.requests.put(None)
+
+    def join(self) -> None:
+        """Wait for the threads, once every call on the channel is over, since they share one.
+
+        Python's exit freezes a daemon thread where it is. If one held the call's lock, its finaliser would hang.
+        """
+        self.ended.wait(_JOIN_SECONDS)
+        for thread in self._threads:
+            thread.join(_JOIN_SECONDS)
+
+    # gRPC calls each of these on a thread of its own, which it gives no other way to wait for.
+
+    def _outgoing(self) -> Iterator[bytes]:
+        self._threads.append(threading.current_thread())
+        yield from iter(self.requests.get, None)
+
+    def _on_end(self) -> None:
+        self._threads.append(threading.current_thread())
+        self.ended.set()
+
+
+class Client(BaseClient):
     """One match on one stream. Enter it to join; iterate to say that you are ready.
 
     A frame that you do not answer is acknowledged when you ask for the next. In real time, the next is a fresh one.
@@ -65,7 +106,7 @@ class Client(Joined):
 
     def __next__(self) -> Frame:
         conversation = self._conversation
-        conversation.backlog.ask(time.monotonic())
+        conversation.frames.ask(time.monotonic())
         while conversation.must_wait:
             if request := conversation.owed():
                 self._call.requests.put(request)
@@ -105,7 +146,7 @@ class Client(Joined):
 
     def _arrivals(self) -> list[pb.PlayResponse | SessionError]:
         """Everything that came while the caller was busy, or else the next to come."""
-        held = [self._inbox.get(timeout=self._conversation.backlog.patience(time.monotonic()))]
+        held = [self._inbox.get(timeout=self._conversation.frames.patience(time.monotonic()))]
         while not self._inbox.empty():
             held.append(self._inbox.get())
         return held
@@ -116,3 +157,58 @@ class Client(Joined):
                 inbox.put(self._receive())
         except SessionError as error:
             inbox.put(error)
+
+
+class IllegalCommandError(FusewireError):
+    """A bot's `act` returned something that cannot be sent."""
+
+
+Send = Callable[[Sequence[Record], Sequence[bytes]], object]  # takes the commands and the debug bytes
+
+
+class Driver:
+    """Makes an instance of one class for each of some seats, and calls them through a match.
+
+    Whatever runs bots does it through this, so that a bot meets the same calls wherever it plays.
+    """
+
+    def __init__(self, bot: type[Bot], briefings: Sequence[Briefing]) -> None:
+        self.bots = [bot.seated(briefing) for briefing in briefings]
+        self._assisted = [each for each in self.bots if isinstance(each, AssistedBot)]
+        self._ended = False
+
+    def answer(self, snapshots: Sequence[Any], send: Send) -> None:
+        commands = [bot.act(seen) for bot, seen in zip(self.bots, snapshots, strict=True)]
+        debug = [bot.take_debug() for bot in self._assisted]
+        try:
+            send(commands, debug if any(debug) else ())
+        except EncodeError as error:
+            problem = f"{type(self.bots[0]).__name__}.act returned what cannot be sent: {error}"
+            raise IllegalCommandError(f"at tick {snapshots[0].tick}, {problem}") from None
+
+    def end(self, result: Result) -> None:
+        """Only the first call counts."""
+        if not self._ended:
+            self._ended = True
+            for assisted in self._assisted:
+                assisted.conclude(result.details)
+            for bot in self.bots:
+                bot.on_match_end(result)
+
+
+def run_bot(bot: type[Bot], seating: Seating | None = None) -> Result:
+    """Play one match. After a dropped connection the same instances resume their seats."""
+    seating, driver = seating or Seating(name=bot.__name__), None
+    while True:
+        with Client(seating) as client:
+            driver = driver or Driver(bot, client.briefings)
+            try:
+                for frame in client:
+                    driver.answer(frame.snapshots, client.send)
+            except SessionError as error:
+                if error.code:
+                    raise
+                seating = dataclasses.replace(seating, token=client.resume_token)
+        if client.result:
+            driver.end(client.result)
+            return client.result

@@ -11,7 +11,7 @@ import numpy as np
 
 from fusewire.agent_api.bot import Briefing, Result
 from fusewire.agent_api.channels import DEFAULT_PORT
-from fusewire.agent_api.frames import Backlog, Frame
+from fusewire.agent_api.frames import Frame, FrameBuffer
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
 from fusewire.protocol import API_VERSION, WIRE_VERSION, ErrorCode, FloorPlan, Record, Schema, SessionError
@@ -69,7 +69,7 @@ class Conversation:
         self.realtime = welcome.rules.realtime
         self.result: Result | None = None
         self._codec = codec_for(self.schema)
-        self.backlog = Backlog(self.schema, welcome.rules)
+        self.frames = FrameBuffer(self.schema, welcome.rules)
         self._broken: SessionError | None = None
         self._tick: int | None = None
         self._ready, self._answered = False, True
@@ -80,7 +80,7 @@ class Conversation:
             if isinstance(response, SessionError):
                 self._broken = response
             elif response.HasField("frame"):
-                self.backlog.add(response.frame)
+                self.frames.add(response.frame)
             elif response.HasField("result"):
                 self.result = read_result(response.result)
             else:
@@ -89,11 +89,11 @@ class Conversation:
     @property
     def must_wait(self) -> bool:
         """True while there is no fresh frame, and one may still come."""
-        return not (self.backlog.is_fresh or self.result or self._broken)
+        return not (self.frames.is_fresh or self.result or self._broken)
 
     def take(self, now: float) -> Frame | None:
         """The newest frame. None once they have run out."""
-        if frame := self.backlog.take(now):
+        if frame := self.frames.take(now):
             self._tick, self._answered = frame.tick, False
         elif self._broken and not self.result:
             raise self._broken
@@ -113,7 +113,7 @@ class Conversation:
         if not self._ready:
             self._ready = True
             return _READY
-        if (tick := self.backlog.tick_to_acknowledge()) is not None:
+        if (tick := self.frames.tick_to_acknowledge()) is not None:
             self._tick, self._answered = tick, False
         return None if self._answered else self.answer(())
 
@@ -195,7 +195,7 @@ def read_result(result: pb.Result) -> Result:
     )
 
 
-class Joined:
+class BaseClient:
     """What both clients show once they are in."""
 
     _conversation: Conversation

@@ -28,7 +28,7 @@ def window_for(tick_rate: int, step: int) -> int:
     return max(round(IN_FLIGHT_SECONDS * tick_rate / step), 1)
 
 
-class Backlog:
+class FrameBuffer:
     """Merges frames into the newest, and knows whether that is worth handing over.
 
     In real time, the newest frame at hand can be old: the server stops once its window is full, and a caller that

@@ -23,7 +23,7 @@ import grpc
 import trustme
 
 from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Server
-from fusewire.agent_api.server.claims import new_token
+from fusewire.agent_api.server.auth import new_token
 from fusewire.agent_api.server.session import Session, Transport
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.agent_api.v1.agent_pb2_grpc import AgentServiceStub
@@ -31,7 +31,7 @@ from fusewire.codec import encode
 from fusewire.codec.budget import budget_for
 from fusewire.codec.transports import GRPC_TRANSPORTS, Grpc, answer_bytes, frame_bytes
 from fusewire.matches.entrants import find_entrant
-from fusewire.matches.processes import Launcher
+from fusewire.matches.launch.processes import Launcher
 from fusewire.protocol import API_VERSION, SessionError
 from fusewire.protocol.defusal import Command
 from fusewire.protocol.game import find_game

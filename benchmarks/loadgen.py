@@ -14,7 +14,7 @@ import grpc
 from fusewire.agent_api import Seating
 from fusewire.agent_api.channels import PLAY_METHOD, open_channel
 from fusewire.agent_api.rooms import Rooms
-from fusewire.agent_api.server.keys import create_keys
+from fusewire.agent_api.server.auth import create_keys
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import encode
 from fusewire.protocol.defusal import Command

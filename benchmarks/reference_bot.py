@@ -17,7 +17,7 @@ from typing import Any, Self
 
 from fusewire.agent_api import Briefing, Idle
 from fusewire.games.defusal.maps import read_map
-from fusewire.matches.interval import share_of
+from fusewire.matches.compare.statistics import share_of
 from fusewire.matches.local import LocalMatch
 from fusewire.matches.skills import PRESETS
 from fusewire.protocol.defusal import Command, Phase, Reason, Snapshot

@@ -60,7 +60,7 @@ def main() -> None:
         app()
     except Exception as error:
         # Only now, since these load NumPy, which --help does not need.
-        from fusewire.agent_api.server.faults import format_error, game_frames
+        from fusewire.agent_api.server.diagnostics import format_error, game_frames
         from fusewire.protocol import FusewireError
 
         if game_frames(error):

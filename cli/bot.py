@@ -25,7 +25,7 @@ def bot(
     """Join a running server and play."""
     from fusewire.agent_api import Seating
     from fusewire.matches.entrants import find_entrant
-    from fusewire.matches.joining import join_with
+    from fusewire.matches.launch.processes import join_with
 
     entrant = find_entrant(bot, None)
     token = options.token_in(token_file)

@@ -15,9 +15,8 @@ from fusewire.cli import options
 from fusewire.cli.tables import print_table
 
 if TYPE_CHECKING:
-    from fusewire.matches.comparing import Leg
-    from fusewire.matches.comparison import Comparison
-    from fusewire.matches.interval import Share
+    from fusewire.matches.compare.pairs import Leg
+    from fusewire.matches.compare.statistics import Comparison, Share
 
 _RULES = ("game", "seats", "rounds", "step", "layout", "motor", "deadline")
 
@@ -48,10 +47,10 @@ def compare(
     import secrets
     import signal
 
-    from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
-    from fusewire.matches.comparing import LegError, PlayedLeg, duel_seats, plan_legs, play_legs
-    from fusewire.matches.comparison import summarise
+    from fusewire.files.documents import checked
+    from fusewire.matches.compare.pairs import LegError, LegResult, duel_seats, plan_legs, play_legs
+    from fusewire.matches.compare.statistics import summarise
     from fusewire.matches.entrants import find_entrant
     from fusewire.protocol import FusewireError
     from fusewire.protocol.game import find_game
@@ -61,7 +60,7 @@ def compare(
     given = {name: context.params[name] for name in _RULES} | {"seats": duel_seats(spec, seats), "realtime": False}
     rules, bots = checked(RoomSettings, given), [find_entrant(bot, spec) for bot in (a, b)]
     legs = plan_legs(rules, maps or [None], pairs, secrets.randbits(64) if seed is None else seed)
-    results: list[PlayedLeg] = []
+    results: list[LegResult] = []
     playing = closing(play_legs(legs, bots, workers, keep_losses))
     try:
         with options.saying_when_compiling(), _progress_bar(len(legs)) as advance, playing as finishing:

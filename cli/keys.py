@@ -13,7 +13,7 @@ def keys(
     ] = None,
 ) -> None:
     """Make a token for each role, and a TLS certificate, for `fusewire serve --keys`."""
-    from fusewire.agent_api.server.keys import create_keys
+    from fusewire.agent_api.server.auth import create_keys
 
     create_keys(folder, host or [])
     print(f"Wrote to {str(folder)!r}:")

@@ -72,10 +72,10 @@ def register(
     root: Root = HERE,
 ) -> None:
     """Register a client, and print its token. The ladder keeps only a hash, so it is shown just once."""
-    from fusewire.agent_api.server import claims
+    from fusewire.agent_api.server import auth
     from fusewire.ladder import clients
 
-    token = claims.new_token()
+    token = auth.new_token()
     ladder_at(root).write(lambda state: clients.register(state, client, token, replacing=new_token))
     print(token)
 

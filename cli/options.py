@@ -40,7 +40,7 @@ def saying_when_compiling() -> AbstractContextManager[None]:
 
 
 def token_in(path: Path | None) -> str | None:
-    from fusewire.agent_api.tokens import read_tokens
+    from fusewire.files.documents import read_tokens
 
     return read_tokens(path)[0] if path else None
 

@@ -47,10 +47,10 @@ def play(
 ) -> None:
     """Play a match on this machine, with a process for each team. A missing BOT is the reference bot."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
     from fusewire.cli.lineup import Lineup, seats_for_those_named
     from fusewire.cli.play_results import show_json, show_result, show_stage
+    from fusewire.files.documents import checked
     from fusewire.matches.job import play_match
     from fusewire.protocol.game import find_game
 

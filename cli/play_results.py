@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from fusewire.cli.lineup import Lineup
 from fusewire.cli.options import dashed
-from fusewire.matches.job import Played
+from fusewire.matches.job import JobResult
 from fusewire.protocol import Outcome, Stage
 
 if TYPE_CHECKING:
@@ -16,14 +16,14 @@ def show_stage(stage: Stage, lineup: Lineup) -> None:
     print(f"{stage.title:<9}{dashed(stage.score):^7} {lineup.team_name(stage.winner)} wins {stage.how}", flush=True)
 
 
-def show_json(played: Played) -> None:
+def show_json(played: JobResult) -> None:
     outcome = played.outcome
     result = {"score": outcome.score, "ticks": played.ticks, "state_hash": played.state_hash, **outcome.details}
     extras = {"seed": str(played.seed), "seconds": round(played.seconds, 3), "scoreboard": outcome.scoreboard}
     print(json.dumps(result | extras | {"placements": outcome.placements}))
 
 
-def show_result(played: Played, lineup: Lineup) -> None:
+def show_result(played: JobResult, lineup: Lineup) -> None:
     from rich.console import Console
 
     outcome = played.outcome

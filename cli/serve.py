@@ -34,8 +34,8 @@ def serve(
     fill: options.Fill = False,
 ) -> None:
     """Host rooms for bots that connect, until Ctrl-C. The game's flags set up the room called main."""
-    from fusewire.agent_api.documents import checked
     from fusewire.agent_api.server import RoomSettings
+    from fusewire.files.documents import checked
     from fusewire.matches.serving import ServerSettings, read_server_settings, run_server
 
     stored = read_server_settings(config) if config else ServerSettings()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import IO
 
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.processes import Launcher, Process
+from fusewire.matches.launch.processes import Launcher, Process
 
 _TAIL_BYTES = 800
 _LAST_WORDS_SECONDS = 0.2

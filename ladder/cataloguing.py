@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from fusewire.agent_api.conversation import printable
-from fusewire.agent_api.documents import checked
 from fusewire.agent_api.server import RoomSettings
+from fusewire.files.documents import checked
 from fusewire.ladder.documents import MAX_BYTES, Catalog, Entry, GameType
 from fusewire.ladder.fetching import fetch, is_url
 from fusewire.ladder.installing import Installed, staged
@@ -14,7 +14,7 @@ from fusewire.ladder.records import encode, sha256
 from fusewire.ladder.repository import Ladder
 from fusewire.ladder.state import State
 from fusewire.matches.entrants import find_entrant
-from fusewire.matches.fixtures import Fixture, NoResult, attempt
+from fusewire.matches.workers.tasks import MatchTask, TaskFailure, attempt
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import find_game
 
@@ -60,8 +60,8 @@ def _try_out(ladder: Ladder, installed: Installed, game_type: str, game: GameTyp
     rounds = min(game.rounds or TRIAL_ROUNDS, TRIAL_ROUNDS)
     room = RoomSettings(ranked=True, game=game.game, seats=game.seats, map_text=text, rounds=rounds)
     opponents = [find_entrant("reference", spec)] * (game.bots_a_battle - 1)
-    played = attempt(Fixture(room, [installed.entrant(spec), *opponents]))
-    if isinstance(played, NoResult):
+    played = attempt(MatchTask(room, [installed.entrant(spec), *opponents]))
+    if isinstance(played, TaskFailure):
         raise FusewireError(f"{installed.identity} was not added, since its trial has no result: {played.cause}")
     for forfeit in played.forfeits:
         if forfeit.team:

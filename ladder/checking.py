@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fusewire.agent_api.conversation import printable
-from fusewire.agent_api.ranked import RULES
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.content import Closing, Opening
 from fusewire.agent_api.replay.slim import check_size, is_slim
@@ -14,6 +13,7 @@ from fusewire.agent_api.replay.verify import verify
 from fusewire.ladder.records import Rules, sha256
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.game import find_game, installed_games
+from fusewire.protocol.session import RANKED_RULES
 
 _MAX_REASON = 300
 
@@ -102,9 +102,9 @@ def _check_settings(opening: Opening, spec: GameSpec, rules: Rules, seed_sha256:
         "map": (None if opening.map is None else sha256(opening.map), map_sha256),
         "seating": ((opening.seats, opening.teams), (rules.seats, [spec.team_of(each, rules.seats) for each in seats])),
         "number of rounds": (opening.rounds, rules.rounds),
-        "clock": ((opening.realtime, opening.step), (RULES["realtime"], RULES["step"])),
+        "clock": ((opening.realtime, opening.step), (RANKED_RULES["realtime"], RANKED_RULES["step"])),
         "motor model": (opening.motor_seats, [*seats]),
-        "floor plan": (opening.layout, RULES["layout"]),
+        "floor plan": (opening.layout, RANKED_RULES["layout"]),
     }
     for name, (found, wanted) in found_and_wanted.items():
         if found != wanted:

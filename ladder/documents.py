@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from fusewire.agent_api.documents import checked
+from fusewire.files.documents import checked
 from fusewire.ladder.records import JOB_ID, Rules, check_format, encode
 from fusewire.matches.entrants import Label
 from fusewire.protocol import FusewireError

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fusewire.agent_api.documents import read_document
+from fusewire.files.documents import read_document
 from fusewire.ladder.disk import (
     PRIVATE,
     flush,

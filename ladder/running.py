@@ -9,9 +9,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Protocol
 
-from fusewire.agent_api.documents import checked
-from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server import RoomSettings
+from fusewire.files.documents import checked
 from fusewire.ladder.checking import game_for
 from fusewire.ladder.disk import locked, private_folder
 from fusewire.ladder.documents import OPERATOR
@@ -21,9 +20,10 @@ from fusewire.ladder.issuing import Wish, issue
 from fusewire.ladder.outbox import Outbox
 from fusewire.ladder.records import LEGS, Job, Result, Sheet, Verdict, job_number
 from fusewire.ladder.repository import Ladder
-from fusewire.matches.fixtures import Fixture, NoResult
-from fusewire.matches.workers import attempt_all
+from fusewire.matches.workers.pool import attempt_all
+from fusewire.matches.workers.tasks import MatchTask, TaskFailure
 from fusewire.protocol import FusewireError
+from fusewire.protocol.session import Forfeit
 
 
 class Desk(Protocol):
@@ -128,17 +128,17 @@ def _play(
     with contextlib.closing(attempt_all(fixtures, workers, ray)) as attempts:
         for number, result, is_last in attempts:
             job = jobs[number]
-            if isinstance(result, NoResult):
+            if isinstance(result, TaskFailure):
                 yield Void(job, result.cause, is_last)
             else:
                 scores = outbox.take_in(job.id, folder / job.id).scores
                 yield Finished(job, scores, result.forfeits, outbox.keep_logs(job.id, result.logs), result.notes)
 
 
-def _fixture(job: Job, sheet: Sheet, bots: dict[str, Installed], record: Path) -> Fixture:
+def _fixture(job: Job, sheet: Sheet, bots: dict[str, Installed], record: Path) -> MatchTask:
     if missing := [bot for bot in job.bots if bot not in bots]:
         raise FusewireError(f"job {job.id} needs {missing[0]!r}: get its files, and run `fusewire ladder install`")
     rules, spec = job.rules, game_for(job.rules)
     room = {"ranked": True, "game": rules.game, "seats": rules.seats, "rounds": rules.rounds}
     room |= {"map_text": job.map and sheet.maps[job.map], "seed": int(sheet.seeds[job.seed_sha256])}
-    return Fixture(checked(RoomSettings, room), [bots[bot].entrant(spec) for bot in job.bots], record, slim=True)
+    return MatchTask(checked(RoomSettings, room), [bots[bot].entrant(spec) for bot in job.bots], record, slim=True)

@@ -13,7 +13,7 @@ import msgspec
 
 from fusewire.agent_api.channels import KEEPALIVE, is_loopback
 from fusewire.agent_api.replay import slim
-from fusewire.agent_api.server.keys import load_certificate
+from fusewire.agent_api.server.auth import load_certificate
 from fusewire.agent_api.v1 import ladder_pb2 as pb
 from fusewire.agent_api.v1.ladder_pb2_grpc import add_LadderServiceServicer_to_server
 from fusewire.ladder.clients import UnknownClientError, holder_of

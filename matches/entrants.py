@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from fusewire.agent_api.conversation import printable
-from fusewire.agent_api.documents import read_document
+from fusewire.files.documents import read_document
 from fusewire.matches.skills import read_skill
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.session import MAX_NAME_LENGTH

@@ -17,19 +17,17 @@ import msgspec
 import uvloop
 
 from fusewire.agent_api import Seating
-from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Server, Watcher
-from fusewire.agent_api.server.access import Role
-from fusewire.agent_api.server.claims import Claim, new_token
-from fusewire.agent_api.server.faults import Fault, FaultKind
-from fusewire.agent_api.server.room import Phase
+from fusewire.agent_api.server.auth import Role, new_token
+from fusewire.agent_api.server.members import Claim
+from fusewire.agent_api.server.room import Fault, FaultKind, Phase
 from fusewire.agent_api.server.settings import bot_seats_by_team, match_settings
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.machine import Stall, UsageMeter, withheld
-from fusewire.matches.players import LAST_WORDS_SECONDS, POLL_SECONDS, Log, Player
-from fusewire.matches.processes import STANDARD_ERROR, Launcher, ended_at_once_by_ctrl_c
-from fusewire.matches.thinking import Stopwatch, Thinking
+from fusewire.matches.launch.processes import STANDARD_ERROR, Launcher, ended_at_once_by_ctrl_c
+from fusewire.matches.launch.supervision import LAST_WORDS_SECONDS, POLL_SECONDS, BotProcess, CappedLog
+from fusewire.matches.launch.timing import ResponseTimer, ResponseTimes, StallDetector, UsageMeter, withheld
 from fusewire.protocol import ErrorCode, FusewireError, Outcome, SessionError, Stage
+from fusewire.protocol.session import Forfeit
 
 LOADING_DEADLINES = 3  # a bot gets this many deadlines to load, join and get ready
 MIN_LOADING_SECONDS = 10.0
@@ -41,14 +39,14 @@ Visit = Callable[[Seating], AbstractAsyncContextManager[object]]
 
 
 @dataclass(frozen=True)
-class Played:
+class JobResult:
     outcome: Outcome
     seed: int
     ticks: int
     state_hash: str
     seconds: float  # from the first frame to the last
     speed: float  # in multiples of real time
-    thinking: Sequence[Thinking]  # by team; it counts lockstep answers only
+    thinking: Sequence[ResponseTimes]  # by team; it counts lockstep answers only
     forfeits: Sequence[Forfeit] = ()  # in a ranked room, which stops early once at most one team is left
     logs: Sequence[bytes] = ()  # by team, what it printed in a ranked room
     notes: Sequence[str] = ()  # what else went wrong for a bot, which does not change the result
@@ -78,7 +76,7 @@ def play_match(
     overwrite: bool = False,
     watchers: Sequence[Watcher] = (),
     visit: Visit | None = None,
-) -> Played:
+) -> JobResult:
     """Play to the end with an entrant for each team. No command is ever made up for a seat in lockstep.
 
     A bot that fails raises BotFailedError, but in a ranked room it forfeits. `visit` is given the way in for each
@@ -86,7 +84,7 @@ def play_match(
     """
     seed = secrets.randbits(128) if settings.seed is None else settings.seed
     strict = settings.model_copy(update={"seed": seed, "countdown": 0, "keep": True})
-    logs = [Log() for _ in entrants] if settings.ranked else []
+    logs = [CappedLog() for _ in entrants] if settings.ranked else []
     try:
         with Launcher() as launcher:
             job = _Job(strict, launcher, on_stage, logs)
@@ -109,22 +107,22 @@ class _RoomFaults(logging.Handler):
 
 class _Job(Watcher):
     def __init__(
-        self, settings: RoomSettings, launcher: Launcher, on_stage: Callable[[Stage], None], logs: Sequence[Log]
+        self, settings: RoomSettings, launcher: Launcher, on_stage: Callable[[Stage], None], logs: Sequence[CappedLog]
     ) -> None:
         self._settings, self._launcher, self._on_stage, self._logs = settings, launcher, on_stage, logs
-        self._players: list[Player] = []
+        self._players: list[BotProcess] = []
         self._stages, self._began = 0, 0.0
-        self._by_seat: dict[int, Player] = {}
-        self._stall, self._meter, self._metered_at = Stall(), UsageMeter(), 0.0
-        self._stopwatch = Stopwatch(lambda: self._stall.total())
+        self._by_seat: dict[int, BotProcess] = {}
+        self._stall, self._meter, self._metered_at = StallDetector(), UsageMeter(), 0.0
+        self._timer = ResponseTimer(lambda: self._stall.total())
         self._patience = (
             max(LOADING_DEADLINES * settings.deadline, MIN_LOADING_SECONDS) if settings.deadline else math.inf
         )
         self._faults, self._notes = _RoomFaults(), list[str]()
         self._over = asyncio.Event()
-        self._played: Played | None = None
+        self._played: JobResult | None = None
         self._failure: Exception | None = None
-        self._halted: dict[Player, Fault] = {}  # in the order that they failed
+        self._failed: dict[BotProcess, Fault] = {}  # in the order that they failed
 
     @contextmanager
     def recording(self, path: Path, overwrite: bool) -> Iterator[Sequence[Watcher]]:
@@ -147,7 +145,7 @@ class _Job(Watcher):
         if self._failure:
             raise self._failure
 
-    async def run(self, entrants: Sequence[Entrant], watchers: Sequence[Watcher], visit: Visit | None) -> Played:
+    async def run(self, entrants: Sequence[Entrant], watchers: Sequence[Watcher], visit: Visit | None) -> JobResult:
         settings = self._settings
         # A person who plays must have no way to see more than their seat.
         spectators = [new_token()] if visit and not settings.human_seats else []
@@ -159,14 +157,14 @@ class _Job(Watcher):
         _SERVER_LOG.addHandler(self._faults)
         try:
             self._launch(entrants, address)  # the bots load while this process loads the game
-            timing = [] if settings.realtime else [self._stopwatch]
+            timing = [] if settings.realtime else [self._timer]
             with ended_at_once_by_ctrl_c():
                 room = Room(
                     settings,
                     time.monotonic(),
                     watchers=[*watchers, *timing, self],
-                    halt=self._halt,
-                    excuse=self._excuse,
+                    on_fault=self._on_fault,
+                    credit=self._time_credit,
                 )
             room.awaits_spectator = bool(spectators)
             for player in self._players:
@@ -194,7 +192,7 @@ class _Job(Watcher):
                 told = {"server": address, "room": settings.name, "token": token, "seats": str(len(held))}
                 log = self._logs[team].writer if self._logs else None
                 streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} if log else {}
-                player = Player(entrant, team, held, token, self._launcher.launch(entrant, told, **streams))
+                player = BotProcess(entrant, team, held, token, self._launcher.launch(entrant, told, **streams))
                 self._players.append(player)
                 self._by_seat |= dict.fromkeys(held, player)
 
@@ -210,28 +208,28 @@ class _Job(Watcher):
                 self._failure = error
 
     def ended(self, match: Match) -> None:
-        if match.game.finished or (match.decided_by_forfeit and not self._halted):
+        if match.game.finished or (match.decided_by_forfeit and not self._failed):
             seconds, ticks = time.monotonic() - self._began, match.game.tick
             speed = ticks / match.spec.tick_rate / seconds
             outcome = match.game.outcome()
-            thinking = [self._stopwatch.by_team[team] for team in range(len(outcome.score))]
+            thinking = [self._timer.by_team[team] for team in range(len(outcome.score))]
             forfeits = list(match.forfeits.values())
-            self._played = Played(outcome, match.seed, ticks, match.state_hash(), seconds, speed, thinking, forfeits)
+            self._played = JobResult(outcome, match.seed, ticks, match.state_hash(), seconds, speed, thinking, forfeits)
         self._measure()  # it also notes each bot's children, while they still have their parent
         self._over.set()
 
-    def _halt(self, claims: Sequence[Claim], fault: Fault) -> None:
+    def _on_fault(self, claims: Sequence[Claim], fault: Fault) -> None:
         for claim in claims:
             player = self._by_seat[claim.seats[0]]
             player.joined = True
-            self._halted.setdefault(player, fault)
+            self._failed.setdefault(player, fault)
 
-    def _excuse(self, seat: int) -> float:
+    def _time_credit(self, seat: int) -> float:
         player = self._by_seat[seat]
-        told, player.excused = player.excused, self._lost_by(player)
-        return player.excused - told
+        told, player.credited = player.credited, self._lost_by(player)
+        return player.credited - told
 
-    def _lost_by(self, player: Player) -> float:
+    def _lost_by(self, player: BotProcess) -> float:
         """The seconds so far that the host has kept this bot from running."""
         return player.waited + self._stall.total()
 
@@ -242,7 +240,7 @@ class _Job(Watcher):
         # Outside a ranked room bots print to our standard error, whose reader may be a pager that waits.
         blocked = not self._logs and not select.select([], [STANDARD_ERROR], [], 0)[1]
         for player in self._players:
-            usage = player.meter.take(self._launcher.families[player.process].members())
+            usage = player.meter.take(self._launcher.trees[player.process].members())
             player.waited += seconds if blocked else withheld(seconds, usage, server)
 
     async def _poll(self) -> None:
@@ -250,8 +248,8 @@ class _Job(Watcher):
         if time.monotonic() - self._stall.total() - self._metered_at >= _METER_SECONDS * len(self._players):
             self._measure()
 
-    async def _see_through(self, room: Room) -> Played:
-        self._stall = Stall()  # from now, since compiling the game was no stall
+    async def _see_through(self, room: Room) -> JobResult:
+        self._stall = StallDetector()  # from now, since compiling the game was no stall
         launched = self._metered_at = time.monotonic()
         self._measure()
         while not self._over.is_set():
@@ -261,8 +259,8 @@ class _Job(Watcher):
             self._check_for_stall()
             if self._settings.ranked:
                 await self._take_forfeits(room)
-            elif self._halted:
-                raise await self._blame(*next(iter(self._halted.items())), room.match.game.tick)
+            elif self._failed:
+                raise await self._blame(*next(iter(self._failed.items())), room.match.game.tick)
             await self._poll()
         if self._played:
             await self._let_them_finish(LAST_WORDS_SECONDS if self._played.forfeits else SAVING_SECONDS)
@@ -278,19 +276,20 @@ class _Job(Watcher):
             member = members.get(player.token)
             player.joined |= member is not None
             if player.ended:
-                self._halted.setdefault(player, Fault(FaultKind.GONE, "ended"))
+                self._failed.setdefault(player, Fault(FaultKind.GONE, "ended"))
             elif not (member and member.feed) and time.monotonic() - launched - self._lost_by(player) > self._patience:
                 fault = Fault(FaultKind.SILENT, f"gave no answer for {limit} while it loaded")
                 if member and not player.is_python:  # the runner sends Ready itself, once `on_start` returns
                     fault = Fault(
                         FaultKind.NOT_READY, f"joined, but sent no Ready in {limit}: send it after the Welcome"
                     )
-                self._halted.setdefault(player, fault)
+                self._failed.setdefault(player, fault)
 
     def _check_for_stall(self) -> None:
-        if self._halted and self._stall.may_explain_a_failure():
+        if self._failed and self._stall.may_explain_a_failure():
             raise StalledError(
-                f"this machine stood still for over {Stall.SECONDS:g} s and then a bot failed, so the match is void"
+                f"this machine stood still for over {StallDetector.SECONDS:g} s and then a bot failed, "
+                "so the match is void"
             )
 
     async def _let_them_finish(self, seconds: float) -> None:
@@ -307,8 +306,8 @@ class _Job(Watcher):
 
     async def _take_forfeits(self, room: Room) -> None:
         match = room.match
-        while self._halted and not self._over.is_set():
-            player, fault = next(iter(self._halted.items()))
+        while self._failed and not self._over.is_set():
+            player, fault = next(iter(self._failed.items()))
             room.forfeit([player.team], fault.text, time.monotonic())
             cause = await player.fate(fault) + self._refusal(player)
             match.forfeits[player.team] = msgspec.structs.replace(match.forfeits[player.team], cause=cause)
@@ -316,11 +315,11 @@ class _Job(Watcher):
             for each in [each for each in self._players if each.team == player.team]:
                 self._launcher.kill(each.process)
                 self._players.remove(each)
-                self._halted.pop(each, None)
+                self._failed.pop(each, None)
         if match.decided_by_forfeit and room.phase is Phase.PLAYING and not self._over.is_set():
             room.close(SessionError(ErrorCode.ROOM_CLOSED, "every other team has forfeited"))
 
-    def _refusal(self, player: Player) -> str:
+    def _refusal(self, player: BotProcess) -> str:
         """A stream that is refused at the door has no seat, so it can only be that of a bot that has not joined."""
         error = None if player.joined else self._host.last_refusal
         if error is None:
@@ -328,7 +327,7 @@ class _Job(Watcher):
         mend = ", so join with FUSEWIRE_TOKEN and FUSEWIRE_ROOM" if error.code is ErrorCode.BAD_TOKEN else ""
         return f". The server refused a stream: {error}{mend}"
 
-    async def _blame(self, player: Player, fault: Fault, tick: int) -> BotFailedError:
+    async def _blame(self, player: BotProcess, fault: Fault, tick: int) -> BotFailedError:
         if fault.kind is FaultKind.SILENT:
             await player.show_stack()
         why, refusal = await player.fate(fault), self._refusal(player)

@@ -35,7 +35,7 @@ def load_bot(path: str | PathLike[str], *, alone: bool = False) -> type[Bot]:
     file = Path(path).absolute()
     if not file.is_file():
         raise FusewireError(f"there is no file {str(path)!r}: check the path")
-    module = Folder(file, alone=alone).import_bot()
+    module = BotImporter(file, alone=alone).import_bot()
     bots = {value for value in vars(module).values() if inspect.isclass(value) and issubclass(value, Bot)}
     own = [bot for bot in bots if bot.__module__ == module.__name__]
     leaves = [bot for bot in own if not any(bot in other.__mro__[1:] for other in own)]
@@ -55,7 +55,7 @@ class _Loader(SourceFileLoader):
         super().exec_module(module)
 
 
-class Folder:
+class BotImporter:
     """Making one lets this process import what is beside a bot's file."""
 
     def __init__(self, file: Path, *, alone: bool) -> None:

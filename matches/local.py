@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from fusewire.agent_api import Bot, Frame, Result, Seating
+from fusewire.agent_api.client import Driver
 from fusewire.agent_api.conversation import Conversation, read_result
-from fusewire.agent_api.running import Driver
 from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Watcher, messages
-from fusewire.agent_api.server.claims import new_token
+from fusewire.agent_api.server.auth import new_token
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Outcome, Record, SessionError
 

@@ -30,7 +30,7 @@ class BotError(FusewireError):
         self.exit_code = exit_code
 
 
-def load_bot(source: str) -> type[Bot]:
+def resolve_bot(source: str) -> type[Bot]:
     """The one Bot subclass in a Python file, or the class that an import string names, with any "@SKILL"."""
     if not source.lower().endswith(".py"):
         name, _, skill = source.partition("@")
@@ -77,7 +77,7 @@ def _show_stack(_: int, frame: FrameType | None) -> None:
 def main(source: str, name: str) -> int:
     signal.signal(SHOW_STACK, _show_stack)
     try:
-        bot = load_bot(source)
+        bot = resolve_bot(source)
         gc.freeze()  # a full collection of the libraries would take most of a real-time tick
         play_as(bot, Seating(name=name))
     except BotError as error:
@@ -92,4 +92,4 @@ if __name__ == "__main__":
     sys.exit(main(*sys.argv[1:]))
 elif __name__ == "__mp_main__" and sys.argv[1].lower().endswith(".py"):
     # This is a child that the bot spawned with `multiprocessing`, and it must find the same files.
-    loading.Folder(Path(sys.argv[1]).absolute(), alone=True)
+    loading.BotImporter(Path(sys.argv[1]).absolute(), alone=True)

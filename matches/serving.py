@@ -1,8 +1,9 @@
-"""A server that runs until it is told to stop."""
+"""A server that runs until it is told to stop, with the practice bots that fill its rooms."""
 
 import asyncio
 import gc
 import logging
+import os
 import resource
 import signal
 import time
@@ -10,30 +11,68 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Annotated
 
 import uvloop
 from pydantic import BaseModel, ConfigDict, Field
 
 from fusewire.agent_api.channels import DEFAULT_PORT, is_loopback
-from fusewire.agent_api.documents import read_document
 from fusewire.agent_api.replay.archive import Archive
 from fusewire.agent_api.replay.recorder import Recorder
 from fusewire.agent_api.replay.writer import wait_for_writers
-from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Server, keys
-from fusewire.agent_api.server.admin import RoomService
-from fusewire.agent_api.server.discovery import add_discovery
-from fusewire.agent_api.server.logs import structured_logs
-from fusewire.matches.entrants import find_entrant
-from fusewire.matches.practice import LaunchedPracticeBots
-from fusewire.matches.processes import Launcher, ended_at_once_by_ctrl_c
+from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Server, auth
+from fusewire.agent_api.server.diagnostics import structured_logs
+from fusewire.agent_api.server.members import Claim
+from fusewire.agent_api.server.services import RoomService, add_discovery
+from fusewire.files.documents import read_document
+from fusewire.matches.entrants import Entrant, find_entrant
+from fusewire.matches.launch.processes import Launcher, Process, ended_at_once_by_ctrl_c
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import find_game
 
 log = logging.getLogger("fusewire.server")
+_NICENESS = 5  # the server's ticks come first
+log = logging.getLogger("fusewire.server")
 LOOPBACK = "127.0.0.1"
 _REPLAY_CLOSING_SECONDS = 10.0
 _OPEN_FILES = 10_240  # a connection for every stream, with room to spare
+
+
+class LaunchedPracticeBots:
+    """`worker` has one thread, which keeps launches in order and off the tick loop."""
+
+    def __init__(self, entrant: Entrant, address: str, room: str, launcher: Launcher, worker: Executor) -> None:
+        self._entrant, self._address, self._room, self._launcher, self._worker = (
+            entrant,
+            address,
+            room,
+            launcher,
+            worker,
+        )
+        self._processes: dict[Claim, Process] = {}
+
+    def launch(self, claim: Claim) -> None:
+        self._worker.submit(self._launch, claim)
+
+    def dismiss(self, claim: Claim) -> None:
+        self._worker.submit(self._kill, claim)
+
+    def _launch(self, claim: Claim) -> None:
+        told = {"server": self._address, "room": self._room, "token": claim.token, "seats": str(len(claim.seats))}
+        try:
+            self._processes[claim] = process = self._launcher.launch(
+                self._entrant, told, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL
+            )
+        except FusewireError as error:
+            log.error("practice bot failed", extra={"facts": {"room": self._room, "why": str(error)}})
+            return
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
+
+    def _kill(self, claim: Claim) -> None:
+        if process := self._processes.pop(claim, None):
+            self._launcher.kill(process)
 
 
 class ServerSettings(BaseModel):
@@ -86,9 +125,9 @@ class _Serving:
 
     async def run(self, secure: bool, on_listening: Callable[[str], None]) -> None:
         settings = self._settings
-        tokens = keys.load_tokens(settings.keys) if settings.keys else {}
+        tokens = auth.load_tokens(settings.keys) if settings.keys else {}
         server = Server(Host(Access(tokens, guests=not secure)))
-        certificate = keys.load_certificate(settings.keys) if secure and settings.keys else None
+        certificate = auth.load_certificate(settings.keys) if secure and settings.keys else None
         address = server.listen(settings.host, settings.port, certificate)
         # Practice bots have tokens, and no need of TLS.
         self._inside = server.listen(LOOPBACK, 0) if secure else address

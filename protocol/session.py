@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+import msgspec
+
 
 class State(StrEnum):
     CONNECTED = "connected"
@@ -36,3 +38,25 @@ MAX_REPEATS = 128  # messages a second that answer a real-time frame again
 # Both ends must agree on these, or an idle lobby ends in too_many_pings.
 KEEPALIVE_MS = 20_000
 KEEPALIVE_TIMEOUT_MS = 20_000
+
+
+# In a ranked room, a stream's thinking time starts here. Each answer spends from it, and each step earns back its game
+# time, up to this.
+ALLOWANCE_SECONDS = 10.0
+RANKED_RULES = {
+    "realtime": False,
+    "step": 4,
+    "deadline": ALLOWANCE_SECONDS,
+    "layout": True,
+    "motor": True,
+    "fill": False,
+    "human_seats": (),
+}
+
+
+class Forfeit(msgspec.Struct, frozen=True):
+    """A team's failure in a ranked room. From this tick on, its seats stood still."""
+
+    team: int
+    tick: int
+    cause: str

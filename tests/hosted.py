@@ -37,9 +37,9 @@ class Hosted:
         )
         self.room = self.add_room(**settings)
 
-    def add_room(self, watchers=(), practice=None, halt=None, **settings):
+    def add_room(self, watchers=(), practice=None, on_fault=None, **settings):
         settings = {"seats": 2, "map_text": YARD, "countdown": 0, **settings}
-        room = Room(RoomSettings(**settings), self.now, watchers=watchers, practice=practice, halt=halt)
+        room = Room(RoomSettings(**settings), self.now, watchers=watchers, practice=practice, on_fault=on_fault)
         self.host.add(room)
         return room
 

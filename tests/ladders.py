@@ -15,8 +15,8 @@ from fusewire.agent_api.replay.recorder import Recorder
 from fusewire.agent_api.replay.slim import write_slim
 from fusewire.agent_api.replay.writer import wait_for_writers
 from fusewire.agent_api.server import Match, RoomSettings
+from fusewire.agent_api.server.diagnostics import Stats
 from fusewire.agent_api.server.settings import match_settings
-from fusewire.agent_api.server.stats import Stats
 from fusewire.codec import codec_for
 from fusewire.codec.arrays import array_codec_for
 from fusewire.games.bumper import SCHEMA, SPEC, Command

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from fusewire.agent_api.replay.recorder import DEBUG_ALLOWANCE
-from fusewire.agent_api.server import limits
-from fusewire.agent_api.server.logs import MAX_WAITING_LINES
+from fusewire.agent_api.server import settings as limits
+from fusewire.agent_api.server.diagnostics import MAX_WAITING_LINES
 from fusewire.games.defusal import SPEC
 from fusewire.matches.entrants import find_entrant
 from fusewire.matches.loading import load_bot

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fusewire.agent_api.documents import checked
+from fusewire.files.documents import checked
 from fusewire.games.defusal import SPEC, codes, state
 from fusewire.games.defusal.game import key_for
 from fusewire.games.defusal.kernels import step, view

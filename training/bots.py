@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from fusewire.agent_api import Briefing
+from fusewire.agent_api.client import Driver
 from fusewire.agent_api.conversation import Conversation
-from fusewire.agent_api.running import Driver
 from fusewire.agent_api.server import Match, RoomSettings, messages
-from fusewire.agent_api.server.claims import Claim, Hold
-from fusewire.agent_api.server.stats import Stats
+from fusewire.agent_api.server.diagnostics import Stats
+from fusewire.agent_api.server.members import Claim, ClaimKind
 from fusewire.codec import codec_for
 from fusewire.codec.arrays import array_codec_for
 from fusewire.games.defusal import SPEC
@@ -55,7 +55,7 @@ class MatchBots:
 
 def _briefings(match: Match, stage: Stage, seats: Sequence[int]) -> list[Briefing]:
     for_anyone = messages.welcome_for_anyone(RoomSettings(realtime=False, layout=stage.layout), match)
-    claim = Claim(tuple(seats), Hold.RESERVED, earlier_holders=dict.fromkeys(seats, 0))
+    claim = Claim(tuple(seats), ClaimKind.RESERVED, earlier_holders=dict.fromkeys(seats, 0))
     return Conversation(messages.welcome(for_anyone, match, claim)).briefings
 
 

@@ -11,7 +11,7 @@ from fusewire.protocol import FusewireError
 from fusewire.training.options import Options, Policy
 from fusewire.training.stages import Stage
 
-_BOTS = {"sentry": "fusewire.matches.sentry:Sentry", "reference": SPEC.practice_bot}
+_BOTS = {"sentry": "fusewire.matches.scenarios:Sentry", "reference": SPEC.practice_bot}
 
 
 class BotSeats(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from fusewire.agent_api.replay import Moment
 from fusewire.agent_api.server import Match, Watcher
-from fusewire.agent_api.server.audience import Audience
+from fusewire.agent_api.server.feeds import Broadcast
 from fusewire.protocol.game import SPECTATOR
 
 
@@ -22,8 +22,8 @@ class Eyes(Watcher):
     def noted(self, match: Match, seat: int, tick: int, debug: bytes) -> None:
         self._debug[seat] = [debug]
 
-    def showed(self, match: Match, audience: Audience, snapshots: Sequence[bytes]) -> None:
-        for seat, snapshot in zip(audience.viewers, snapshots, strict=True):
+    def showed(self, match: Match, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
+        for seat, snapshot in zip(broadcast.viewers, snapshots, strict=True):
             if seat != SPECTATOR:
                 moment = Moment(match.game.tick, snapshot, self._commands.get(seat), self._debug.pop(seat, []))
                 self._publish(seat, moment)

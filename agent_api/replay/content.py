@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from fusewire.agent_api.ranked import Forfeit
+from fusewire.protocol.session import Forfeit
 
 
 class Opening(msgspec.Struct, frozen=True, kw_only=True):

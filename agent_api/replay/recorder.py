@@ -9,8 +9,7 @@ import numpy as np
 from fusewire.agent_api.replay.content import Closing, Opening
 from fusewire.agent_api.replay.writer import Debug, Frames, Hash, Opener, Step, Writer
 from fusewire.agent_api.server import Match, RoomSettings, Watcher
-from fusewire.agent_api.server.audience import Audience
-from fusewire.agent_api.server.feed import seat_array
+from fusewire.agent_api.server.feeds import Broadcast, seat_array
 from fusewire.agent_api.server.match import state_digest
 from fusewire.agent_api.server.messages import setup_message
 from fusewire.codec.arrays import array_codec_for
@@ -40,7 +39,7 @@ class Recorder(Watcher):
         if tick % match.step == 0 or match.game.finished:
             self._look(match)
 
-    def showed(self, match: Match, audience: Audience, snapshots: Sequence[bytes]) -> None:
+    def showed(self, match: Match, audience: Broadcast, snapshots: Sequence[bytes]) -> None:
         seats, marks = audience.viewers, audience.marks()
         if SPECTATOR in seats:  # the replay has a spectator's view of its own, with no gaps
             kept = [index for index, seat in enumerate(seats) if seat != SPECTATOR]

@@ -1,10 +1,10 @@
-"""The server. It knows games only through the `Game` interface, and only `shell` does I/O."""
+"""The server. It knows games only through the `Game` interface, and only `transport` does I/O."""
 
-from fusewire.agent_api.server.access import Access, Role
+from fusewire.agent_api.server.auth import Access, Role
 from fusewire.agent_api.server.host import Host
 from fusewire.agent_api.server.match import Match, Watcher
 from fusewire.agent_api.server.room import Room
 from fusewire.agent_api.server.settings import RoomSettings
-from fusewire.agent_api.server.shell import Server
+from fusewire.agent_api.server.transport import Server
 
 __all__ = ["Access", "Host", "Match", "Role", "Room", "RoomSettings", "Server", "Watcher"]

@@ -4,12 +4,17 @@ import math
 import reprlib
 from operator import attrgetter
 
-from fusewire.agent_api.server.access import Access, Role
-from fusewire.agent_api.server.claims import Claim, digest
-from fusewire.agent_api.server.limits import MAX_ROOMS, MAX_SEATS_A_TOKEN, MAX_STREAMS, MAX_UNJOINED_STREAMS
+from fusewire.agent_api.server.auth import Access, Role, digest
+from fusewire.agent_api.server.members import Claim
 from fusewire.agent_api.server.room import Phase, Room
 from fusewire.agent_api.server.session import Session, Transport, contained
-from fusewire.agent_api.server.settings import DEFAULT_ROOM
+from fusewire.agent_api.server.settings import (
+    DEFAULT_ROOM,
+    MAX_ROOMS,
+    MAX_SEATS_A_TOKEN,
+    MAX_STREAMS,
+    MAX_UNJOINED_STREAMS,
+)
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, SessionError
 
@@ -23,7 +28,7 @@ class Host:
         self._rooms: dict[str, Room] = {}
         self._sessions: set[Session] = set()
         self._waiting: dict[Session, None] = {}  # those with a deadline to join or get ready, oldest first
-        self._stopping, self._next_beat = False, 0.0
+        self._stopping, self._next_offset = False, 0.0
         self.last_refusal: SessionError | None = None  # of a stream that never reached a room
 
     @property
@@ -39,7 +44,7 @@ class Host:
         self.check_vacancy(room.settings.name)
         self._rooms[room.settings.name.lower()] = room
         # Rooms that ticked together would wait for each other. This step spreads any number of them evenly.
-        room.beat, self._next_beat = self._next_beat, (self._next_beat + _GOLDEN_RATIO) % 1
+        room.offset, self._next_offset = self._next_offset, (self._next_offset + _GOLDEN_RATIO) % 1
 
     def check_vacancy(self, name: str) -> None:
         self._drop_closed_rooms()

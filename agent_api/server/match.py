@@ -8,11 +8,9 @@ from functools import partial
 import numpy as np
 
 from fusewire.agent_api.frames import window_for
-from fusewire.agent_api.ranked import Forfeit
-from fusewire.agent_api.server.audience import Audience
-from fusewire.agent_api.server.feed import Feed, Link, seat_array
+from fusewire.agent_api.server.diagnostics import Stats
+from fusewire.agent_api.server.feeds import Broadcast, Feed, Link, seat_array
 from fusewire.agent_api.server.inputs import Inputs
-from fusewire.agent_api.server.stats import Stats
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import Codec, codec_for
 from fusewire.codec.arrays import array_codec_for
@@ -20,7 +18,7 @@ from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
 from fusewire.protocol.game import SPECTATOR
 from fusewire.protocol.hosting import new_game
-from fusewire.protocol.session import MAX_DEBUG_BYTES
+from fusewire.protocol.session import MAX_DEBUG_BYTES, Forfeit
 
 
 def state_digest(game: Game) -> bytes:
@@ -36,7 +34,7 @@ class Watcher:
     def stepped(self, match: "Match", commands: Sequence[bytes], ticks: int) -> None:
         """After the game took these, one for each seat."""
 
-    def showed(self, match: "Match", audience: Audience, snapshots: Sequence[bytes]) -> None:
+    def showed(self, match: "Match", broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
         """After these were sent, one to each of its viewers."""
 
     def noted(self, match: "Match", seat: int, tick: int, debug: bytes) -> None:
@@ -60,7 +58,7 @@ class Match:
         self._decode_commands = self._arrays.command_decoder(settings.seats)
         self._inputs = Inputs(spec.schema, settings.seats)
         self._window = window_for(spec.tick_rate, step)
-        self._audience: Audience | None = None
+        self._broadcast: Broadcast | None = None
         self._departed: dict[tuple[int, ...], tuple[bytes, bytes]] = {}  # marks by seats, for a stream that resumes
         self._warm_up()
 
@@ -98,7 +96,7 @@ class Match:
 
     def detach(self, feed: Feed) -> None:
         self.feeds.remove(feed)
-        self._audience = None
+        self._broadcast = None
         if not feed.spectating:
             self._departed[feed.viewers] = feed.sent, feed.acknowledged
             self._inputs.release(feed.viewers)
@@ -137,13 +135,13 @@ class Match:
             self._send(due)
 
     def _send(self, feeds: list[Feed]) -> None:
-        if self._audience is None or self._audience.feeds != feeds:
-            self._audience = Audience(self.game, self._arrays, feeds)
-        snapshots = self._audience.show(self.game.tick, self._inputs.last_command)
+        if self._broadcast is None or self._broadcast.feeds != feeds:
+            self._broadcast = Broadcast(self.game, self._arrays, feeds)
+        snapshots = self._broadcast.show(self.game.tick, self._inputs.last_command)
         self.stats.snapshots += len(snapshots)
         self.stats.snapshot_bytes += sum(map(len, snapshots))
         for watcher in self.watchers:
-            watcher.showed(self, self._audience, snapshots)
+            watcher.showed(self, self._broadcast, snapshots)
 
     def _legal_commands(self, feed: Feed, message: pb.Commands) -> list[bytes]:
         binary, texts = message.commands, message.commands_json

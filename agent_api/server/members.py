@@ -1,23 +1,105 @@
-"""Who is in a room for one match: its streams, their seats, and the practice bots that fill the rest."""
+"""Who is in a room for one match: its streams, the seats that they hold, and the practice bots that fill the rest."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Protocol
 
-from fusewire.agent_api.server.claims import Claim, Claims, Hold
-from fusewire.agent_api.server.feed import Feed, Link
-from fusewire.agent_api.server.limits import MAX_SPECTATORS, PRACTICE_LOADING_SECONDS, REFILL_SECONDS
+from fusewire.agent_api.server.auth import digest, new_token
+from fusewire.agent_api.server.feeds import Feed, Link
 from fusewire.agent_api.server.match import Match
+from fusewire.agent_api.server.settings import MAX_SPECTATORS, PRACTICE_LOADING_SECONDS, REFILL_SECONDS
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.protocol import ErrorCode, SessionError
+from fusewire.protocol import ErrorCode, GameSpec, SessionError
 from fusewire.protocol.session import HOLD_SECONDS
+
+
+class ClaimKind(Enum):
+    TAKEN = auto()  # from the free seats, by whoever asked first
+    RESERVED = auto()  # for the holder of its token, and never given to another
+    PRACTICE = auto()  # by a practice bot, which makes way for anyone
+
+
+@dataclass(eq=False)
+class Claim:
+    seats: tuple[int, ...]
+    hold: ClaimKind
+    token: str = field(default_factory=new_token, repr=False)
+    owner: bytes | None = field(default=None, repr=False)  # the digest of the player's token that took it
+    name: str = ""
+    human: bool = False
+    has_played: bool = False
+    earlier_holders: dict[int, int] = field(default_factory=dict)  # by seat, in this match
+    lapses_at: float = math.inf  # while no stream holds it
+
+
+class Claims:
+    def __init__(self, spec: GameSpec, seats: int, on_release: Callable[[Claim], None]) -> None:
+        self._spec, self._seats, self.on_release = spec, seats, on_release
+        self._by_digest: dict[bytes, Claim] = {}
+        self._holders = Counter[int]()
+        self.next_lapse = math.inf
+
+    def __iter__(self) -> Iterator[Claim]:
+        return iter(list(self._by_digest.values()))
+
+    def find(self, token: str) -> Claim | None:
+        return self._by_digest.get(digest(token))
+
+    def free_by_team(self, *, with_practice: bool) -> dict[int, list[int]]:
+        """With practice bots' seats, the seats that nobody has come first."""
+        holds = {seat: claim.hold for claim in self for seat in claim.seats}
+        by_team: dict[int, list[int]] = {}
+        for seat in sorted(range(self._seats), key=holds.__contains__):
+            if seat not in holds or (with_practice and holds[seat] is ClaimKind.PRACTICE):
+                by_team.setdefault(self._spec.team_of(seat, self._seats), []).append(seat)
+        return by_team
+
+    def add(self, claim: Claim) -> Claim:
+        self._by_digest[digest(claim.token)] = claim
+        claim.earlier_holders = {seat: self._holders[seat] for seat in claim.seats}
+        self._holders.update(claim.seats)
+        self.hold_until(claim, claim.lapses_at)
+        return claim
+
+    def reserve(self, seats: Sequence[int], token: str, *, human: bool = False) -> Claim:
+        return self.add(Claim(tuple(seats), ClaimKind.RESERVED, token, human=human))
+
+    def take(self, count: int, team: int | None, now: float) -> Claim:
+        """Free seats, all on one team if any has enough, and by default on the emptiest."""
+        teams = [seats for own, seats in self.free_by_team(with_practice=True).items() if team in (None, own)]
+        free = [seat for seats in sorted(teams, key=len, reverse=True) for seat in seats]
+        if len(free) < count:
+            why = f"asked for {count} seats, and {'the room' if team is None else f'team {team}'} has {len(free)} free"
+            if self.next_lapse < math.inf:
+                why += f"; a dropped client's are held for up to {math.ceil(self.next_lapse - now)} s more"
+            raise SessionError(ErrorCode.ROOM_FULL, why)
+        for claim in self:
+            if not set(claim.seats).isdisjoint(free[:count]):
+                self.release(claim)
+        return self.add(Claim(tuple(sorted(free[:count])), ClaimKind.TAKEN))
+
+    def hold_until(self, claim: Claim, when: float) -> None:
+        claim.lapses_at = when
+        self.next_lapse = min((each.lapses_at for each in self), default=math.inf)
+
+    def release(self, claim: Claim) -> None:
+        del self._by_digest[digest(claim.token)]
+        self.hold_until(claim, math.inf)
+        self.on_release(claim)
+
+    def release_lapsed(self, now: float) -> None:
+        for claim in self:
+            if now >= claim.lapses_at:
+                self.release(claim)
 
 
 class PracticeBots(Protocol):
     """Starts and stops the bots of one room. They join through the public API, like anyone."""
 
-    def summon(self, claim: Claim) -> None: ...
+    def launch(self, claim: Claim) -> None: ...
 
     def dismiss(self, claim: Claim) -> None: ...
 
@@ -35,7 +117,7 @@ class Member:
 
     @property
     def is_practice(self) -> bool:
-        return self.claim is not None and self.claim.hold is Hold.PRACTICE
+        return self.claim is not None and self.claim.hold is ClaimKind.PRACTICE
 
 
 class Members:
@@ -78,9 +160,9 @@ class Members:
     def leave(self, member: Member, now: float, *, hold_seats: bool) -> None:
         self._remove(member)
         claim = member.claim
-        if claim and claim.hold is Hold.TAKEN and hold_seats:
+        if claim and claim.hold is ClaimKind.TAKEN and hold_seats:
             self.claims.hold_until(claim, now + HOLD_SECONDS)
-        elif claim and claim.hold is not Hold.RESERVED:
+        elif claim and claim.hold is not ClaimKind.RESERVED:
             self.claims.release(claim)
 
     def fill(self, now: float) -> None:
@@ -92,13 +174,13 @@ class Members:
             return
         self._refill_at, self._filled_at = math.inf, now
         for seats in self.claims.free_by_team(with_practice=False).values():
-            claim = Claim(tuple(seats), Hold.PRACTICE, lapses_at=now + PRACTICE_LOADING_SECONDS)
-            self._practice.summon(self.claims.add(claim))
+            claim = Claim(tuple(seats), ClaimKind.PRACTICE, lapses_at=now + PRACTICE_LOADING_SECONDS)
+            self._practice.launch(self.claims.add(claim))
 
     def stop_filling(self) -> None:
         self.filling, self._refill_at = False, math.inf
         for claim in self.claims:
-            if claim.hold is Hold.PRACTICE:
+            if claim.hold is ClaimKind.PRACTICE:
                 self.claims.release(claim)
 
     def advance(self, now: float) -> None:
@@ -117,7 +199,7 @@ class Members:
         self.claims.on_release = lambda _: None
 
     def _released(self, claim: Claim) -> None:
-        if claim.hold is Hold.PRACTICE and self._practice:
+        if claim.hold is ClaimKind.PRACTICE and self._practice:
             self.expel(claim, SessionError(ErrorCode.REPLACED, "a practice bot is no longer needed here"))
             self._practice.dismiss(claim)
         if self.filling:

@@ -3,8 +3,8 @@
 import json
 import math
 
-from fusewire.agent_api.server.claims import Claim
 from fusewire.agent_api.server.match import Match
+from fusewire.agent_api.server.members import Claim
 from fusewire.agent_api.server.settings import RoomSettings
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import API_VERSION, SessionError, Setup

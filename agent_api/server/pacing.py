@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fusewire.agent_api.server.feed import Feed
-from fusewire.agent_api.server.limits import CATCH_UP_SECONDS
+from fusewire.agent_api.server.feeds import Feed
 from fusewire.agent_api.server.match import Match
+from fusewire.agent_api.server.settings import CATCH_UP_SECONDS
 from fusewire.protocol.session import MISSED_DEADLINES
 
 # Given a seat, the seconds since the last call that its bot lost for the host's reasons, such as a wait for a core.
-Excuse = Callable[[int], float]
+TimeCredit = Callable[[int], float]
 
 
 @dataclass(frozen=True)
@@ -18,16 +18,16 @@ class Referee:
     """A strict room's part in keeping time: it stops rather than play on without a bot."""
 
     overdue: Callable[[list[Feed], float], None]  # called with the feeds that are late, and the time
-    excuse: Excuse
+    credit: TimeCredit
 
 
 class RealTime:
     """Waits for nobody. The deadline matters only if there is a referee to tell."""
 
-    def __init__(self, match: Match, deadline: float, referee: Referee | None, now: float, beat: float) -> None:
-        self._match, self._deadline, self._referee, self._beat = match, deadline, referee, beat
+    def __init__(self, match: Match, deadline: float, referee: Referee | None, now: float, offset: float) -> None:
+        self._match, self._deadline, self._referee, self._offset = match, deadline, referee, offset
         self._period = 1 / match.spec.tick_rate
-        self.wake_at = self._next_beat(now)
+        self.wake_at = self._next_tick_at(now)
         for feed in match.feeds:
             feed.heard_at = now
         match.show(match.feeds)
@@ -41,7 +41,7 @@ class RealTime:
             return
         # One tick a call, so that catching up leaves time to read the answers.
         match.stats.tick_was_late(now - self.wake_at)
-        self.wake_at = self.wake_at + self._period if now - self.wake_at < CATCH_UP_SECONDS else self._next_beat(now)
+        self.wake_at = self.wake_at + self._period if now - self.wake_at < CATCH_UP_SECONDS else self._next_tick_at(now)
         match.advance(1)
         if match.game.tick % match.step == 0 or match.game.finished:
             match.show(match.feeds)
@@ -49,11 +49,11 @@ class RealTime:
     def _silent_bots(self, referee: Referee, now: float) -> list[Feed]:
         bots = [feed for feed in self._match.feeds if not (feed.spectating or feed.human)]
         for feed in bots:
-            feed.heard_at = min(feed.heard_at + referee.excuse(feed.viewers[0]), now)
+            feed.heard_at = min(feed.heard_at + referee.credit(feed.viewers[0]), now)
         return [feed for feed in bots if now - feed.heard_at > self._deadline]
 
-    def _next_beat(self, now: float) -> float:
-        return (math.floor(now / self._period - self._beat) + 1 + self._beat) * self._period
+    def _next_tick_at(self, now: float) -> float:
+        return (math.floor(now / self._period - self._offset) + 1 + self._offset) * self._period
 
 
 class Lockstep:
@@ -104,7 +104,7 @@ class Lockstep:
 
 
 class Strict(Lockstep):
-    """Never plays a step without a seat. Each stream's allowance is the deadline, and whatever it is excused."""
+    """Never plays a step without a seat. Each stream's allowance is the deadline, and whatever it is credited."""
 
     def __init__(self, match: Match, deadline: float, referee: Referee, now: float) -> None:
         self._referee = referee
@@ -122,8 +122,8 @@ class Strict(Lockstep):
             self._set_alarm(awaited)
 
     def _credit(self, feed: Feed) -> float:
-        """Add what it is excused to its allowance, and return that."""
-        feed.allowance += self._referee.excuse(feed.viewers[0])
+        """Add what it is credited to its allowance, and return that."""
+        feed.allowance += self._referee.credit(feed.viewers[0])
         return feed.allowance
 
     def _renewed(self, allowance: float) -> float:

@@ -4,21 +4,27 @@ import logging
 import math
 import secrets
 from collections.abc import Callable, Collection, Sequence
-from enum import StrEnum, auto
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
 
-from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.server import messages
-from fusewire.agent_api.server.claims import Claim, Claims, new_token
-from fusewire.agent_api.server.faults import Fault, FaultKind
-from fusewire.agent_api.server.feed import Feed, Link
-from fusewire.agent_api.server.limits import EMPTY_ROOM_SECONDS, PRACTICE_LOADING_SECONDS, RESULTS_SECONDS
+from fusewire.agent_api.server.auth import new_token
+from fusewire.agent_api.server.diagnostics import Stats
+from fusewire.agent_api.server.feeds import Feed, Link
 from fusewire.agent_api.server.match import Match, Watcher
-from fusewire.agent_api.server.members import Member, Members, PracticeBots
-from fusewire.agent_api.server.pacing import Excuse, Lockstep, Ranked, RealTime, Referee, Strict
-from fusewire.agent_api.server.settings import RoomSettings, bot_seats_by_team, match_settings
-from fusewire.agent_api.server.stats import Stats
+from fusewire.agent_api.server.members import Claim, Claims, Member, Members, PracticeBots
+from fusewire.agent_api.server.pacing import Lockstep, Ranked, RealTime, Referee, Strict, TimeCredit
+from fusewire.agent_api.server.settings import (
+    EMPTY_ROOM_SECONDS,
+    PRACTICE_LOADING_SECONDS,
+    RESULTS_SECONDS,
+    RoomSettings,
+    bot_seats_by_team,
+    match_settings,
+)
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, SessionError
+from fusewire.protocol.session import Forfeit
 
 log = logging.getLogger("fusewire.server")
 
@@ -31,16 +37,30 @@ class Phase(StrEnum):
     CLOSED = auto()
 
 
+class FaultKind(Enum):
+    GONE = auto()  # it left, or its stream or process ended
+    REFUSED = auto()  # it broke the protocol
+    SILENT = auto()  # it passed a deadline
+    NOT_READY = auto()  # it joined, and never sent Ready
+    OVERDRAWN = auto()  # it spent its thinking time in a ranked room
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: FaultKind
+    text: str  # it follows the bot's name, as in "lost its connection"
+
+
 # A strict room never plays a tick without a seat's command. It stops, and tells this who failed and how.
 # If it is ranked, their teams forfeit, and it stops only once at most one team is left.
-Halt = Callable[[Sequence[Claim], Fault], None]
+FaultHandler = Callable[[Sequence[Claim], Fault], None]
 OVERDRAWN = "overdrew its thinking time"
 
 
 class Room:
     phase: Phase
     wake_at: float  # when `advance` is next due
-    beat = 0.0  # how far through each tick's period this room ticks, from 0 to 1
+    offset = 0.0  # how far through each tick's period this room ticks, from 0 to 1
     awaits_spectator = False  # a strict room may hold its start for one
     _pace: RealTime | Lockstep | None  # while a match is being played
     _phase_ends: float
@@ -53,14 +73,14 @@ class Room:
         *,
         watchers: Sequence[Watcher] = (),
         practice: PracticeBots | None = None,
-        halt: Halt | None = None,
-        excuse: Excuse = lambda _: 0.0,
+        on_fault: FaultHandler | None = None,
+        credit: TimeCredit = lambda _: 0.0,
     ) -> None:
-        self.settings, self._watchers, self._halt, self._excuse = settings, watchers, halt, excuse
+        self.settings, self._watchers, self._on_fault, self._time_credit = settings, watchers, on_fault, credit
         self._practice = practice if settings.fill else None
         self.spec, self._match_settings = match_settings(settings)
-        assert halt or not settings.ranked, "only a strict room can be ranked"
-        self.strict, self.closed_because = halt is not None, ""
+        assert on_fault or not settings.ranked, "only a strict room can be ranked"
+        self.strict, self.closed_because = on_fault is not None, ""
         self.stats, self.matches_played = Stats(), 0
         teams = bot_seats_by_team(settings, self.spec, self._match_settings.seats) if settings.reserved else []
         self.reservations = {new_token(): seats for seats in teams if seats}
@@ -93,7 +113,7 @@ class Room:
     def leave(self, member: Member, fault: Fault, now: float, *, hold_seats: bool) -> None:
         self.members.leave(member, now, hold_seats=hold_seats and self.phase is Phase.PLAYING)
         self._log("left", why=fault.text, seats=member.seats)
-        if member.claim and self._halt and not member.claim.human:
+        if member.claim and self._on_fault and not member.claim.human:
             self._stop([member.claim], fault, now)
         self._members_changed(None, now)
 
@@ -185,9 +205,9 @@ class Room:
         for watcher in self._watchers:
             watcher.started(self.match)
         match, deadline = self.match, self.settings.deadline or math.inf
-        referee = Referee(self._overdue, self._excuse) if self._halt else None
+        referee = Referee(self._overdue, self._time_credit) if self._on_fault else None
         if self.settings.realtime:
-            self._pace = RealTime(match, deadline, referee, now, self.beat)
+            self._pace = RealTime(match, deadline, referee, now, self.offset)
         elif not referee:
             self._pace = Lockstep(match, deadline, now)
         elif not match.decided_by_forfeit:
@@ -236,8 +256,8 @@ class Room:
         self._stop(claims, Fault(FaultKind.OVERDRAWN, OVERDRAWN) if self.settings.ranked else silent, now)
 
     def _stop(self, claims: Sequence[Claim], fault: Fault, now: float) -> None:
-        assert self._halt
-        self._halt(claims, fault)
+        assert self._on_fault
+        self._on_fault(claims, fault)
         if self.settings.ranked:
             self.forfeit({self.match.team_of(claim.seats[0]) for claim in claims}, fault.text, now)
         else:

@@ -10,10 +10,8 @@ from google.protobuf.message import DecodeError as ProtobufError
 from google.protobuf.message import Message
 
 from fusewire.agent_api.server import messages
-from fusewire.agent_api.server.claims import Claim
-from fusewire.agent_api.server.faults import Fault, FaultKind
-from fusewire.agent_api.server.members import Member
-from fusewire.agent_api.server.room import Room
+from fusewire.agent_api.server.members import Claim, Member
+from fusewire.agent_api.server.room import Fault, FaultKind, Room
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import API_VERSION, ErrorCode, SessionError
 from fusewire.protocol.session import (

@@ -1,4 +1,4 @@
-"""What a room can be asked to be."""
+"""A server's limits and a room's settings. The limits that a client must know are in `protocol.session`."""
 
 import re
 from pkgutil import resolve_name
@@ -6,12 +6,25 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from fusewire.agent_api.ranked import RULES
 from fusewire.codec.budget import check_cap
 from fusewire.protocol import FusewireError, GameSpec, MatchSettings
 from fusewire.protocol.game import find_game
-from fusewire.protocol.session import MAX_STEP
+from fusewire.protocol.session import MAX_STEP, RANKED_RULES
 
+MAX_ROOMS = 64
+MAX_STREAMS = 1024
+MAX_UNJOINED_STREAMS = 128  # past this, the oldest makes way, so idle streams cannot lock others out
+MAX_SPECTATORS = 16  # in a room
+MAX_STREAMS_A_CONNECTION = 128
+MAX_SEATS_A_TOKEN = 64  # across all rooms, for one player's token
+IDLE_CONNECTION_SECONDS = 60
+PRACTICE_LOADING_SECONDS = 20.0
+REFILL_SECONDS = 3.0  # between launches of a room's practice bots
+EMPTY_ROOM_SECONDS = 60.0
+RESULTS_SECONDS = 3.0
+CATCH_UP_SECONDS = 0.25  # a real-time clock that falls further behind than this starts afresh
+TRANSPORT_REQUEST_BYTES = 4 * 1024 * 1024  # holds any map. Past this, gRPC refuses a message before we see it
+FAREWELL_SECONDS = 1.0  # for a last message to reach a client that does not read
 DEFAULT_ROOM = "main"
 Seconds = Annotated[float, Field(ge=0, le=86_400, allow_inf_nan=False)]
 
@@ -48,7 +61,7 @@ class RoomSettings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _default_to_ranked_rules(cls, given: Any) -> Any:
-        return RULES | given if isinstance(given, dict) and given.get("ranked") else given
+        return RANKED_RULES | given if isinstance(given, dict) and given.get("ranked") else given
 
 
 def match_settings(settings: RoomSettings) -> tuple[GameSpec, MatchSettings]:
@@ -56,7 +69,7 @@ def match_settings(settings: RoomSettings) -> tuple[GameSpec, MatchSettings]:
     spec = find_game(settings.game)
     seats = spec.default_seats if settings.seats is None else settings.seats
     spec.check_seats(seats)
-    for name, fixed in RULES.items() if settings.ranked else ():
+    for name, fixed in RANKED_RULES.items() if settings.ranked else ():
         if getattr(settings, name) != fixed:
             raise FusewireError(f"a ranked room fixes `{name}` at {fixed}: leave it out")
     if settings.realtime:

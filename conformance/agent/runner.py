@@ -12,7 +12,7 @@ from fusewire.conformance.agent.situations import common_situations
 from fusewire.conformance.report import BrokenRuleError, NotRunError, Verdict, chosen, judging, require
 from fusewire.conformance.testees import PipingLauncher, how_it_ended
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.processes import Process
+from fusewire.matches.launch.processes import Process
 from fusewire.protocol import ErrorCode, GameSpec
 from fusewire.protocol.game import DEFAULT_GAME
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Watcher
-from fusewire.agent_api.server.claims import new_token
+from fusewire.agent_api.server.auth import new_token
 from fusewire.agent_api.server.session import Session, Transport
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import decode

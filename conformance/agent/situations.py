@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fusewire.agent_api.server.claims import new_token
+from fusewire.agent_api.server.auth import new_token
 from fusewire.conformance.agent import rewrites
 from fusewire.conformance.agent.scene import Scene, Situation
 from fusewire.protocol import ErrorCode, GameSpec, SessionError

@@ -13,7 +13,7 @@ import msgspec
 
 from fusewire.conformance.testees import PipingLauncher, Tail, how_it_ended
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.processes import Process
+from fusewire.matches.launch.processes import Process
 
 MAX_LINE_BYTES = 1024 * 1024
 _EXIT_SECONDS = 1.0

@@ -5,8 +5,8 @@ from functools import partial
 from pkgutil import resolve_name
 
 from fusewire.agent_api import Bot
+from fusewire.agent_api.client import Driver
 from fusewire.agent_api.conversation import Conversation
-from fusewire.agent_api.running import Driver
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import encode
 from fusewire.conformance.report import NotRunError, require

@@ -10,7 +10,7 @@ from typing import Any
 import uvloop
 
 from fusewire.agent_api.server import Access, Host, Role, Room, RoomSettings, Server
-from fusewire.agent_api.server.claims import new_token
+from fusewire.agent_api.server.auth import new_token
 from fusewire.conformance.server.visit import Target
 from fusewire.protocol.game import DEFAULT_GAME, find_game
 

@@ -8,7 +8,7 @@ from typing import Any
 import grpc
 from google.protobuf.message import DecodeError
 
-from fusewire.agent_api.blocking_call import BlockingCall
+from fusewire.agent_api.client import BlockingCall
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.conformance.report import BrokenRuleError, require
 from fusewire.protocol import ErrorCode

@@ -34,8 +34,8 @@ class Slow:
         self.say(self.conversation.answer([Command()] * 2))
 
     def next(self):
-        self.conversation.backlog.ask(self.hosted.now)
-        while self.conversation.must_wait and self.conversation.backlog.patience(self.hosted.now) != 0:
+        self.conversation.frames.ask(self.hosted.now)
+        while self.conversation.must_wait and self.conversation.frames.patience(self.hosted.now) != 0:
             self.say(self.conversation.owed())
             if self.inbox:
                 self.conversation.hear([self.inbox.pop(0)])

@@ -10,10 +10,10 @@ from typer.testing import CliRunner
 from fusewire.agent_api import Idle
 from fusewire.cli import app
 from fusewire.games.defusal.maps import read_map
-from fusewire.matches import comparing
-from fusewire.matches.job import Played
+from fusewire.matches.compare import pairs as comparing
+from fusewire.matches.job import JobResult
+from fusewire.matches.launch.timing import ResponseTimes
 from fusewire.matches.local import LocalMatch
-from fusewire.matches.thinking import Thinking
 from fusewire.protocol import FusewireError
 from fusewire.reference_bot import ReferenceBot
 from support import eventually, fusewire, running
@@ -72,8 +72,10 @@ def test_the_tables_add_up_each_bots_matches_by_side_and_map(monkeypatch, tmp_pa
         for leg in legs:
             seed, name = leg.settings.seed, leg.settings.map
             outcome, state_hash = play_locally(ReferenceBot, Idle, leg.team, seed=seed, map=name)
-            thinking = [Thinking(10, 0.02, 0.016, 1) if bot == 0 else Thinking(10, 0.01, 0.002, 0) for bot in leg.bots]
-            results.append(comparing.PlayedLeg(leg, Played(outcome, seed, 1, state_hash, 1, 1, thinking), None))
+            thinking = [
+                ResponseTimes(10, 0.02, 0.016, 1) if bot == 0 else ResponseTimes(10, 0.01, 0.002, 0) for bot in leg.bots
+            ]
+            results.append(comparing.LegResult(leg, JobResult(outcome, seed, 1, state_hash, 1, 1, thinking), None))
         yield from results
 
     def rounds_won(label, part):

@@ -17,7 +17,7 @@ from fusewire.conformance.server.own import own_server
 from fusewire.conformance.server.runner import check_server
 from fusewire.games.bumper import SPEC
 from fusewire.matches.entrants import find_entrant
-from fusewire.matches.starter import write_game
+from fusewire.matches.scaffold import write_game
 from fusewire.protocol import FusewireError
 from support import ROOT, fusewire, play_json, served
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fusewire.matches.starter import write_starter
+from fusewire.matches.scaffold import write_starter
 from fusewire.protocol import FusewireError
 from support import fusewire
 

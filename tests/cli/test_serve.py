@@ -15,7 +15,7 @@ from fusewire.agent_api.channels import PLAY_METHOD, open_channel
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.rooms import Rooms
 from fusewire.agent_api.server import Role
-from fusewire.agent_api.server.keys import create_keys
+from fusewire.agent_api.server.auth import create_keys
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from hosted import YARD
 from support import address_of, eventually, fusewire, running, served

@@ -6,7 +6,6 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
-from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.replay.container import FILE_START, Kind, pack
 from fusewire.agent_api.replay.content import Closing
 from fusewire.games import bumper, defusal
@@ -17,6 +16,7 @@ from fusewire.ladder.ingesting import ingest
 from fusewire.ladder.issuing import Wish, issue, withdraw
 from fusewire.ladder.moderating import moderate
 from fusewire.protocol import FusewireError
+from fusewire.protocol.session import Forfeit
 from ladders import TOKEN, accept, data, files_in, git, played, result_of, standing
 
 

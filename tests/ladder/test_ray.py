@@ -58,10 +58,10 @@ def test_a_run_survives_the_loss_of_a_node(ladder, tmp_path, cluster, monkeypatc
 
 
 def test_a_folder_travels_with_its_links_on_a_python_whose_tarfile_has_no_filter(tmp_path, monkeypatch):
-    from fusewire.matches import ray_workers
+    from fusewire.matches.workers import ray_pool
 
     extract = tarfile.TarFile.extractall
     monkeypatch.setattr(tarfile.TarFile, "extractall", lambda files, path: extract(files, path))  # as in 3.11.2
-    monkeypatch.setattr(ray_workers.ray, "get", lambda archive: archive)
+    monkeypatch.setattr(ray_pool.ray, "get", lambda archive: archive)
     (tmp_path / "python").symlink_to("/usr/bin/python3")
-    assert str((ray_workers._unpack(ray_workers._archive(tmp_path)) / "python").readlink()) == "/usr/bin/python3"
+    assert str((ray_pool._unpack(ray_pool._archive(tmp_path)) / "python").readlink()) == "/usr/bin/python3"

@@ -7,14 +7,14 @@ import time
 import pytest
 
 from fusewire.agent_api import AsyncClient
-from fusewire.agent_api.ranked import Forfeit
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.server import RoomSettings, Watcher
 from fusewire.matches.entrants import find_entrant
 from fusewire.matches.job import play_match
-from fusewire.matches.machine import Stall
+from fusewire.matches.launch.timing import StallDetector
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import find_game
+from fusewire.protocol.session import Forfeit
 from hosted import YARD
 from support import fusewire
 
@@ -62,7 +62,7 @@ def test_a_machine_that_stands_still_voids_a_ranked_match(tmp_path, monkeypatch)
         def started(self, match):
             time.sleep(0.2)
 
-    monkeypatch.setattr(Stall, "SECONDS", 0.1)
+    monkeypatch.setattr(StallDetector, "SECONDS", 0.1)
     with pytest.raises(FusewireError, match="stood still"):
         play(tmp_path, "idle", RAISES, watchers=[Freeze()])
 

@@ -8,8 +8,8 @@ from browsing import connected, showing, shown, told
 
 from fusewire.agent_api import Client, Seating
 from fusewire.agent_api.rooms import Rooms
-from fusewire.agent_api.tokens import read_tokens
 from fusewire.codec import decode, decode_command, encode
+from fusewire.files.documents import read_tokens
 from fusewire.games import bumper
 from fusewire.protocol.defusal import SCHEMA, Command
 from support import address_of, fusewire, running

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from scenes import HALL, yard
 
 from fusewire.agent_api import Bot, Idle, Seating, run_bot
+from fusewire.agent_api.client import IllegalCommandError
 from fusewire.agent_api.defusal import Call, DefusalBot, Point, read_marks, site_at
 from fusewire.agent_api.defusal.marks import Dot, Dropped, Line, Text
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.recorder import Recorder
 from fusewire.agent_api.replay.writer import wait_for_writers
-from fusewire.agent_api.running import IllegalCommandError
 from fusewire.agent_api.server import RoomSettings
 from fusewire.codec import decode
 from fusewire.games.defusal import codes

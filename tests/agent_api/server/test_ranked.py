@@ -1,15 +1,15 @@
 import pytest
 
-from fusewire.agent_api.ranked import ALLOWANCE_SECONDS, Forfeit
 from fusewire.agent_api.server.room import OVERDRAWN
 from fusewire.protocol import FusewireError
+from fusewire.protocol.session import ALLOWANCE_SECONDS, Forfeit
 from hosted import SPECTATOR, TICK, Hosted, started
 
 STEP = 4 * TICK
 
 
 def ranked():
-    return started(ranked=True, halt=lambda *_: None)
+    return started(ranked=True, on_fault=lambda *_: None)
 
 
 def think(hosted, quick, slow, seconds):
@@ -30,7 +30,7 @@ def test_a_ranked_room_has_the_fixed_rules():
 )
 def test_a_ranked_room_refuses_other_rules(name, value):
     with pytest.raises(FusewireError, match=f"a ranked room fixes `{name}`"):
-        Hosted(ranked=True, halt=print, **{name: value})
+        Hosted(ranked=True, on_fault=print, **{name: value})
 
 
 def test_a_bot_may_think_for_as_long_as_the_game_runs():
@@ -82,7 +82,7 @@ def test_a_person_has_a_token_of_their_own_and_no_motor_model():
 
 def test_a_person_may_idle_drop_and_return_without_stopping_a_strict_room():
     halts = []
-    hosted = Hosted(human_seats=(0,), halt=lambda *why: halts.append(why))
+    hosted = Hosted(human_seats=(0,), on_fault=lambda *why: halts.append(why))
     token = hosted.room.human_tokens[0]
     bot, person = hosted.play(), hosted.play(token=token)
     hosted.wait(3, bot)
@@ -94,7 +94,7 @@ def test_a_person_may_idle_drop_and_return_without_stopping_a_strict_room():
 
 
 def test_a_strict_room_can_hold_its_start_for_a_spectator():
-    hosted = Hosted(halt=print)
+    hosted = Hosted(on_fault=print)
     hosted.room.awaits_spectator = True
     first, _ = hosted.play(), hosted.play()
     hosted.wait(30)

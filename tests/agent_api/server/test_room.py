@@ -4,7 +4,7 @@ import weakref
 
 import pytest
 
-from fusewire.agent_api.server.limits import (
+from fusewire.agent_api.server.settings import (
     EMPTY_ROOM_SECONDS,
     PRACTICE_LOADING_SECONDS,
     REFILL_SECONDS,
@@ -24,7 +24,7 @@ class Practice:
     def __init__(self):
         self.claims, self.launches = [], 0
 
-    def summon(self, claim):
+    def launch(self, claim):
         self.claims.append(claim)
         self.launches += 1
 

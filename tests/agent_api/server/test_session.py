@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from fusewire.agent_api.server import Watcher, limits
+from fusewire.agent_api.server import Watcher, settings
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import encode
 from fusewire.protocol import SessionError
@@ -128,7 +128,7 @@ def test_streams_that_never_join_or_get_ready_time_out():
 
 def test_idle_streams_make_way_for_one_that_joins():
     hosted = Hosted()
-    idle = [hosted.connect() for _ in range(limits.MAX_UNJOINED_STREAMS)]
+    idle = [hosted.connect() for _ in range(settings.MAX_UNJOINED_STREAMS)]
     assert not any(peer.ended for peer in idle)
     assert hosted.join().welcome
     assert [peer.code for peer in idle[:2]] == ["SERVER_FULL", None]
@@ -136,7 +136,7 @@ def test_idle_streams_make_way_for_one_that_joins():
 
 def test_rooms_streams_spectators_and_a_tokens_seats_have_limits():
     hosted = Hosted(name="r0", seats=16)
-    for number in range(1, limits.MAX_ROOMS):
+    for number in range(1, settings.MAX_ROOMS):
         hosted.add_room(name=f"r{number}", seats=16)
     with pytest.raises(SessionError, match="SERVER_FULL"):
         hosted.add_room(name="over")
@@ -145,9 +145,9 @@ def test_rooms_streams_spectators_and_a_tokens_seats_have_limits():
     greedy = [hosted.join(token=PLAYER, room=f"r{number}", seats=16) for number in range(4)]
     assert not any(peer.code for peer in greedy)
     assert hosted.join(token=PLAYER, room="r4").code == "NOT_ALLOWED"
-    crowd = [hosted.join(token=SPECTATOR, room="r0") for _ in range(limits.MAX_SPECTATORS + 1)]
+    crowd = [hosted.join(token=SPECTATOR, room="r0") for _ in range(settings.MAX_SPECTATORS + 1)]
     assert [peer.code for peer in crowd[-2:]] == [None, "ROOM_FULL"]
-    room_for = limits.MAX_STREAMS - len(greedy) - limits.MAX_SPECTATORS
+    room_for = settings.MAX_STREAMS - len(greedy) - settings.MAX_SPECTATORS
     rest = [hosted.join(token=SPECTATOR, room=f"r{1 + number // 16}") for number in range(room_for)]
     assert not any(peer.code for peer in rest)
     assert hosted.connect().code == "SERVER_FULL"

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from fusewire.agent_api.server import Host, members, pacing, session
-from fusewire.agent_api.server.feed import Feed
+from fusewire.agent_api.server.feeds import Feed
 from fusewire.conformance.server import pacing as pacing_checks
 from fusewire.conformance.server import runner
 from fusewire.conformance.server.own import own_server

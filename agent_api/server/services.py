@@ -1,19 +1,21 @@
-"""The RoomService: listing, creating and closing rooms."""
+"""The gRPC services beside play: managing rooms, health checks and reflection."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
 
 from fusewire.agent_api.channels import ERROR_METADATA
-from fusewire.agent_api.documents import checked
-from fusewire.agent_api.server.access import Role
+from fusewire.agent_api.server.auth import Role
 from fusewire.agent_api.server.room import Room
 from fusewire.agent_api.server.session import contained, parse
 from fusewire.agent_api.server.settings import RoomSettings
-from fusewire.agent_api.server.shell import Server
+from fusewire.agent_api.server.transport import Server
 from fusewire.agent_api.v1 import rooms_pb2 as pb
+from fusewire.files.documents import checked
 from fusewire.protocol import ErrorCode, FusewireError, SessionError
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["RoomService"].full_name
@@ -98,3 +100,13 @@ def _describe(room: Room, role: Role) -> pb.Room:
         matches_played=room.matches_played,
         health=health if role is Role.OPERATOR else None,
     )
+
+
+async def add_discovery(server: Server) -> health.aio.HealthServicer:
+    """Call it after the other services are added."""
+    checker = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(checker, server.grpc)
+    for service in server.services:
+        await checker.set(service, health_pb2.HealthCheckResponse.SERVING)
+    reflection.enable_server_reflection([*server.services, health.SERVICE_NAME, reflection.SERVICE_NAME], server.grpc)
+    return checker

@@ -1,4 +1,4 @@
-"""Two bots over many seeds, each seed played twice with the sides swapped."""
+"""Playing two bots over many seeds. Each seed is a pair of matches, with the sides swapped."""
 
 import contextlib
 import itertools
@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from fusewire.agent_api.documents import checked
 from fusewire.agent_api.replay.files import create_file
 from fusewire.agent_api.server import RoomSettings
 from fusewire.agent_api.server.settings import match_settings
+from fusewire.files.documents import checked
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.fixtures import Fixture, NoResult
-from fusewire.matches.job import Played
-from fusewire.matches.workers import attempt_all
+from fusewire.matches.job import JobResult
+from fusewire.matches.workers.pool import attempt_all
+from fusewire.matches.workers.tasks import MatchTask, TaskFailure
 from fusewire.protocol import FusewireError, GameSpec
 
 MAX_PAIRS = 10_000  # on all maps together
@@ -36,9 +36,9 @@ class Leg:
 
 
 @dataclass(frozen=True)
-class PlayedLeg:
+class LegResult:
     leg: Leg
-    played: Played
+    played: JobResult
     replay: Path | None
 
     @property
@@ -81,30 +81,32 @@ def plan_legs(rules: RoomSettings, maps: Sequence[str | None], pairs: int, first
 
 def play_legs(
     legs: Sequence[Leg], bots: Sequence[Entrant], workers: int | None, losses: Path | None = None
-) -> Generator[PlayedLeg, None, None]:
+) -> Generator[LegResult, None, None]:
     """The results as they finish. The replays of the matches that A loses go to the folder `losses`."""
     if losses:
         with _writing_in(losses):
             losses.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=losses).close()  # so that a refusal comes before the work
     with TemporaryDirectory(prefix="fusewire-") if losses else contextlib.nullcontext() as scratch:
-        fixtures = [
-            Fixture(leg.settings, [bots[bot] for bot in leg.bots], Path(scratch, f"{number}.fwr") if scratch else None)
+        tasks = [
+            MatchTask(
+                leg.settings, [bots[bot] for bot in leg.bots], Path(scratch, f"{number}.fwr") if scratch else None
+            )
             for number, leg in enumerate(legs)
         ]
-        with contextlib.closing(attempt_all(fixtures, workers)) as attempts:
+        with contextlib.closing(attempt_all(tasks, workers)) as attempts:
             for number, played, is_last in attempts:
                 leg, kept = legs[number], None
-                if isinstance(played, NoResult):
+                if isinstance(played, TaskFailure):
                     if is_last:
                         raise LegError(leg, played.cause)
                     continue
-                if losses and (record := fixtures[number].record):
+                if losses and (record := tasks[number].record):
                     if played.outcome.score[leg.team] < max(played.outcome.score):
                         where = played.outcome.details.get("map", leg.settings.game)
                         kept = _keep(record, losses, f"{where}-{played.seed}-team{leg.team}")
                     record.unlink()
-                yield PlayedLeg(leg, played, kept)
+                yield LegResult(leg, played, kept)
 
 
 def _keep(record: Path, folder: Path, title: str) -> Path:

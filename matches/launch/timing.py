@@ -1,13 +1,16 @@
-"""What the host gives to bots and withholds from them: its cores, the waits for one, and its stalls."""
+"""Timing bots fairly: how long they take to answer, and how much of that was a wait for a core or a stalled machine."""
 
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fusewire.matches.guardian import PROC, read, stat_fields, threads_of
+from fusewire.agent_api.server import Match, Watcher
+from fusewire.agent_api.server.feeds import Broadcast
+from fusewire.matches.launch.guardian import PROC, read, stat_fields, threads_of
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _PROCESSOR_TIMES = slice(11, 15)  # among `stat_fields`: its own and its ended children's, in user and kernel mode
@@ -23,7 +26,7 @@ def usable_cores() -> int:
     return max(min([cores, *(int(each[0]) // int(each[1]) for each in quotas if each and each[0].isdigit())]), 1)
 
 
-class Stall:
+class StallDetector:
     """Adds up the time for which this process stood still, as on a suspended machine."""
 
     SECONDS = 3.0  # a stall this long may break a connection, or pass a time limit of a bot's own
@@ -82,3 +85,38 @@ def withheld(seconds: float, bot: Usage, server: Usage) -> float:
         return seconds * (1 - 1 / max(os.getloadavg()[0] / usable_cores(), 1))
     # Without the upper limit, a bot with many threads would earn time from their waiting for each other.
     return max(min(bot.waited + server.waited + server.ran, seconds - bot.ran), 0.0)
+
+
+@dataclass
+class ResponseTimes:
+    """An answer covers all the seats of one process, and its time includes the way there and back."""
+
+    answers: int = 0
+    seconds: float = 0.0
+    longest: float = 0.0
+    missed: int = 0  # answers that would have come too late for the next real-time tick
+
+
+class ResponseTimer(Watcher):
+    """It reads the times that feeds keep anyway, so rooms without one pay nothing."""
+
+    def __init__(self, stalled: Callable[[], float]) -> None:
+        self.by_team = defaultdict[int, ResponseTimes](ResponseTimes)
+        self._stalled, self._shown_at, self._stalled_before = stalled, 0.0, 0.0
+
+    def showed(self, match: Match, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
+        self._shown_at, self._stalled_before = time.monotonic(), self._stalled()
+
+    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
+        stalled = self._stalled() - self._stalled_before
+        for feed in match.feeds:
+            if feed.spectating:
+                continue
+            thinking = self.by_team[match.team_of(feed.viewers[0])]
+            seconds = feed.heard_at - self._shown_at
+            if seconds > stalled:  # or it answered before the stall
+                seconds -= stalled
+            thinking.answers += 1
+            thinking.seconds += seconds
+            thinking.longest = max(thinking.longest, seconds)
+            thinking.missed += seconds > 1 / match.spec.tick_rate

@@ -1,24 +1,52 @@
-"""A folder of keys: a file of tokens for each role, and the server's TLS certificate."""
+"""Who may do what on a server: the roles, their tokens, and the folder that keeps them with the TLS certificate."""
 
+import hashlib
 import ipaddress
 import os
 import re
+import secrets
 import ssl
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from enum import StrEnum, auto
 from pathlib import Path
 
 import grpc
 
 from fusewire.agent_api.replay.files import OWNER_ONLY, create_files
-from fusewire.agent_api.server.access import Role
-from fusewire.agent_api.server.claims import new_token
-from fusewire.agent_api.tokens import read_tokens
+from fusewire.files.documents import read_tokens
 from fusewire.protocol import FusewireError
 
 CERTIFICATE, PRIVATE_KEY = "server.crt", "server.key"
 CERTIFICATE_DAYS = 825
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+def digest(token: str) -> bytes:
+    """Tokens are looked up by hash, so the time that it takes tells nothing of them."""
+    return hashlib.sha256(token.encode()).digest()
+
+
+class Role(StrEnum):
+    PLAYER = auto()  # may take free seats
+    SPECTATOR = auto()  # may see everything in any room
+    OPERATOR = auto()  # may create and close rooms
+
+
+class Access:
+    def __init__(self, tokens: Mapping[str, Role] | None = None, *, guests: bool) -> None:
+        """With `guests`, a client with no token is a player."""
+        self._roles = {digest(token): role for token, role in (tokens or {}).items()}
+        self.guests = guests
+
+    def role_of(self, token: str) -> Role | None:
+        if not token:
+            return Role.PLAYER if self.guests else None
+        return self._roles.get(digest(token))
 
 
 def token_file(folder: Path, role: Role) -> Path:

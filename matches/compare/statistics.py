@@ -1,12 +1,57 @@
-"""The figures of a comparison, from its matches. Every share is bot A's."""
+"""The figures of a comparison, with their confidence intervals. Every share is bot A's."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from statistics import NormalDist
 
-from fusewire.matches.comparing import PlayedLeg
-from fusewire.matches.interval import Share, share_of
+import numpy as np
+
+from fusewire.matches.compare.pairs import LegResult
 from fusewire.protocol.game import find_game
+
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Share:
+    won: float  # a drawn match is a half
+    rounds: int
+    share: float
+    interval: tuple[float, float] | None  # None from a single pair, which says nothing of the spread
+
+
+def share_of(pairs: Sequence[tuple[float, int]]) -> Share:
+    """From each pair's rounds won and played: Wilson's interval, for as many rounds as the pairs' spread is worth."""
+    count, won, rounds = len(pairs), sum(won for won, _ in pairs), sum(played for _, played in pairs)
+    share = won / rounds
+    if count == 1:
+        return Share(won, rounds, share, None)
+    spread = sum((its_won * rounds - won * played) ** 2 for its_won, played in pairs)  # of halves, so 0 is exact
+    if spread:
+        variance = spread / rounds**4 * count / (count - 1)
+        trials, critical = min(share * (1 - share) / variance, rounds), critical_t(count - 1)
+    else:  # pairs that all agree may do so by luck, so each counts as one toss of a coin
+        trials, critical = count, NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    return Share(
+        won, rounds, share, (_wilson_floor(share, trials, critical), 1 - _wilson_floor(1 - share, trials, critical))
+    )
+
+
+def _wilson_floor(share: float, trials: float, critical: float) -> float:
+    pull = critical**2 / (2 * trials)
+    return share**2 / (share + pull + math.sqrt(pull * (pull + 2 * share * (1 - share))))
+
+
+@cache
+def critical_t(freedom: int) -> float:
+    """Student's two-sided critical value. SciPy has it, but where SciPy is installed, Numba loads it at every start."""
+    # With t = sqrt(freedom) * tan(angle), the density is a power of the cosine.
+    edges = np.linspace(0, math.pi / 2, 20_001)
+    mass = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
+    return math.sqrt(freedom) * math.tan(np.interp(CONFIDENCE * mass[-1], mass, edges[1:]))
 
 
 @dataclass(frozen=True)
@@ -45,7 +90,7 @@ class Comparison:
     matches: list[MatchLine]
 
 
-def summarise(results: Sequence[PlayedLeg], names: Sequence[str]) -> Comparison:
+def summarise(results: Sequence[LegResult], names: Sequence[str]) -> Comparison:
     """A run that stopped early has matches with no twin. They favour a side, so they count only if no pair is whole."""
     finished = sorted(results, key=lambda result: (result.played.seed, result.leg.team))
     legs = Counter(result.played.seed for result in finished)
@@ -67,19 +112,19 @@ def summarise(results: Sequence[PlayedLeg], names: Sequence[str]) -> Comparison:
     )
 
 
-def _map_of(result: PlayedLeg) -> str | None:
+def _map_of(result: LegResult) -> str | None:
     """As the user gave it, since two files may use one name."""
     return result.leg.settings.map or result.played.outcome.details.get("map")
 
 
-def _share(results: Sequence[PlayedLeg], attacking: bool | None = None) -> Share:
+def _share(results: Sequence[LegResult], attacking: bool | None = None) -> Share:
     wins_by_seed = defaultdict[int, list[float]](list)
     for result in results:
         wins_by_seed[result.played.seed] += _wins(result, attacking)
     return share_of([(sum(wins), len(wins)) for wins in wins_by_seed.values()])
 
 
-def _wins(result: PlayedLeg, attacking: bool | None) -> list[float]:
+def _wins(result: LegResult, attacking: bool | None) -> list[float]:
     """A's part of each round or, in a game with none, of the match."""
     outcome, team = result.played.outcome, result.leg.team
     if "rounds" not in outcome.details:
@@ -90,7 +135,7 @@ def _wins(result: PlayedLeg, attacking: bool | None) -> list[float]:
     return [each["winner"] == team for each in rounds if attacking in (None, each["attackers"] == team)]
 
 
-def _figures(results: Sequence[PlayedLeg], bot: int, name: str) -> BotFigures:
+def _figures(results: Sequence[LegResult], bot: int, name: str) -> BotFigures:
     tallies = Counter[str]()
     for result in results:
         scoreboard = result.played.outcome.scoreboard
@@ -107,6 +152,6 @@ def _figures(results: Sequence[PlayedLeg], bot: int, name: str) -> BotFigures:
     return BotFigures(name, sum(result.score[bot] > result.score[1 - bot] for result in results), dict(tallies), timing)
 
 
-def _line(result: PlayedLeg) -> MatchLine:
+def _line(result: LegResult) -> MatchLine:
     played, replay = result.played, str(result.replay) if result.replay else None
     return MatchLine(str(played.seed), _map_of(result), result.leg.team, result.score, played.state_hash, replay)

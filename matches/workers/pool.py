@@ -1,4 +1,4 @@
-"""Many matches at once, each in a worker process, on this machine or on a Ray cluster."""
+"""Playing many matches at once, each in a worker process, on this machine or on a Ray cluster."""
 
 import contextlib
 import os
@@ -9,50 +9,50 @@ from collections.abc import Generator, Iterator, Sequence
 from multiprocessing.connection import Connection, Pipe, wait
 
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.fixtures import Attempt, Fixture, NoResult, Pool, attempt, compile_game
-from fusewire.matches.machine import usable_cores
-from fusewire.matches.processes import Launcher
+from fusewire.matches.launch.processes import Launcher
+from fusewire.matches.launch.timing import usable_cores
+from fusewire.matches.workers.tasks import Attempt, MatchTask, Pool, TaskFailure, attempt, compile_game
 
 # Not a multiprocessing pool: its workers import from the working folder, where a bot's files may shadow any module.
-_WORKER = Entrant("a worker", (sys.executable, "-P", "-m", "fusewire.matches.workers"))
+_WORKER = Entrant("a worker", (sys.executable, "-P", "-m", "fusewire.matches.workers.pool"))
 
 TRIES = 3  # at a match, while the host keeps failing
 
 
 def attempt_all(
-    fixtures: Sequence[Fixture], workers: int | None, ray: str | None = None
+    tasks: Sequence[MatchTask], workers: int | None, ray: str | None = None
 ) -> Generator[tuple[int, Attempt, bool], None, None]:
     """Every attempt as it finishes: its place in the list, what came of it, and whether it is that match's last.
 
     With no number of `workers`, each thinking process gets a core. Closing this ends all the matches.
     """
-    waiting, tried, playing = deque(range(len(fixtures))), Counter[int](), 0
-    with _pool(fixtures, workers, ray) as pool:
+    waiting, tried, playing = deque(range(len(tasks))), Counter[int](), 0
+    with _pool(tasks, workers, ray) as pool:
         finished: list[tuple[int, Attempt, bool]] = []
         while True:
-            while waiting and (not playing or pool.has_room(fixtures[waiting[0]])):
+            while waiting and (not playing or pool.has_room(tasks[waiting[0]])):
                 number = waiting.popleft()
-                pool.start(number, fixtures[number])
+                pool.start(number, tasks[number])
                 playing += 1
             yield from finished  # only now, so that no worker idles while the caller deals with it
             if not playing:
                 return
             number, result = pool.next_finished()
             tried[number] += 1
-            if again := isinstance(result, NoResult) and result.may_pass and tried[number] < TRIES:
+            if again := isinstance(result, TaskFailure) and result.retryable and tried[number] < TRIES:
                 waiting.appendleft(number)
             finished, playing = [(number, result, not again)], playing - 1
 
 
 @contextlib.contextmanager
-def _pool(fixtures: Sequence[Fixture], workers: int | None, ray: str | None) -> Iterator[Pool]:
+def _pool(tasks: Sequence[MatchTask], workers: int | None, ray: str | None) -> Iterator[Pool]:
     if ray:
-        from fusewire.matches.ray_workers import ray_pool
+        from fusewire.matches.workers.ray_pool import ray_pool
 
         with ray_pool(ray, workers) as pool:
             yield pool
     else:
-        for settings in {each.settings.game: each.settings for each in fixtures}.values():
+        for settings in {each.settings.game: each.settings for each in tasks}.values():
             compile_game(settings)  # once, for the workers to find in the cache
         with Launcher() as launcher, contextlib.ExitStack() as pipes:
             yield _LocalPool(launcher, pipes, workers)
@@ -66,16 +66,16 @@ class _LocalPool:
         self._idle: list[Connection] = []
         self._busy: dict[Connection, tuple[int, int]] = {}  # each match's number and thinking processes
 
-    def has_room(self, fixture: Fixture) -> bool:
+    def has_room(self, task: MatchTask) -> bool:
         if self._workers:
             return len(self._busy) < self._workers
-        return sum(thinkers for _, thinkers in self._busy.values()) + fixture.thinkers <= usable_cores()
+        return sum(thinkers for _, thinkers in self._busy.values()) + task.thinkers <= usable_cores()
 
-    def start(self, number: int, fixture: Fixture) -> None:
+    def start(self, number: int, task: MatchTask) -> None:
         pipe = self._idle.pop() if self._idle else self._start_worker()
-        self._busy[pipe] = number, fixture.thinkers
+        self._busy[pipe] = number, task.thinkers
         with contextlib.suppress(ConnectionError):  # it shows as the end of the pipe
-            pipe.send(fixture)
+            pipe.send(task)
 
     def next_finished(self) -> tuple[int, Attempt]:
         ready = wait(self._busy)
@@ -84,7 +84,7 @@ class _LocalPool:
         try:
             result = pipe.recv()
         except (EOFError, ConnectionError):
-            return number, NoResult("a worker process died: if memory is short, use fewer --workers")
+            return number, TaskFailure("a worker process died: if memory is short, use fewer --workers")
         self._idle.append(pipe)
         return number, result
 

@@ -1,4 +1,4 @@
-"""The frames of one stream: which are in flight, and what each would confirm."""
+"""Frames on their way out: what each stream has in flight, and how one tick's snapshots are made for many."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -7,10 +7,12 @@ from typing import Protocol
 
 import numpy as np
 
-from fusewire.agent_api.ranked import ALLOWANCE_SECONDS
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.protocol import ErrorCode, SessionError
-from fusewire.protocol.game import SPECTATOR, Seats
+from fusewire.codec.arrays import ArrayCodec
+from fusewire.protocol import ErrorCode, Game, SessionError
+from fusewire.protocol.game import SPECTATOR, Marks, Seats
+from fusewire.protocol.rows import NONE
+from fusewire.protocol.session import ALLOWANCE_SECONDS
 
 
 class Link(Protocol):
@@ -77,3 +79,35 @@ class Feed:
 
 def seat_array(seats: object) -> Seats:
     return np.array(seats, np.int64)
+
+
+class Broadcast:
+    def __init__(self, game: Game, codec: ArrayCodec, feeds: list[Feed]) -> None:
+        self._game, self.feeds = game, feeds
+        self.viewers = [viewer for feed in feeds for viewer in feed.viewers]
+        seats, rows = seat_array(self.viewers), np.zeros(len(self.viewers), codec.snapshot_dtype)
+        self._mark_bytes = memoryview(bytearray(2 * sum(len(feed.sent) for feed in feeds)))  # sent, then acknowledged
+        self._last_command = rows["last_command"]
+        self._view_arguments, self._encode = (seats, *self._as_marks(self._mark_bytes), rows), codec.encoder(rows)
+
+    def marks(self) -> tuple[Marks, Marks]:
+        """Those that the latest snapshots were made from."""
+        return self._as_marks(self._marks_before)
+
+    def show(self, tick: int, last_command: Sequence[int]) -> list[bytes]:
+        """Send each feed its frame. Returns every viewer's snapshot."""
+        feeds, marks = self.feeds, self._mark_bytes
+        marks[:] = self._marks_before = b"".join([feed.sent for feed in feeds] + [feed.acknowledged for feed in feeds])
+        self._game.view(*self._view_arguments)
+        self._last_command[:] = [NONE if viewer == SPECTATOR else last_command[viewer] for viewer in self.viewers]
+        snapshots, first, at = self._encode(), 0, 0
+        for feed in feeds:
+            last, end = first + len(feed.viewers), at + len(feed.sent)
+            feed.send(tick, snapshots[first:last], marks[at:end].tobytes())
+            first, at = last, end
+        return snapshots
+
+    def _as_marks(self, data: bytes | memoryview) -> tuple[Marks, Marks]:
+        marks = np.frombuffer(data, np.int64)
+        marks = marks.reshape(2, len(self.viewers), len(marks) // 2 // len(self.viewers))
+        return marks[0], marks[1]

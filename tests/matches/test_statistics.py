@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fusewire.matches.interval import critical_t, share_of
+from fusewire.matches.compare.statistics import critical_t, share_of
 
 
 @pytest.mark.parametrize(("freedom", "tabled"), [(1, 12.706), (2, 4.303), (9, 2.262), (30, 2.042), (9_999, 1.960)])

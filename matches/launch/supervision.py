@@ -1,4 +1,4 @@
-"""The launched bots of one match: their clocks, their logs, and how to word what became of one."""
+"""Watching the launched bots of one match: their logs, and what became of each process."""
 
 import asyncio
 import os
@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from fusewire.agent_api.server.faults import Fault, FaultKind
+from fusewire.agent_api.server.room import Fault, FaultKind
 from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.machine import UsageMeter
-from fusewire.matches.processes import Process, how_it_ended
+from fusewire.matches.launch.processes import Process, how_it_ended
+from fusewire.matches.launch.timing import UsageMeter
 
 LAST_WORDS_SECONDS = 2.0  # for a failing bot to finish its traceback
 POLL_SECONDS = 0.05
@@ -26,7 +26,7 @@ _RUNNER_EXITS = {  # what happened, and where the runner has said more
 
 
 @dataclass(eq=False)
-class Player:
+class BotProcess:
     entrant: Entrant
     team: int
     seats: Sequence[int]
@@ -34,7 +34,7 @@ class Player:
     process: Process
     meter: UsageMeter = field(default_factory=UsageMeter)
     waited: float = 0.0  # seconds in all, for a core, the server or the reader of its prints
-    excused: float = 0.0  # seconds of waits and stalls that the room has been told of
+    credited: float = 0.0  # seconds of waits and stalls that the room has been told of
     joined: bool = False
 
     @property
@@ -77,7 +77,7 @@ class Player:
         return _RUNNER_EXITS.get(self.process.returncode) if self.is_python else None
 
 
-class Log:
+class CappedLog:
     """A pipe that is always drained, so that printing cannot block or fail. It keeps the start and the end."""
 
     def __init__(self) -> None:

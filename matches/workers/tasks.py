@@ -1,4 +1,4 @@
-"""One match as a piece of work, which a worker on any machine can attempt."""
+"""One match as a task, which a worker on any machine can attempt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,15 +9,15 @@ from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.files import create_file
 from fusewire.agent_api.replay.slim import write_slim
 from fusewire.agent_api.server import Room, RoomSettings
-from fusewire.agent_api.server.faults import format_error, game_frames
+from fusewire.agent_api.server.diagnostics import format_error, game_frames
 from fusewire.agent_api.server.settings import match_settings
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.job import BotFailedError, Played, play_match
+from fusewire.matches.job import BotFailedError, JobResult, play_match
 from fusewire.protocol import FusewireError
 
 
 @dataclass(frozen=True)
-class Fixture:
+class MatchTask:
     settings: RoomSettings
     entrants: Sequence[Entrant]  # by team
     record: Path | None = None  # a scratch file, which each attempt replaces
@@ -32,38 +32,38 @@ class Fixture:
 
 
 @dataclass(frozen=True)
-class NoResult:
+class TaskFailure:
     cause: str
-    may_pass: bool = True  # the host failed, and not a bot or the game, so another attempt may succeed
+    retryable: bool = True  # the host failed, and not a bot or the game, so another attempt may succeed
 
 
-Attempt = Played | NoResult
+Attempt = JobResult | TaskFailure
 
 
 class Pool(Protocol):
-    def has_room(self, fixture: Fixture) -> bool: ...
+    def has_room(self, task: MatchTask) -> bool: ...
 
-    def start(self, number: int, fixture: Fixture) -> None: ...
+    def start(self, number: int, task: MatchTask) -> None: ...
 
     def next_finished(self) -> tuple[int, Attempt]: ...
 
 
-def attempt(fixture: Fixture) -> Attempt:
-    record = fixture.record
+def attempt(task: MatchTask) -> Attempt:
+    record = task.record
     try:
-        compile_game(fixture.settings)  # or the bots would wait for it, and might be blamed
-        played = play_match(fixture.settings, fixture.entrants, record=record, overwrite=True)
-        if record and fixture.slim:
+        compile_game(task.settings)  # or the bots would wait for it, and might be blamed
+        played = play_match(task.settings, task.entrants, record=record, overwrite=True)
+        if record and task.slim:
             with Replay(record) as whole, create_file(record, overwrite=True) as file:
                 write_slim(whole, file)
     except Exception as error:
         if game_frames(error):
-            return NoResult(f"the game's code raised an exception:\n{format_error(error)}\n", may_pass=False)
+            return TaskFailure(f"the game's code raised an exception:\n{format_error(error)}\n", retryable=False)
         if not isinstance(error, FusewireError | OSError):
             raise
-        return NoResult(str(error), may_pass=not isinstance(error, BotFailedError))
+        return TaskFailure(str(error), retryable=not isinstance(error, BotFailedError))
     return played
 
 
 def compile_game(settings: RoomSettings) -> None:
-    Room(settings, 0.0, halt=lambda *_: None)
+    Room(settings, 0.0, on_fault=lambda *_: None)

@@ -1,4 +1,4 @@
-"""The files of a new bot or game. Each takes its folder's name."""
+"""Writing the first files of a new bot or game from the templates. Each takes its folder's name."""
 
 import keyword
 import re

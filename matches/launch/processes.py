@@ -1,4 +1,4 @@
-"""Bots as processes, none of which outlives its launcher."""
+"""Starting bots as processes, none of which outlives its launcher."""
 
 import contextlib
 import errno
@@ -12,8 +12,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from fusewire.matches import guardian
+from fusewire.agent_api import Result, Seating
+from fusewire.matches import runner
 from fusewire.matches.entrants import Entrant
+from fusewire.matches.launch import guardian
 from fusewire.protocol import FusewireError
 
 Process = subprocess.Popen[bytes]
@@ -35,7 +37,7 @@ def ended_at_once_by_ctrl_c() -> Iterator[None]:
 
 class Launcher:
     def __enter__(self) -> Self:
-        self.families: dict[Process, guardian.Family] = {}
+        self.trees: dict[Process, guardian.ProcessTree] = {}
         command = [sys.executable, "-I", "-S", guardian.__file__]
         quiet = subprocess.DEVNULL
         self._guardian = subprocess.Popen(
@@ -66,17 +68,17 @@ class Launcher:
             )
         except OSError as error:
             raise FusewireError(_why_it_cannot_start(entrant, error)) from None
-        self.families[process] = guardian.Family(process.pid, mark)
+        self.trees[process] = guardian.ProcessTree(process.pid, mark)
         self._tell_guardian(f"+{process.pid} {mark}")
         return process
 
     def kill(self, process: Process) -> None:
-        self.families.pop(process).kill()
+        self.trees.pop(process).kill()
         process.wait()
         self._tell_guardian(f"-{process.pid}")
 
     def kill_all(self) -> None:
-        for process in list(self.families):
+        for process in list(self.trees):
             self.kill(process)
 
     def _tell_guardian(self, line: str) -> None:
@@ -100,3 +102,21 @@ def _why_it_cannot_start(entrant: Entrant, error: OSError) -> str:
                 "It must be built for this machine, or have Unix line ends and a #! line that names a program here"
             ]
     return ". ".join([f"{entrant.name} cannot start: {program!r}: {error.strerror}", *hints])
+
+
+def join_with(entrant: Entrant, seating: Seating, game: str | None = None) -> Result | None:
+    """A Python bot plays in this process. Any other is launched, and keeps the result to itself."""
+    if entrant.source:
+        bot = runner.resolve_bot(entrant.source)
+        return runner.play_as(type(bot.__name__, (bot,), {"plays": game}) if game else bot, seating)
+    if seating.team is not None:
+        raise FusewireError("--team works for Python bots only: any other chooses its team in its own Join")
+    join, ca = seating.request(), seating.ca or os.environ.get("FUSEWIRE_CA")
+    ca = str(Path(ca).absolute()) if ca else ""  # the bot runs in a folder of its own
+    told = {"server": seating.address, "room": join.room, "token": join.token, "ca": ca}
+    with Launcher() as launcher:
+        shares = [1] * join.seats if entrant.process_per_seat else [join.seats]
+        for process in [launcher.launch(entrant, {**told, "seats": str(seats)}) for seats in shares]:
+            if code := process.wait():
+                raise FusewireError(". ".join([f"{entrant.name} {how_it_ended(code)}", *entrant.hints]))
+    return None

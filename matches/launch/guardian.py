@@ -1,6 +1,6 @@
 """Finding and killing all that a bot started. As a program, it does so when the launcher ends, however it ends.
 
-Its standard input is a pipe from the launcher: "+PID MARK" adds a family and "-PID" removes one.
+Its standard input is a pipe from the launcher: "+PID MARK" adds a tree and "-PID" removes one.
 Nothing else holds the pipe, so even `kill -9` closes it. It imports nothing of ours, so that it starts quickly.
 """
 
@@ -14,7 +14,7 @@ PROC = Path("/proc")
 _STARTED_AT = 19  # among `stat_fields`
 
 
-class Family:
+class ProcessTree:
     """A launched process and its descendants. One that detaches keeps the variable `mark` in its environment."""
 
     def __init__(self, leader: int, mark: str) -> None:
@@ -80,12 +80,12 @@ def _started_at(pid: int) -> bytes | None:
 
 
 if __name__ == "__main__":
-    families: dict[int, Family] = {}
+    trees: dict[int, ProcessTree] = {}
     for line in sys.stdin:
         leader, _, mark = line[1:].strip().partition(" ")
         if line[0] == "+":
-            families[int(leader)] = Family(int(leader), mark)
+            trees[int(leader)] = ProcessTree(int(leader), mark)
         else:
-            del families[int(leader)]
-    for family in families.values():
-        family.kill()
+            del trees[int(leader)]
+    for tree in trees.values():
+        tree.kill()

@@ -7,15 +7,16 @@ from dataclasses import replace
 
 import pytest
 
-from fusewire.agent_api.ranked import RULES
 from fusewire.agent_api.server import RoomSettings, Watcher
 from fusewire.agent_api.server.room import OVERDRAWN
-from fusewire.matches import machine, workers
 from fusewire.matches.entrants import find_entrant
-from fusewire.matches.fixtures import Fixture
 from fusewire.matches.job import play_match
-from fusewire.matches.players import MAX_LOG_BYTES
+from fusewire.matches.launch import timing
+from fusewire.matches.launch.supervision import MAX_LOG_BYTES
+from fusewire.matches.workers import pool
+from fusewire.matches.workers.tasks import MatchTask
 from fusewire.protocol.game import find_game
+from fusewire.protocol.session import RANKED_RULES
 from hosted import YARD
 
 BOT = """import os, signal, sys, threading, time
@@ -42,7 +43,7 @@ def ranked(tmp_path, monkeypatch):
         bots = [find_entrant(str(tmp_path / f"bot{team}.py"), find_game("defusal")) for team in (0, 1)]
         return play_match(RoomSettings(seats=2, map_text=YARD, rounds=1, ranked=True), bots, **options)
 
-    monkeypatch.setitem(RULES, "deadline", 1.0)
+    monkeypatch.setitem(RANKED_RULES, "deadline", 1.0)
     return play
 
 
@@ -92,10 +93,10 @@ def test_each_bot_has_a_log_of_its_own_that_keeps_the_start_and_the_end(ranked, 
 @pytest.mark.parametrize(("cores", "per_seat", "at_once"), [(2, False, 1), (5, False, 2), (1, False, 1), (8, True, 2)])
 def test_by_default_each_thinking_process_gets_a_core(monkeypatch, cores, per_seat, at_once):
     started = []
-    monkeypatch.setattr(workers, "usable_cores", lambda: cores)
-    monkeypatch.setattr(workers._LocalPool, "next_finished", lambda pool: started.append(len(pool._busy)) or (0, None))
+    monkeypatch.setattr(pool, "usable_cores", lambda: cores)
+    monkeypatch.setattr(pool._LocalPool, "next_finished", lambda pool: started.append(len(pool._busy)) or (0, None))
     bot = replace(find_entrant("idle", None), process_per_seat=per_seat)
-    attempts = workers.attempt_all([Fixture(RoomSettings(seats=4, map_text=YARD), [bot, bot])] * 9, None)
+    attempts = pool.attempt_all([MatchTask(RoomSettings(seats=4, map_text=YARD), [bot, bot])] * 9, None)
     next(attempts)
     attempts.close()
     assert started == [at_once]
@@ -116,6 +117,6 @@ def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, files, cores
     (tmp_path / "cpu").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(timing, "_CGROUPS", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16))
-    assert machine.usable_cores() == cores
+    assert timing.usable_cores() == cores

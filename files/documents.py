@@ -1,5 +1,6 @@
-"""Reading the small files that users write, and saying in one line what is wrong with their values."""
+"""Reading the small files that users write, and saying in one line what is wrong with them."""
 
+import re
 import reprlib
 import tomllib
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from fusewire.protocol import FusewireError
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_BYTES = 1_000_000
+MIN_TOKEN_LENGTH = 16
 
 
 def read_text(path: Path) -> str:
@@ -46,3 +48,14 @@ def checked(model: type[Model], values: Mapping[str, Any], where: str = "") -> M
             fault["type"], f"is wrong: {fault['msg'].removeprefix('Value error, ')}"
         )
         raise FusewireError(f"{where}{key} {problem}") from None
+
+
+def read_tokens(path: Path) -> list[str]:
+    lines = [line.partition("#")[0].strip() for line in read_text(path).splitlines()]
+    for number, token in enumerate(lines, 1):
+        if token and not re.fullmatch(f"[!-~]{{{MIN_TOKEN_LENGTH},}}", token):
+            need = f"{MIN_TOKEN_LENGTH} or more ASCII characters, with no spaces"
+            raise FusewireError(f"{str(path)!r}, line {number}: a token is {need}")
+    if not any(lines):
+        raise FusewireError(f"{str(path)!r} holds no token: put one on a line")
+    return [token for token in lines if token]

@@ -1,4 +1,4 @@
-"""gRPC and the clock, around a Host."""
+"""The server's I/O: gRPC and the clock, around a `Host`."""
 
 import asyncio
 import contextlib
@@ -11,13 +11,13 @@ import grpc
 
 from fusewire.agent_api.channels import KEEPALIVE, NO_PROBING
 from fusewire.agent_api.server.host import Host
-from fusewire.agent_api.server.limits import (
+from fusewire.agent_api.server.session import Session
+from fusewire.agent_api.server.settings import (
     FAREWELL_SECONDS,
     IDLE_CONNECTION_SECONDS,
     MAX_STREAMS_A_CONNECTION,
     TRANSPORT_REQUEST_BYTES,
 )
-from fusewire.agent_api.server.session import Session
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import FusewireError, SessionError
 from fusewire.protocol.session import KEEPALIVE_MS, State

@@ -1,4 +1,4 @@
-"""Matches as tasks on a Ray cluster. Bots' folders travel to the nodes, and replays travel back."""
+"""Playing matches on a Ray cluster. Bots' folders travel to the nodes, and replays travel back."""
 
 import io
 import logging
@@ -15,7 +15,7 @@ from typing import Any
 
 from fusewire.agent_api.replay.files import create_file
 from fusewire.matches.entrants import Entrant
-from fusewire.matches.fixtures import Attempt, Fixture, NoResult, Pool, attempt
+from fusewire.matches.workers.tasks import Attempt, MatchTask, Pool, TaskFailure, attempt
 from fusewire.protocol import FusewireError
 
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -45,33 +45,33 @@ def ray_pool(address: str, workers: int | None) -> Iterator[Pool]:
 class _RayPool:
     def __init__(self, workers: int | None) -> None:
         # Retries are the caller's, so that each is counted and reported.
-        self._task, self._workers = ray.remote(max_retries=0)(_attempt_on_node), workers
+        self._remote, self._workers = ray.remote(max_retries=0)(_attempt_on_node), workers
         self._running: dict[Any, tuple[int, Path | None, float]] = {}  # each match's number, record and CPUs
         self._archives: dict[Path, Any] = {}
 
-    def has_room(self, fixture: Fixture) -> bool:
+    def has_room(self, task: MatchTask) -> bool:
         if self._workers:
             return len(self._running) < self._workers
-        return sum(cpus for *_, cpus in self._running.values()) + self._cpus_for(fixture) <= sum(_cpus_by_node())
+        return sum(cpus for *_, cpus in self._running.values()) + self._cpus_for(task) <= sum(_cpus_by_node())
 
-    def _cpus_for(self, fixture: Fixture) -> float:
+    def _cpus_for(self, task: MatchTask) -> float:
         """One for each thinking process, but no more than every node has, or the match might wait for ever."""
-        return 1 if self._workers else min([fixture.thinkers, *_cpus_by_node()])
+        return 1 if self._workers else min([task.thinkers, *_cpus_by_node()])
 
-    def start(self, number: int, fixture: Fixture) -> None:
-        folders = {entrant.folder for entrant in fixture.entrants if entrant.folder}
+    def start(self, number: int, task: MatchTask) -> None:
+        folders = {entrant.folder for entrant in task.entrants if entrant.folder}
         self._archives |= {folder: ray.put(_archive(folder)) for folder in folders - self._archives.keys()}
-        archives, cpus = {folder: self._archives[folder] for folder in folders}, self._cpus_for(fixture)
-        task = self._task.options(num_cpus=cpus).remote(fixture, archives, sys.executable)
-        self._running[task] = number, fixture.record, cpus
+        archives, cpus = {folder: self._archives[folder] for folder in folders}, self._cpus_for(task)
+        future = self._remote.options(num_cpus=cpus).remote(task, archives, sys.executable)
+        self._running[future] = number, task.record, cpus
 
     def next_finished(self) -> tuple[int, Attempt]:
-        (task,), _ = ray.wait([*self._running])
-        number, record, _ = self._running.pop(task)
+        (future,), _ = ray.wait([*self._running])
+        number, record, _ = self._running.pop(future)
         try:
-            result, replay = ray.get(task)
+            result, replay = ray.get(future)
         except ray.exceptions.RayError as error:
-            return number, NoResult(f"a Ray worker failed: {_last_line(error)}")
+            return number, TaskFailure(f"a Ray worker failed: {_last_line(error)}")
         if record and replay:
             with create_file(record, overwrite=True) as file:
                 file.write(replay)
@@ -89,15 +89,15 @@ def _archive(folder: Path) -> bytes:
     return packed.getvalue()
 
 
-def _attempt_on_node(fixture: Fixture, archives: dict[Path, Any], their_python: str) -> tuple[Attempt, bytes]:
+def _attempt_on_node(task: MatchTask, archives: dict[Path, Any], their_python: str) -> tuple[Attempt, bytes]:
     def here(entrant: Entrant) -> Entrant:
         command = tuple(sys.executable if word == their_python else word for word in entrant.command)
         return replace(entrant, command=command, folder=entrant.folder and _unpack(archives[entrant.folder]))
 
     with TemporaryDirectory(prefix="fusewire-") as scratch:
-        record = fixture.record and Path(scratch, "match.fwr")
-        result = attempt(replace(fixture, entrants=[*map(here, fixture.entrants)], record=record))
-        return result, record.read_bytes() if record and not isinstance(result, NoResult) else b""
+        record = task.record and Path(scratch, "match.fwr")
+        result = attempt(replace(task, entrants=[*map(here, task.entrants)], record=record))
+        return result, record.read_bytes() if record and not isinstance(result, TaskFailure) else b""
 
 
 def _unpack(archive: Any) -> Path:

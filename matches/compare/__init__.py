@@ -1,0 +1,1 @@
+"""Finding out which of two bots is better."""

@@ -1,0 +1,1 @@
+"""Bots as processes: starting them, watching them, timing them and ending them."""
