@@ -25,11 +25,12 @@ def check(
     as_json: options.AsJson = False,
 ) -> None:
     """Check that a map can be played, and measure its reach, sight lines, ways in and running times."""
-    from fusewire.agent_api.replay.files import ORDINARY, check_destination, create_file
     from fusewire.games.defusal.maps import parse_map, read_map
     from fusewire.protocol import FusewireError
 
     if image:
+        from fusewire.agent_api.replay.files import ORDINARY, check_destination, create_file
+
         if image.suffix.lower() != ".png":
             raise FusewireError(f"the image is a PNG, and {str(image)!r} is not named as one: end it with .png")
         check_destination(image, overwrite=overwrite)
