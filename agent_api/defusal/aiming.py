@@ -1,4 +1,4 @@
-"""Aiming predicts where view, recoil and both bodies will be when a command reaches the hands, since it is late."""
+"""A command acts after a delay, so aiming predicts where view, recoil and both bodies will be by then."""
 
 import math
 from collections import deque

@@ -57,7 +57,7 @@ GREED = 1.25  # the estimate of the way left is raised by this, so that open gro
 class Graph:
     """A graph holds the steps of one version of a grid, over the part of it that matters.
 
-    A search over it finds ways that lead to its roots, or away from them if it is `outward`.
+    A search over it finds paths that lead to its targets, or away from them if it is `outward`.
     """
 
     def __init__(self, grid: NavGrid, outward: bool = False) -> None:

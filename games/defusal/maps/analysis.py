@@ -1,4 +1,4 @@
-"""The measurements that `fusewire map check` reports, in metres and seconds. They count walking, never a jump."""
+"""This module measures a map for `fusewire map check`, in metres and seconds. It counts walking, never a jump."""
 
 import math
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class SightLine:
 
 @dataclass(frozen=True)
 class SiteAnalysis:
-    """Times run from a side's first start point to the site's middle, and are None if that takes a jump."""
+    """These are one site's figures. Times run from a side's first start point, and are None if that takes a jump."""
 
     attack_seconds: float | None
     defend_seconds: float | None
@@ -132,7 +132,7 @@ def _seconds(distance: float) -> float | None:
 def _cells_in(grid: Grid, box: SiteBox) -> CellIndices:
     west, south, _, east, north, _ = (face // grid.plan.cell for face in box)
     rows, columns = (grid.plan.heights[south:north, west:east] != WALL).nonzero()
-    return grid.cell(columns + west, rows + south)
+    return np.asarray(grid.cell(columns + west, rows + south))
 
 
 def _middle(grid: Grid, box: SiteBox, cells: CellIndices, walkable: Mask) -> int:

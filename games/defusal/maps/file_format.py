@@ -1,4 +1,4 @@
-"""The map file: its TOML keys, its grid of characters, their limits, and the error that refuses a bad one."""
+"""A map file is TOML around a grid of characters. This module reads one, and says what is wrong with a bad one."""
 
 import math
 import reprlib
@@ -84,7 +84,7 @@ class _Keys(_Strict):
 
 @dataclass(frozen=True)
 class MapFile:
-    """A file that is well formed. The loader has yet to check that it can be played."""
+    """This file is well formed. The loader has yet to check that it can be played."""
 
     name: str
     grid: Grid

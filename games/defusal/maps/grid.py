@@ -1,6 +1,7 @@
-"""A floor plan as a graph of cells, and the one search that loading, generating, measuring and training all use.
+"""This module makes a floor plan a graph, with one search for loading, generating, measuring and training.
 
 The order in which the search finds cells must not change: it decides start points and generated maps.
+The navigator has a search of its own, because a bot must pause it between decisions and does not load Numba.
 """
 
 import math
@@ -58,7 +59,7 @@ def dijkstra(allowed: Any, offsets: Any, lengths: Any, starts: Any, limit: float
 
 
 class Reach(NamedTuple):
-    """What one search found."""
+    """The reach of a search is the cells that it found, and how far away each is."""
 
     cells: CellIndices  # nearest first
     distances: NDArray[np.float64]  # by cell, in cells, and infinite where there is no path
@@ -69,7 +70,7 @@ class Reach(NamedTuple):
 
 
 class Moves:
-    """A way of getting about. Each move is an offset to another cell, its length, and where it may be made."""
+    """Moves are the edges of a graph. Each is an offset to another cell, with its length and where it may be made."""
 
     def __init__(self, moves: dict[int, tuple[float, Mask]], search: Callable[..., int]) -> None:
         self._moves, self._search = moves, search
@@ -81,12 +82,12 @@ class Moves:
 
     @cached_property
     def backward(self) -> "Moves":
-        """The same moves in reverse, so that a search finds the cells that lead to its starts."""
+        """These are the same moves in reverse, so that a search finds the cells that lead to its starts."""
         moves = self._moves
         return Moves({to: (moves[-to][0], shifted(moves[-to][1], to)) for to in moves}, self._search)
 
     def within(self, kept: Mask) -> "Moves":
-        """Only the moves that end in the kept cells."""
+        """Keep only the moves that end in the kept cells."""
         moves = {to: (length, allowed & shifted(kept, to)) for to, (length, allowed) in self._moves.items()}
         return Moves(moves, self._search)
 
@@ -100,7 +101,7 @@ class Moves:
 
 
 class Grid:
-    """A floor plan in one flat array, where a cell is an index. Pass a compiled `search` if Numba is worth loading."""
+    """A grid is a floor plan in one flat array, where a cell is an index. Only a compiled `search` needs Numba."""
 
     def __init__(self, plan: FloorPlan, search: Callable[..., int] = dijkstra) -> None:
         self.plan, self._search = plan, search
@@ -122,22 +123,22 @@ class Grid:
         return column * size + size // 2, row * size + size // 2
 
     def on_plan(self, by_cell: NDArray[Any]) -> NDArray[Any]:
-        """A view of one value for each cell, by the plan's rows and columns."""
+        """Return a view of one value for each cell, by the plan's rows and columns."""
         return by_cell.reshape(-1, self.stride)[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
 
     def joins(self, among: Mask) -> Moves:
-        """The moves from side to side among these cells, whatever their heights."""
+        """Return the moves from side to side among these cells, whatever their heights."""
         return Moves({side: (1.0, shifted(among, side)) for side in self.sides}, self._search)
 
     @cached_property
     def steps(self) -> Moves:
-        """The steps that a body walks from side to side."""
+        """These are the steps that a body walks from side to side."""
         return Moves({side: (1.0, self.can_step(side)) for side in self.sides}, self._search)
 
     @cached_property
     def steps_and_hops(self) -> Moves:
-        """The steps, and jumps over one cell of low cover to a floor that the body could have stepped to."""
-        moves = {}
+        """These are the steps, and jumps over one cell of low cover to a floor that a step could have reached."""
+        moves: dict[int, tuple[float, Mask]] = {}
         for side in self.sides:
             low_cover = ~self.can_step(side) & (shifted(self.floors, side) <= self.floors + JUMP_HEIGHT)
             moves |= {side: (1.0, self.can_step(side)), 2 * side: (1.0, low_cover & self.can_step(2 * side))}
@@ -145,7 +146,7 @@ class Grid:
 
     @cached_property
     def runs(self) -> Moves:
-        """The moves in sixteen directions, which come within 3% of a straight line on open floor.
+        """These are moves in sixteen directions, which come within 3% of a straight line on open floor.
 
         Every onward step inside a move's rectangle must be walkable, so that it cuts no corner.
         """
@@ -160,11 +161,11 @@ class Grid:
         return Moves(moves, self._search)
 
     def can_step(self, offset: int) -> Mask:
-        """Whether each cell is floor from which a body could step to the floor at this offset."""
+        """Tell whether each cell is floor from which a body could step to the floor at this offset."""
         floors: Any = self.floors  # the rule is written for numbers, and serves arrays as well
         return np.asarray((floors != WALL) & can_step(floors, cast(Any, shifted(floors, offset))))
 
 
 def shifted(by_cell: NDArray[Any], offset: int) -> NDArray[Any]:
-    """For each cell, the value of the one at this offset from it."""
+    """Return, for each cell, the value of the one at this offset from it."""
     return np.roll(by_cell, -offset)

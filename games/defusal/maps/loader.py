@@ -1,4 +1,4 @@
-"""Loading a map: finding its text by name, checking that it can be played, and placing its sites and start points."""
+"""The loader finds a map's text by name, checks that it can be played, and places its sites and start points."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ Spawns = tuple[tuple[Position, ...], tuple[Position, ...]]
 
 @dataclass(frozen=True)
 class Map:
-    """A map that can be played, in centimetres. Maps are cached and shared, so nothing may write to `plan.heights`."""
+    """A map is ready to play, in centimetres. Maps are cached and shared, so nothing may write to `plan.heights`."""
 
     name: str
     plan: FloorPlan

@@ -1,4 +1,4 @@
-"""The kinds of terrain that the generator draws. Each fills a canvas that starts as solid wall."""
+"""A style is a kind of terrain that the generator draws. Each fills a canvas that starts as solid wall."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

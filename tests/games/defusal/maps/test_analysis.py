@@ -1,9 +1,15 @@
 import math
+from itertools import product
 
+import numpy as np
 import pytest
 
-from fusewire.games.defusal.maps import parse_map
-from fusewire.games.defusal.maps.analysis import analyse
+from fusewire.games.defusal.maps import parse_map, read_map
+from fusewire.games.defusal.maps.analysis import analyse, longest_sight_line
+from fusewire.games.defusal.maps.grid import Grid
+from fusewire.protocol.defusal.terrain import line_of_sight
+from fusewire.protocol.defusal.tuning import EYE_HEIGHT
+from fusewire.protocol.floor_plan import WALL
 
 
 @pytest.fixture
@@ -79,3 +85,21 @@ def test_a_large_map_says_that_its_sight_line_is_sampled(measure):
     found = measure("TABD" + "." * 96, *["." * 100] * 99)
     assert found.sight_is_sampled
     assert found.longest_sight.metres == pytest.approx(math.hypot(99, 99), rel=0.03)
+
+
+@pytest.mark.parametrize("name", ["paddock", *(f"generated:{seed}" for seed in range(7))])
+def test_the_longest_sight_line_is_the_first_that_trying_every_pair_finds(name):
+    grid = Grid(parse_map(read_map(name)).plan)
+    cells = np.random.default_rng(1).permutation(np.flatnonzero(grid.floors != WALL))[:120].tolist()
+    eyes = [(*grid.centre(cell), int(grid.floors[cell]) + EYE_HEIGHT[0]) for cell in cells]
+    clear = [(a, b) for a, b in product(eyes, eyes) if line_of_sight(grid.plan.heights, grid.plan.cell, *a, *b)]
+    a, b = max(clear, key=lambda ends: math.dist(*ends))
+    assert longest_sight_line(grid.plan, [eye[:2] for eye in eyes]).ends == (a[:2], b[:2])
+
+
+def test_of_equal_sight_lines_the_one_from_the_earliest_point_wins(draw):
+    plan = parse_map(draw("T..A", "....", "B..D")).plan
+    corners = [(50, 50), (350, 50), (350, 250), (50, 250)]
+    for first in range(4):
+        points = corners[first:] + corners[:first]
+        assert longest_sight_line(plan, points).ends == (points[0], points[2])

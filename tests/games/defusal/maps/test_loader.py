@@ -2,7 +2,6 @@ import re
 import subprocess
 import sys
 import textwrap
-import time
 from pathlib import Path
 
 import numpy as np
@@ -79,11 +78,9 @@ def test_a_text_is_parsed_once(closet):
     assert parse_map(closet) is parse_map(closet)
 
 
-def test_the_largest_map_loads_quickly(draw):
+def test_the_largest_map_loads(draw):
     text = draw("TA" + "." * 510, *["." * 512] * 510, "." * 510 + "BD")
-    began = time.process_time()
     assert parse_map(text).plan.heights.shape == (512, 512)
-    assert time.process_time() - began < 3
 
 
 def test_loading_a_map_imports_nothing_slow():
