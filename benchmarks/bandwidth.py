@@ -28,8 +28,7 @@ from fusewire.agent_api.server.session import Session, Transport
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.agent_api.v1.agent_pb2_grpc import AgentServiceStub
 from fusewire.codec import encode
-from fusewire.codec.budget import budget_for
-from fusewire.codec.transports import GRPC_TRANSPORTS, Grpc, answer_bytes, frame_bytes
+from fusewire.codec.budget import GRPC_TRANSPORTS, Grpc, answer_bytes, budget_for, frame_bytes
 from fusewire.matches.entrants import find_entrant
 from fusewire.matches.launch.processes import Launcher
 from fusewire.protocol import API_VERSION, SessionError

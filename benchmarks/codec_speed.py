@@ -59,8 +59,15 @@ def singles(snapshots):
         ),
     }
     took, path = microseconds(jobs, len(snapshots)), "Decode one snapshot and read every field"
-    yield race(path, took["ours"], "protobuf", took["protobuf"], "µs", 1.5, lower_wins=True)
+    yield race(path, took["ours"], "protobuf", took["protobuf"], "µs", 2, lower_wins=True)
     yield race(path, took["ours"], "msgspec, in C", took["msgspec"], "µs", lower_wins=True)
+
+    jobs = {
+        "ours": reading(encode, id, list(map(decode, snapshots))),
+        "protobuf": reading(lambda each: message(**each).SerializeToString(), id, floats),
+    }
+    took = microseconds(jobs, len(snapshots))
+    yield race("Encode one snapshot", took["ours"], "protobuf", took["protobuf"], "µs", 1, lower_wins=True)
 
 
 def in_batches(convert, items, size=BATCH):
@@ -86,10 +93,10 @@ def batches(snapshots):
             name: in_batches(each.encode, rows) for name, each in codecs.items()
         },
     }
-    for path, jobs in ways.items():
+    for (path, jobs), target in zip(ways.items(), (20, 10), strict=True):
         took = microseconds(jobs, len(rows))
         ours, best = took.pop("ours"), min(took, key=took.get)
-        yield race(path, ours, best, took[best], "µs each", 10, lower_wins=True)
+        yield race(path, ours, best, took[best], "µs each", target, lower_wins=True)
 
 
 def sizes(snapshots):

@@ -23,8 +23,8 @@ def budget(
     as_json: options.AsJson = False,
 ) -> None:
     """Work out a real-time seat's worst-case bandwidth. Fails if it is over the cap."""
+    from fusewire.codec import to_json
     from fusewire.codec.budget import budget_for
-    from fusewire.codec.json_form import to_json
     from fusewire.protocol.game import find_game
 
     found = budget_for(find_game(game), seats, rate=rate, role=role, extra=extra)

@@ -29,10 +29,9 @@ def inspect(
     """Show a snapshot or a command byte by byte, and point at the first bad byte."""
     import json
 
-    from fusewire.codec import decode, decode_command
+    from fusewire.codec import decode, decode_command, to_json
     from fusewire.codec.command_blocks import framing_for
     from fusewire.codec.dump import dump_command, dump_snapshot
-    from fusewire.codec.json_form import to_json
     from fusewire.protocol import FusewireError, Schema
     from fusewire.protocol.game import find_game
 
@@ -53,7 +52,7 @@ def inspect(
 
 
 def _bytes_of(source: str, as_command: Callable[[bytes], object] | None) -> bytes:
-    from fusewire.codec.hex_text import from_file, from_hex
+    from fusewire.codec.dump import from_file, from_hex
     from fusewire.protocol import FusewireError
 
     # Unlike Path.exists, this takes hex that is too long to be a file's name.

@@ -22,8 +22,8 @@ def schema(
     """Print a game's wire layout, for tools in other languages."""
     import json
 
-    from fusewire.codec.json_schema import json_schema
-    from fusewire.codec.kaitai import kaitai_struct
+    from fusewire.codec.exports.json_schema import json_schema
+    from fusewire.codec.exports.kaitai import kaitai_struct
     from fusewire.protocol.game import find_game
 
     layout = find_game(game).schema

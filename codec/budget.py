@@ -1,14 +1,16 @@
-"""The bandwidth of a real-time seat at its worst, found by encoding its fullest snapshot."""
+"""The bandwidth of a real-time seat at its worst. docs/bandwidth.md has the method.
+
+It is found by encoding the seat's fullest snapshot, and adding the most that each transport can put around it.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from fusewire.codec.envelope import write_snapshot
-from fusewire.codec.fast import packers_for
-from fusewire.codec.transports import CONVENTION_BYTES, GRPC_TRANSPORTS, answer_bytes, frame_bytes
+from fusewire.codec.codegen import snapshot_encoder
 from fusewire.protocol import Block, Field, FusewireError, GameSpec, Schema
 from fusewire.protocol.declare import HEADER, classes_of
 from fusewire.protocol.quantise import dequantise
@@ -17,6 +19,62 @@ from fusewire.protocol.session import BANDWIDTH_CAP
 
 MAX_RATE = 10_000
 Counts = Mapping[str, int]  # of records, by block name
+
+CONVENTION_BYTES = 73  # the headers that published figures assume
+
+_UINT32_FIELD = 1 + 5  # a protobuf tag and the longest varint
+_GRPC_PREFIX = 5
+_DATA_HEADER = 9  # of an HTTP/2 frame
+_TCP = 20 + 12  # with timestamps
+_IPV4, _IPV6 = 20, 40
+_TLS = 22  # for each TLS 1.3 record
+_SEGMENT_PAYLOAD = 1280 - _IPV6 - _TCP - _TLS - _DATA_HEADER  # at the smallest MTU that IPv6 allows
+# What the other end's message can draw, each in a segment of its own: two window updates; a ping or its answer.
+_CONTROL_WRITES = (2 * 13, 17)
+
+
+def _delimited(size: int) -> int:
+    """A protobuf field of bytes, or a nested message: its tag, its length and itself."""
+    return 1 + math.ceil(size.bit_length() / 7) + size
+
+
+def frame_bytes(snapshot: int) -> int:
+    """A PlayResponse around one snapshot, with `tick` and `skipped` at their longest."""
+    return _delimited(2 * _UINT32_FIELD + _delimited(snapshot))
+
+
+def answer_bytes(command: int) -> int:
+    """A PlayRequest around one command, with `tick` at its longest."""
+    return _delimited(_UINT32_FIELD + _delimited(command))
+
+
+@dataclass(frozen=True)
+class Grpc:
+    """Real gRPC, counted from the IP header up."""
+
+    name: str
+    ipv6: bool
+    tls: bool
+
+    @property
+    def segment_headers(self) -> int:
+        return _TCP + (_IPV6 if self.ipv6 else _IPV4)
+
+    def cost(self, message: int) -> int:
+        """The message, and all that may travel the same way because of the other end's message."""
+        write = self.segment_headers + _TLS * self.tls
+        framed = _GRPC_PREFIX + message
+        data = framed + math.ceil(framed / _SEGMENT_PAYLOAD) * (_DATA_HEADER + write)
+        bare_acknowledgement = self.segment_headers
+        return data + sum(size + write for size in _CONTROL_WRITES) + bare_acknowledgement
+
+
+GRPC_TRANSPORTS = (
+    Grpc("grpc", ipv6=False, tls=False),
+    Grpc("grpc+ipv6", ipv6=True, tls=False),
+    Grpc("grpc+tls", ipv6=False, tls=True),
+    Grpc("grpc+tls+ipv6", ipv6=True, tls=True),
+)
 
 
 class Share(msgspec.Struct):
@@ -141,7 +199,7 @@ def _encode(schema: Schema, counts: Counts) -> bytes:
         record = classes.records[block.name](**{field.name: _highest(field) for field in block.fields})
         records = [record] * counts[block.name]
         held.append(records if block.many else next(iter(records), None))
-    return write_snapshot(schema, classes.views["seat"](ROW_LIMIT, 0, ROW_LIMIT, *held), packers_for(schema))
+    return snapshot_encoder(schema)(classes.views["seat"](ROW_LIMIT, 0, ROW_LIMIT, *held))
 
 
 def _highest(field: Field) -> Any:

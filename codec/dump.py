@@ -1,17 +1,41 @@
-"""Bytes as annotated text: each word's offset, hex and values, up to the first bad byte."""
+"""Bytes as text for people, which is what `fusewire inspect` reads and prints.
 
+It reads hex from a log or an editor. It prints each word's offset, hex and values, up to the first bad byte.
+"""
+
+import json
+import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from fusewire.codec.lookup import schema_named_by
+from fusewire.codec.fast import schema_named_by
 from fusewire.codec.reference import Prefix, Read, walk, walk_command
-from fusewire.protocol import Block, DecodeError, Field, Schema
+from fusewire.protocol import Block, DecodeError, Field, FusewireError, Schema
 from fusewire.protocol.quantise import dequantise
 from fusewire.protocol.schema import PREFIX_BYTES
 
 _ROW_BYTES = 6
 _MARGIN = len("9999  ")
+_PADDING = re.compile(r"\b0x|\\x|[\s,:]", re.IGNORECASE)
+
+
+def from_hex(text: str) -> bytes:
+    digits = _PADDING.sub("", text)
+    if stray := re.search(r"[^0-9a-fA-F]", digits):
+        raise FusewireError(f"{stray.group()!r} is not a hex digit, after {stray.start()} that are")
+    if len(digits) % 2:
+        raise FusewireError(f"there are {len(digits)} hex digits, and each byte needs two")
+    return bytes.fromhex(digits)
+
+
+def from_file(content: bytes) -> bytes:
+    """Text is hex. No snapshot is text, since its first byte, the wire version, is a control character."""
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeError:
+        return content
+    return from_hex(text) if re.fullmatch(r"[ -~\s]*", text) and (text.strip() or not content) else content
 
 
 def dump_snapshot(data: bytes, schema: Schema | None = None) -> Iterator[str]:

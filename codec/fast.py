@@ -1,23 +1,24 @@
-"""The everyday codec: one snapshot or command at a time, to and from records."""
+"""The everyday codec, which turns one snapshot or command at a time into records or JSON, and back."""
 
+import reprlib
+from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import compress
-from operator import is_not
+from functools import cache, cached_property
+from operator import methodcaller
 from typing import Any
 
 import msgspec
 
-from fusewire.codec.command_blocks import framing_for
-from fusewire.codec.envelope import Packer, refuse_record, repeated, write_snapshot
-from fusewire.codec.generate import REFUSALS, generate_decoders
-from fusewire.protocol import DecodeError, Field, Record, Schema, View
+from fusewire.codec import codegen
+from fusewire.protocol import DecodeError, EncodeError, Record, Schema, View
 from fusewire.protocol.declare import HEADER, classes_of
-from fusewire.protocol.quantise import dequantise, quantiser
-from fusewire.protocol.schema import Layout
+from fusewire.protocol.game import installed_games
 
 Data = bytes | bytearray | memoryview
 _KEPT_CODECS = 64
+(_GAME_ID,) = (field for field in HEADER.fields if field.name == "game_id")
+_START = _GAME_ID.offset // 8
+_END = _START + _GAME_ID.bits // 8
 
 
 class Codec:
@@ -25,29 +26,14 @@ class Codec:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self._read_snapshot, self._read_command = generate_decoders(schema)
-        self._packers = packers_for(schema)
-        self.encode_command: Callable[[Record], bytes] = _command_packer(schema)
+        self.decode: Callable[[Data], Any] = codegen.snapshot_decoder(schema)
+        self.decode_command: Callable[[Data], Any] = codegen.command_decoder(schema)
+        self.encode_command: Callable[[Record], bytes] = codegen.command_encoder(schema)
 
-    def decode(self, data: Data) -> Any:
-        try:
-            return self._read_snapshot(data if type(data) is bytes else _plain(data))
-        except REFUSALS:
-            raise refusal(_plain(data), self.schema) from None
-
-    def decode_command(self, data: Data) -> Any:
-        try:
-            return self._read_command(data if type(data) is bytes else _plain(data))
-        except REFUSALS:
-            raise refusal(_plain(data), self.schema, command=True) from None
-
-    def encode(self, snapshot: View) -> bytes:
-        return write_snapshot(self.schema, snapshot, self._packers)
-
-
-def _plain(data: Data) -> bytes:
-    """A view may have gaps, or items that are not unsigned bytes."""
-    return memoryview(data).tobytes()
+    @cached_property
+    def encode(self) -> Callable[[View], bytes]:
+        """The function that writes a snapshot. It is made on first use, since a bot never needs it."""
+        return codegen.snapshot_encoder(self.schema)
 
 
 _codecs: dict[str, Codec] = {}  # by identity, since hashing a schema would cost a tenth of reading a command
@@ -62,62 +48,42 @@ def codec_for(schema: Schema) -> Codec:
         return _codecs.setdefault(schema.identity, Codec(schema))
 
 
-@lru_cache(maxsize=_KEPT_CODECS)
-def packers_for(schema: Schema) -> dict[str, Packer]:
-    """All that writing a snapshot needs, which is much quicker to build than a decoder."""
-    return {layout.name: _packer(layout) for layout in (HEADER, *schema.blocks)}
+@cache
+def _installed() -> dict[bytes, Schema]:
+    """Map each id's bytes to its game's schema. An id that two games share names neither."""
+    schemas = [game.schema for game in installed_games().values()]
+    uses = Counter(schema.game_id for schema in schemas)
+    return {each.game_id.to_bytes(_END - _START, "little"): each for each in schemas if uses[each.game_id] == 1}
 
 
-def refusal(data: bytes, schema: Schema, *, command: bool = False) -> DecodeError:
-    """The reference codec's error for bytes that a faster codec would not take."""
-    from fusewire.codec import reference  # construct is slow to import, and good bytes never need it
+def schema_named_by(data: Data) -> Schema:
+    """Find the schema of the installed game whose id a snapshot holds."""
+    schema = _installed().get(bytes(data[_START:_END]))
+    if schema is None:
+        from fusewire.codec.reference import read_header
 
+        game_id = read_header(bytes(data))[_GAME_ID.name]
+        twins = " and ".join(key for key, game in installed_games().items() if game.schema.game_id == game_id)
+        problem = f"{twins} share the id {game_id}" if twins else f"no installed game has id {game_id}"
+        raise DecodeError(HEADER.name, _GAME_ID.name, _START, f"{problem}: pass its schema")
+    return schema
+
+
+def to_json(value: msgspec.Struct) -> str:
+    """Write the JSON form of a snapshot or a command, which is its decoded record, field for field."""
+    return msgspec.json.encode(value, enc_hook=methodcaller("tolist")).decode()  # a field may hold a NumPy value
+
+
+def command_bytes_from_json(text: str | bytes, schema: Schema) -> bytes:
+    """Encode a command that is given in its JSON form. A field that is left out does nothing."""
     try:
-        (reference.decode_command if command else reference.decode)(data, schema)
-    except DecodeError as error:
-        return error
-    raise AssertionError(f"the codecs disagree about {bytes(data).hex()}")
-
-
-def _command_packer(schema: Schema) -> Packer:
-    own = classes_of(schema).schema
-    pack, framing = _packer(own.whole_command), framing_for(own)
-    if len(own.command_blocks) > len(schema.command_blocks):
-        return lambda command: framing.compact_for(schema, pack(command))
-    return (lambda command: framing.compact(pack(command))) if own.command_blocks else pack
-
-
-def _packer(layout: Layout) -> Packer:
-    """A record is one little-endian integer, with each field at its bit offset."""
-    # Most fields of most commands are False or None, which are quick to know by identity.
-    never = object()
-    plan, resting, usuals = [], 0, list[object]()
-    for field in layout.fields:
-        mask = (1 << field.bits * field.count) - 1
-        usual = never
-        if field.count == 1 and (field.absent is not None or field.kind == "flag"):
-            usual = dequantise(field, field.idle)
-            resting |= (field.idle & mask) << field.offset
-        idle = 0 if usual is never else field.idle & mask
-        plan.append((len(usuals), _quantiser(layout.name, field), mask, idle, field.offset))
-        usuals.append(usual)
-
-    def pack(record: Any) -> bytes:
-        if getattr(record, "__struct_fields__", None) != names:
-            refuse_record(layout.name, record)
-        bits, values = resting, msgspec.structs.astuple(record)
-        for place, quantise, mask, idle, offset in compress(plan, map(is_not, values, usuals)):
-            bits ^= (quantise(values[place]) & mask ^ idle) << offset
-        return bits.to_bytes(layout.size, "little")
-
-    names = tuple(field.name for field in layout.fields)
-    return pack
-
-
-def _quantiser(block: str, field: Field) -> Callable[[Any], int]:
-    one, mask = quantiser(block, field), (1 << field.bits) - 1
-    if field.count == 1:
-        return one
-    return lambda values: sum(
-        (one(each) & mask) << n * field.bits for n, each in enumerate(repeated(block, field, values))
-    )
+        values = msgspec.json.decode(text, type=dict[str, object])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise EncodeError("command", "json", f"is not a JSON object: {error}") from None
+    command = classes_of(schema).records["command"]
+    for name in values:
+        if name not in command.__struct_fields__:
+            raise EncodeError(
+                "command", "json", f"{reprlib.repr(name)} is not one of {', '.join(command.__struct_fields__)}"
+            )
+    return codec_for(schema).encode_command(command(**values))

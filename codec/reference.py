@@ -1,21 +1,20 @@
-"""The readable codec, on construct. It is slow, and says exactly what is wrong with bad bytes.
+"""The readable codec, on construct. It is slow, and says exactly what is wrong with bad bytes or values.
 
-The faster codecs only notice that bytes are bad, and come here for the error.
+The faster codecs only notice that something is wrong, and come here for the error.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import construct
 
 from fusewire.codec.command_blocks import missing_block
-from fusewire.codec.envelope import count_problem, reader_of, refuse_record, repeated, write_snapshot
-from fusewire.protocol import WIRE_VERSION, Block, DecodeError, Field, Record, Schema, View
-from fusewire.protocol.declare import HEADER, classes_of
+from fusewire.protocol import WIRE_VERSION, Block, DecodeError, EncodeError, Field, Record, Schema, View
+from fusewire.protocol.declare import HEADER, Header, classes_of
 from fusewire.protocol.quantise import dequantise, is_legal, quantiser
-from fusewire.protocol.schema import PREFIX_BYTES, CommandBlock, Layout
+from fusewire.protocol.schema import PREFIX_BYTES, CommandBlock, Layout, Reader
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Prefix:
 def decode(data: bytes, schema: Schema) -> View:
     header, *records = (part for part in walk(data, schema) if isinstance(part, Read))
     values = _values(header, schema)
-    reader = reader_of(values["seat"])
+    reader = _reader_of(values["seat"])
     blocks = []
     for block in classes_of(schema).schema.blocks_for(reader):
         own = [_record(read, schema) for read in records if read.layout.name == block.name]
@@ -55,7 +54,29 @@ def decode_command(data: bytes, schema: Schema) -> Record:
 
 
 def encode(snapshot: View, schema: Schema) -> bytes:
-    return write_snapshot(schema, snapshot, {part.name: partial(_build, part) for part in (HEADER, *schema.blocks)})
+    blocks = []
+    for block in schema.blocks_for(_reader_of(snapshot.seat)):
+        if not hasattr(snapshot, block.name):
+            raise EncodeError("header", "seat", f"{snapshot.seat} is not legal in a {type(snapshot).__name__}")
+        held = getattr(snapshot, block.name)
+        records = () if held is None else held if block.many else (held,)
+        if not isinstance(records, (list, tuple)):
+            raise EncodeError(block.name, "length", f"needs a list of records, not a {type(held).__name__}")
+        if problem := block.count_problem(len(records)):
+            raise EncodeError(block.name, "length", problem)
+        if records:
+            payload = b"".join(_build(block, record) for record in records)
+            blocks.append(bytes((block.id, len(payload))) + payload)
+    header = Header(
+        wire_version=schema.wire_version,
+        game_id=schema.game_id,
+        layout_version=schema.layout_version,
+        tick=snapshot.tick,
+        seat=snapshot.seat,
+        last_command=snapshot.last_command,
+        block_count=len(blocks),
+    )
+    return _build(HEADER, header) + b"".join(blocks)
 
 
 def encode_command(command: Record, schema: Schema) -> bytes:
@@ -82,7 +103,7 @@ def walk(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
     _expect(header, "game_id", schema.game_id, f"the schema is for {schema.game}, id")
     _expect(header, "layout_version", schema.layout_version, f"this reader knows {schema.game}'s layout")
     yield header
-    reader = reader_of(_values(header, schema)["seat"])
+    reader = _reader_of(_values(header, schema)["seat"])
     known = {block.id: block for block in schema.blocks}
     missing = [block for block in schema.blocks_for(reader) if block.least]
     offset, previous = HEADER.size, 0
@@ -117,6 +138,10 @@ def walk_command(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
         yield Prefix(offset, block.id, block.size, block)
         yield _read(data, offset + PREFIX_BYTES, block)
         offset, previous = offset + PREFIX_BYTES + block.size, block.id
+
+
+def _reader_of(seat: int | None) -> Reader:
+    return "spectator" if seat is None else "seat"
 
 
 def _command_block(data: bytes, offset: int, previous: int, known: dict[int, CommandBlock]) -> CommandBlock:
@@ -163,7 +188,7 @@ def _read_prefix(data: bytes, offset: int, previous: int, known: dict[int, Block
     elif block and length % block.size:
         problem = f"{length} bytes are not whole records of {block.size}"
     elif block:
-        problem = count_problem(block, length // block.size)
+        problem = block.count_problem(length // block.size)
     if problem:
         raise DecodeError(name, "length", offset + 1, problem)
     return Prefix(offset, block_id, length, block)
@@ -221,14 +246,17 @@ def _build(layout: Layout, record: Any) -> bytes:
 
 def _expect_fields(layout: Layout, record: Any) -> None:
     if getattr(record, "__struct_fields__", None) != tuple(field.name for field in layout.fields):
-        refuse_record(layout.name, record)
+        raise EncodeError(layout.name, "record", f"a {type(record).__name__} is not this block's record")
 
 
 def _raws(name: str, layout: Layout, record: Any) -> dict[str, list[int]]:
     raw = {}
     for field in layout.fields:
         value = getattr(record, field.name)
-        values = repeated(name, field, value) if field.count > 1 else (value,)
+        values = value if field.count > 1 else (value,)
+        in_order = isinstance(values, Sequence) or getattr(values, "ndim", None) == 1
+        if not in_order or len(values) != field.count:
+            raise EncodeError(name, field.name, f"needs exactly {field.count} values")
         raw[field.name] = list(map(quantiser(name, field), values))
     return raw
 

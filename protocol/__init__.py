@@ -1,13 +1,12 @@
 """The contract between servers, games and bots. Nothing here does I/O."""
 
 from fusewire.protocol.declare import Carried, InBlock, Record, View, Wire, declare
-from fusewire.protocol.dice import Dice
 from fusewire.protocol.errors import DecodeError, EncodeError, ErrorCode, FusewireError, SessionError
 from fusewire.protocol.floor_plan import WALL, FloorPlan
 from fusewire.protocol.game import Game, GameSpec, MatchSettings, Outcome, Setup, Stage
-from fusewire.protocol.schema import Block, Field, Schema
-from fusewire.protocol.simulation import NumberedEvent, Simulation, ranked
-from fusewire.protocol.versions import API_VERSION, WIRE_VERSION
+from fusewire.protocol.schema import WIRE_VERSION, Block, Field, Schema
+from fusewire.protocol.session import API_VERSION
+from fusewire.protocol.simulation import Dice, NumberedEvent, Simulation, ranked
 
 __all__ = [
     "API_VERSION",

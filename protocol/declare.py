@@ -13,8 +13,18 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_typ
 import msgspec
 
 from fusewire.protocol.quantise import dequantise
-from fusewire.protocol.schema import ROW_LIMIT, Block, CommandBlock, Field, Kind, Layout, Reader, Schema, raw_range
-from fusewire.protocol.versions import WIRE_VERSION
+from fusewire.protocol.schema import (
+    ROW_LIMIT,
+    WIRE_VERSION,
+    Block,
+    CommandBlock,
+    Field,
+    Kind,
+    Layout,
+    Reader,
+    Schema,
+    raw_range,
+)
 
 Marker = TypeVar("Marker")
 

@@ -7,36 +7,34 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from fusewire.protocol.cells import cells_for
-from fusewire.protocol.dice import Dice
 from fusewire.protocol.errors import FusewireError
 from fusewire.protocol.game import SPECTATOR, Game, GameSpec, Marks, MatchSettings, Outcome, Seats, Setup, Stage
-from fusewire.protocol.rows import NONE, Rows, as_matrix
-from fusewire.protocol.simulation import EVENT_BACKLOG, EVENT_NUMBERS, EVENTS, NumberedEvent, Simulation
+from fusewire.protocol.rows import NONE, Rows, as_matrix, converter_for
+from fusewire.protocol.simulation import EVENT_BACKLOG, EVENT_NUMBERS, EVENTS, Dice, NumberedEvent, Simulation
 
 
 def new_game(spec: GameSpec, settings: MatchSettings, seed: int) -> Game:
     create = resolve_name(spec.create)
     simulated = isinstance(create, type) and issubclass(create, Simulation)
-    return Hosted(spec, create, settings, seed) if simulated else create(settings, seed)
+    return SimulatedGame(spec, create, settings, seed) if simulated else create(settings, seed)
 
 
-class _Log(msgspec.Struct):
+class _EventLog(msgspec.Struct):
     """One viewer's latest events, as cells."""
 
     total: int = 0
     kept: list[list[int]] = msgspec.field(default_factory=list)
 
 
-class Hosted:
+class SimulatedGame:
     """A `Game` whose one mark for each viewer is the number of its next event."""
 
     def __init__(self, spec: GameSpec, kind: type[Simulation], settings: MatchSettings, seed: int) -> None:
         spec.check_seats(settings.seats)
-        self._spec, self._cells = spec, cells_for(spec.schema)
-        self._events = self._cells.writers.get(EVENTS)
-        self._logs = [_Log() for _ in range(settings.seats + 1)]  # the last is the spectators'
-        self._saved: Any = tuple[kind, list[_Log]]  # type: ignore[valid-type]
+        self._spec, self._converter = spec, converter_for(spec.schema)
+        self._events = next((block for block in spec.schema.blocks if block.name == EVENTS), None)
+        self._logs = [_EventLog() for _ in range(settings.seats + 1)]  # the last is the spectators'
+        self._saved: Any = tuple[kind, list[_EventLog]]  # type: ignore[valid-type]
         self.simulation = kind(seats=settings.seats, dice=Dice.seeded(seed))
         self.simulation.start(settings)
         self._settle()
@@ -58,7 +56,7 @@ class Hosted:
             if self.finished:
                 return
             if done < 2:  # as they were sent, and then as they are held
-                records = [self._cells.command(row, presses=not done) for row in rows]
+                records = [self._converter.command(row, presses=not done) for row in rows]
             self.simulation.tick += 1
             self.simulation.step(records)
             self._settle()
@@ -75,9 +73,9 @@ class Hosted:
                 log = self._logs[viewer]
                 oldest = log.total - len(log.kept)
                 first = min(max(int(acknowledged[index, 0]), oldest), log.total)
-                owed = log.kept[first - oldest :][: self._events.block.most]
-                ready[EVENTS], sent[index, 0] = self._events.padded(owed), first + len(owed)
-            blocks = self._cells.blocks("spectator" if seat is None else "seat", self.simulation.view(seat), ready)
+                owed = log.kept[first - oldest :][: self._events.most]
+                ready[EVENTS], sent[index, 0] = owed, first + len(owed)
+            blocks = self._converter.blocks("spectator" if seat is None else "seat", self.simulation.view(seat), ready)
             matrix[index] = [self.tick, NONE if seat is None else seat, NONE, *blocks]
 
     def stages(self, start: int) -> list[Stage]:
@@ -111,7 +109,7 @@ class Hosted:
         self.simulation, self._logs = simulation, logs
         self._settle()
 
-    def _load(self, saved: bytes) -> tuple[Simulation, list[_Log]]:
+    def _load(self, saved: bytes) -> tuple[Simulation, list[_EventLog]]:
         try:
             return msgspec.msgpack.decode(saved, type=self._saved)  # type: ignore[no-any-return]
         except msgspec.DecodeError as error:
@@ -127,7 +125,8 @@ class Hosted:
                 raise ValueError(f"an event is for {sorted(seats)}, and the seats are 0 to {simulation.seats - 1}")
             for viewer in (*(range(simulation.seats) if seats is None else set(seats)), SPECTATOR):
                 log = self._logs[viewer]
-                log.kept.append(self._events.record(msgspec.structs.replace(event, number=log.total % EVENT_NUMBERS)))
+                numbered = msgspec.structs.replace(event, number=log.total % EVENT_NUMBERS)
+                log.kept.append(self._converter.cells(EVENTS, numbered))
                 log.total += 1
                 del log.kept[:-EVENT_BACKLOG]
         simulation.emitted.clear()

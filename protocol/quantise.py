@@ -4,6 +4,7 @@ import math
 import numbers
 import reprlib
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,20 @@ def dequantise(field: Field, raw: int, choices: Sequence[str] = ()) -> Any:
         return raw
     # Dividing last makes equal lengths equal floats, whether they travel in cm or in dm.
     return raw * field.step[0] / field.step[1]
+
+
+def rounding(step: tuple[int, int], value: str) -> str:
+    """Write the rounding rule as a Python expression, so that generated encoders share it with `quantiser`.
+
+    A value goes to the nearest step, halves upward, in doubles, which gives the same integer in every language.
+    """
+    numerator, denominator = step
+    return f"floor({value} * {denominator}.0{f' / {numerator}.0' * (numerator != 1)} + 0.5)"
+
+
+@cache
+def _rounder(step: tuple[int, int]) -> Callable[[float], int]:
+    return eval(f"lambda value: {rounding(step, 'value')}", {"floor": math.floor})  # type: ignore[no-any-return]
 
 
 def legal_values(field: Field) -> str:
@@ -78,7 +93,7 @@ def _shown(value: object) -> str:
 
 
 def _converter(field: Field) -> Callable[[Any], int | None]:
-    numerator, denominator = field.step
+    nearest = _rounder(field.step)
     codes = {name: code for code, name in enumerate(field.choices)}
 
     def whole(value: Any) -> int | None:
@@ -92,8 +107,7 @@ def _converter(field: Field) -> Callable[[Any], int | None]:
         return raw if raw is not None and raw >= len(codes) else None
 
     def number(value: Any) -> int | None:
-        # To the nearest step, halves upward, in doubles: the same in every language.
-        return math.floor(float(value) * denominator / numerator + 0.5) if isinstance(value, _REAL) else None
+        return nearest(float(value)) if isinstance(value, _REAL) else None
 
     def angle(value: Any) -> int | None:
         raw = number(math.fmod(value, 360)) if isinstance(value, _REAL) else None

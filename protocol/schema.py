@@ -15,11 +15,11 @@ import msgspec
 from msgspec.structs import replace
 
 from fusewire.protocol.errors import FusewireError
-from fusewire.protocol.versions import WIRE_VERSION
 
 Kind = Literal["integer", "number", "angle", "flag", "choice"]
 Reader = Literal["seat", "spectator"]
 
+WIRE_VERSION = 1  # of the snapshot header and the block prefix
 MAX_BLOCK_BYTES = 255  # a block's length is one byte
 PREFIX_BYTES = 2
 ROW_LIMIT = 2**31 - 1  # every value must fit the int32 rows that games and training use
@@ -151,6 +151,13 @@ class Block(Layout, frozen=True, kw_only=True):
         size = self.most * self.size
         _require(size <= MAX_BLOCK_BYTES, f"{self.name} can take {size} bytes, over {MAX_BLOCK_BYTES}: split it")
 
+    def count_problem(self, count: int) -> str | None:
+        """Say why the block cannot hold this many records, or return None if it can."""
+        if self.least <= count <= self.most:
+            return None
+        legal = f"exactly {self.most}" if self.least == self.most else f"{self.least} to {self.most}"
+        return f"holds {count} records, and must hold {legal}"
+
 
 class CommandBlock(Layout, frozen=True, kw_only=True):
     """One record that may follow the command's own. Where it is left out, its fields are idle."""
@@ -220,6 +227,11 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, eq=False, dict=True, omi
             fields += [replace(field, offset=8 * size + field.offset) for field in block.fields]
             size += block.size
         return Layout(name=self.command.name, size=size, fields=tuple(fields), meaning=self.command.meaning)
+
+    @property
+    def signature(self) -> int:
+        """A snapshot's first four bytes, as one integer. They name its wire version, game and layout version."""
+        return self.wire_version | self.game_id << 8 | self.layout_version << 24
 
     @property
     def longest_command(self) -> int:

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 import msgspec
 
+API_VERSION = 1  # of the messages of the Play stream, and their order
+
 
 class State(StrEnum):
     CONNECTED = "connected"

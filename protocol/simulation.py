@@ -1,17 +1,54 @@
 """What the author of a game subclasses. `hosting` turns it into the `Game` that a room runs."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Annotated, Any
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Annotated, Any, Self, TypeVar
 
 import msgspec
 
 from fusewire.protocol.declare import Record, Wire
-from fusewire.protocol.dice import Dice
 from fusewire.protocol.game import MatchSettings
 
 EVENTS = "events"  # the block that `emit` fills
 EVENT_NUMBERS = 65536
 EVENT_BACKLOG = 256  # unacknowledged events kept for each seat
+
+Item = TypeVar("Item")
+
+
+class Dice(msgspec.Struct):
+    """A source of random numbers that gives the same ones on every machine and Python version, and can be saved.
+
+    Each draw is a keyed hash of its number, so a player who sees some cannot work out the next.
+    """
+
+    key: bytes
+    draws: int = 0
+
+    @classmethod
+    def seeded(cls, seed: int) -> Self:
+        return cls(hashlib.sha256(str(seed).encode()).digest())
+
+    def random(self) -> float:
+        """From 0 up to, but never, 1."""
+        self.draws += 1
+        digest = hashlib.blake2b(self.draws.to_bytes(8, "little"), key=self.key, digest_size=8).digest()
+        return (int.from_bytes(digest, "little") >> 11) / 2**53
+
+    def uniform(self, low: float, high: float) -> float:
+        return low + (high - low) * self.random()
+
+    def randint(self, low: int, high: int) -> int:
+        """Both ends included."""
+        if low > high:
+            raise ValueError(f"no whole number lies from {low} to {high}")
+        return low + int(self.random() * (high - low + 1))
+
+    def choice(self, items: Sequence[Item]) -> Item:
+        return items[self.randint(0, len(items) - 1)]
+
+    def shuffled(self, items: Iterable[Item]) -> list[Item]:
+        return sorted(items, key=lambda _: self.random())
 
 
 class NumberedEvent(Record, kw_only=True):

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from fusewire.codec import codec_for, reference
+from fusewire.codec import codec_for, command_bytes_from_json, reference, to_json
 from fusewire.codec.arrays import array_codec_for
 from fusewire.codec.dump import dump_command, dump_snapshot
-from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import Block, DecodeError, Schema, View
 from fusewire.protocol.rows import NONE
 

@@ -23,8 +23,7 @@ with atheris.instrument_imports(include=["fusewire"]):
     from agreement import agreed_command, agreed_snapshot
     from samples import random_command, random_schema, random_snapshot
 
-    from fusewire.codec import decode
-    from fusewire.codec.json_form import command_bytes_from_json, to_json
+    from fusewire.codec import command_bytes_from_json, decode, to_json
     from fusewire.protocol import DecodeError, EncodeError, FusewireError, Schema
     from fusewire.protocol.defusal import SCHEMA
 

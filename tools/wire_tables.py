@@ -6,10 +6,9 @@ from fractions import Fraction
 
 from wire_example import COMMAND, SNAPSHOT
 
-from fusewire.codec import decode, encode
+from fusewire.codec import decode, encode, to_json
 from fusewire.codec.budget import Budget, budget_for
 from fusewire.codec.dump import dump_command, dump_snapshot
-from fusewire.codec.json_form import to_json
 from fusewire.protocol import API_VERSION, WIRE_VERSION, Block, ErrorCode, Field, session
 from fusewire.protocol.declare import HEADER
 from fusewire.protocol.defusal import SCHEMA

@@ -8,7 +8,7 @@ import msgspec
 
 from fusewire.agent_api.replay import Moment
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.codec.transports import GRPC_TRANSPORTS, frame_bytes
+from fusewire.codec.budget import GRPC_TRANSPORTS, frame_bytes
 from fusewire.protocol import FusewireError, GameSpec, Schema
 from fusewire.protocol.game import installed_games
 from fusewire.protocol.session import BANDWIDTH_CAP

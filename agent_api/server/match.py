@@ -12,9 +12,8 @@ from fusewire.agent_api.server.diagnostics import Stats
 from fusewire.agent_api.server.feeds import Broadcast, Feed, Link, seat_array
 from fusewire.agent_api.server.inputs import Inputs
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.codec import Codec, codec_for
+from fusewire.codec import Codec, codec_for, command_bytes_from_json, to_json
 from fusewire.codec.arrays import array_codec_for
-from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
 from fusewire.protocol.game import SPECTATOR
 from fusewire.protocol.hosting import new_game

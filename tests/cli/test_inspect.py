@@ -6,8 +6,7 @@ from typer.testing import CliRunner
 from wire_example import COMMAND, SNAPSHOT
 
 from fusewire.cli import app
-from fusewire.codec import encode
-from fusewire.codec.json_form import to_json
+from fusewire.codec import encode, to_json
 from fusewire.protocol import FusewireError
 from fusewire.protocol.defusal import SCHEMA
 from support import fusewire

@@ -2,7 +2,7 @@ import json
 
 import yaml
 
-from fusewire.codec.json_schema import json_schema
+from fusewire.codec.exports.json_schema import json_schema
 from fusewire.protocol import Schema
 from fusewire.protocol.defusal import SCHEMA
 from support import fusewire

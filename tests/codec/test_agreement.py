@@ -1,11 +1,16 @@
 """The reference, fast and array codecs are one codec, for any schema and any bytes."""
 
+from decimal import Decimal
+from fractions import Fraction
+from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 from agreement import agreed_command, agreed_snapshot
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from samples import mutated, random_command, random_schema, random_snapshot
 from wire_example import SNAPSHOT
 
@@ -75,3 +80,31 @@ def test_the_encoders_write_and_refuse_the_same_values(values):
     command = Command(**values)
     slow = written(lambda given: reference.encode_command(given, SCHEMA), command)
     assert written(codec_for(SCHEMA).encode_command, command) == slow
+
+
+ODD_VALUES = [
+    *(0, 1, -1, 3.0, 0.145, -0.004, 359.996, 655.354, 655.356, 1e300, 10**400, np.nan, np.inf, True, None),
+    *("rifle", "kill", "1", 1 + 0j, Decimal(1), Fraction(1, 3), np.float32(0.145), np.int8(1), np.array(1), np.ones(1)),
+]
+
+
+@pytest.mark.parametrize(
+    "block", [b for b in SCHEMA.blocks_for("seat") if getattr(SNAPSHOT, b.name)], ids=lambda b: b.name
+)
+def test_the_snapshot_encoders_write_and_refuse_the_same_values(block):
+    record = getattr(SNAPSHOT, block.name)[0] if block.many else getattr(SNAPSHOT, block.name)
+    for field, value in product(block.fields, ODD_VALUES):
+        odd = replace(record, **{field.name: (*getattr(record, field.name)[1:], value) if field.count > 1 else value})
+        snapshot = replace(SNAPSHOT, **{block.name: [odd] * (block.least or 1) if block.many else odd})
+        slow = written(lambda given: reference.encode(given, SCHEMA), snapshot)
+        assert written(encode, snapshot) == slow, (field.name, value)
+
+
+def test_ordinary_values_never_take_the_slow_way_through_the_reference_codec(monkeypatch):
+    monkeypatch.delattr(reference, "encode")
+    monkeypatch.delattr(reference, "encode_command")
+    for rng in map(Random, range(20)):
+        for schema in (SCHEMA, random_schema(rng)):
+            codec, snapshot, command = codec_for(schema), random_snapshot(rng, schema), random_command(rng, schema)
+            assert codec.encode(codec.decode(snapshot)) == snapshot
+            assert command.startswith(codec.encode_command(codec.decode_command(command))[: schema.command.size])

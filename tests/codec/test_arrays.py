@@ -16,8 +16,8 @@ GOOD = encode(SNAPSHOT)
 
 def test_a_batch_survives_a_round_trip_in_any_stride():
     dice = Random(1)
-    snapshots = [random_snapshot(dice, SCHEMA) for _ in range(30)]
-    commands = [random_record(dice, SCHEMA.command) for _ in range(30)]
+    snapshots = [random_snapshot(dice, SCHEMA) for _ in range(70)]
+    commands = [random_record(dice, SCHEMA.command) for _ in range(70)]
     assert ARRAYS.encode(ARRAYS.decode(snapshots)[::-2]) == snapshots[::-2]
     assert ARRAYS.encode_commands(ARRAYS.decode_commands(commands)[::-2]) == commands[::-2]
 
@@ -35,6 +35,16 @@ def test_a_cut_snapshot_never_borrows_from_the_next():
     with pytest.raises(DecodeError) as caught:
         ARRAYS.decode([GOOD, GOOD[:-1], GOOD[-1:] + GOOD])
     assert (caught.value.offset, caught.value.__notes__) == (len(GOOD) - 1, ["in item 1 of the batch"])
+
+
+def test_the_first_fault_of_a_long_batch_is_the_one_named_though_a_later_row_has_one_in_an_earlier_field():
+    rows = ARRAYS.decode([GOOD] * 70)
+    rows["tick"][41], rows["sites"]["max_z"][40, 0], rows["sites"]["min_x"][40, 1] = -1, 40_000, 40_000
+    with pytest.raises(EncodeError, match=r"sites\.max_z: raw 40000 in row 40"):
+        ARRAYS.encode(rows)
+    with pytest.raises(DecodeError) as caught:
+        ARRAYS.decode([*[GOOD] * 40, GOOD + b"\0", b"", *[GOOD] * 30])
+    assert caught.value.__notes__ == ["in item 40 of the batch"]
 
 
 def test_the_first_bad_command_of_a_batch_is_the_one_named():

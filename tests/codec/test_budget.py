@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import decode
-from fusewire.codec.budget import budget_for, check_cap
-from fusewire.codec.transports import GRPC_TRANSPORTS, answer_bytes, frame_bytes
+from fusewire.codec.budget import GRPC_TRANSPORTS, answer_bytes, budget_for, check_cap, frame_bytes
 from fusewire.matches.local import LocalMatch
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import find_game, installed_games

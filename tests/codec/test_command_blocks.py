@@ -9,10 +9,18 @@ from grown import SCHEMA, SPEC, Command, Tool
 from msgspec.structs import replace
 
 from fusewire.agent_api.server.inputs import Inputs
-from fusewire.codec import DecodeError, EncodeError, codec_for, decode_command, encode, reference
+from fusewire.codec import (
+    DecodeError,
+    EncodeError,
+    codec_for,
+    command_bytes_from_json,
+    decode_command,
+    encode,
+    reference,
+    to_json,
+)
 from fusewire.codec.arrays import array_codec_for
 from fusewire.codec.budget import budget_for
-from fusewire.codec.json_form import command_bytes_from_json, to_json
 from fusewire.protocol import InBlock, Record, View, Wire, declare
 from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import STALE_TICKS

@@ -7,8 +7,7 @@ import pytest
 from msgspec.structs import replace
 from wire_example import COMMAND, SNAPSHOT
 
-from fusewire.codec import EncodeError, decode, decode_command, encode
-from fusewire.codec.json_form import command_bytes_from_json
+from fusewire.codec import EncodeError, command_bytes_from_json, decode, decode_command, encode
 from fusewire.protocol.defusal import SCHEMA, Command, Weapon
 
 

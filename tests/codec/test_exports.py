@@ -12,11 +12,10 @@ from jsonschema import Draft202012Validator
 from samples import mutated, random_command, random_schema, random_snapshot
 from wire_example import SNAPSHOT
 
-from fusewire.codec import DecodeError, decode, decode_command
+from fusewire.codec import DecodeError, decode, decode_command, to_json
 from fusewire.codec.command_blocks import idle_record
-from fusewire.codec.json_form import to_json
-from fusewire.codec.json_schema import json_schema
-from fusewire.codec.kaitai import kaitai_struct
+from fusewire.codec.exports.json_schema import json_schema
+from fusewire.codec.exports.kaitai import kaitai_struct
 from fusewire.protocol.defusal import SCHEMA
 from support import ROOT
 

@@ -10,8 +10,7 @@ import pytest
 from grown import grown_defusal
 from samples import mutated, random_command, random_schema
 
-from fusewire.codec import DecodeError, decode, decode_command, encode
-from fusewire.codec.json_form import to_json
+from fusewire.codec import DecodeError, decode, decode_command, encode, to_json
 from fusewire.conformance.codec.files import derived_files, vectors_in
 from fusewire.conformance.codec.runner import check_codec
 from support import ROOT, fusewire

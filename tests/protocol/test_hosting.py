@@ -22,7 +22,7 @@ from fusewire.protocol import (
     Wire,
     declare,
 )
-from fusewire.protocol.hosting import Hosted
+from fusewire.protocol.hosting import SimulatedGame
 from fusewire.protocol.simulation import EVENT_BACKLOG
 
 
@@ -83,7 +83,7 @@ class Cards(Simulation):
 
 
 def start(kind=Cards, seats=4):
-    return Hosted(SPEC, kind, MatchSettings(seats), 1)
+    return SimulatedGame(SPEC, kind, MatchSettings(seats), 1)
 
 
 def step(game, ticks, **fields):

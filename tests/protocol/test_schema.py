@@ -5,8 +5,7 @@ import json
 import pytest
 from wire_example import SNAPSHOT
 
-from fusewire.codec import decode, encode
-from fusewire.codec.json_form import to_json
+from fusewire.codec import decode, encode, to_json
 from fusewire.protocol import FusewireError, Schema
 from fusewire.protocol.defusal import SCHEMA, Snapshot
 

@@ -7,8 +7,7 @@ import shlex
 import pytest
 
 from fusewire.agent_api.server.settings import TRANSPORT_REQUEST_BYTES
-from fusewire.codec import decode_command
-from fusewire.codec.json_form import command_bytes_from_json
+from fusewire.codec import command_bytes_from_json, decode_command
 from fusewire.protocol.defusal import SCHEMA, EventKind
 from support import ROOT, fusewire
 

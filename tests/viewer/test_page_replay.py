@@ -5,8 +5,7 @@ from browsing import open_paused, seek, showing
 
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.container import Kind, read_index
-from fusewire.codec import decode
-from fusewire.codec.json_form import to_json
+from fusewire.codec import decode, to_json
 
 pytestmark = pytest.mark.browser
 

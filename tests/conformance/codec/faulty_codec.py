@@ -11,19 +11,21 @@ from pathlib import Path
 
 import msgspec
 
+from fusewire.codec import codegen
 from fusewire.conformance.codec.testee import fast_codec, serve
 from fusewire.protocol import DecodeError, quantise
 from fusewire.protocol.defusal import SCHEMA
 
 fault = sys.argv[1]
-right_decode, right_encode = fast_codec(SCHEMA)
 ROUNDINGS = {
     "half-even": lambda shifted: round(shifted - 0.5),
     "half-away": lambda shifted: math.floor(shifted) if shifted >= 0.5 else math.ceil(shifted - 1),
     "toward-zero": lambda shifted: int(shifted - 0.5),
 }
 if fault in ROUNDINGS:  # inside the real quantiser, which the vectors must not depend on
-    quantise.math = types.SimpleNamespace(floor=ROUNDINGS[fault], fmod=math.fmod)
+    quantise.math = codegen.math = types.SimpleNamespace(floor=ROUNDINGS[fault], fmod=math.fmod)
+    quantise._rounder.cache_clear()
+right_decode, right_encode = fast_codec(SCHEMA)
 
 
 def changed(value, change):

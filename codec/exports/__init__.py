@@ -1,0 +1,1 @@
+"""Descriptions of a game's schema in formats that other languages' tools read."""
