@@ -7,17 +7,54 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import caching, codegen, compiler, event
 from numba.extending import is_jitted, register_jitable
 
 import fusewire.protocol
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_RULE = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _RuleLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A rule's LLVM code, which is only ever linked into kernels.
+
+    Numba would optimise each rule and make machine code of it, with all that it calls, and then do it all again for
+    each of its callers. Leaving that to the kernel takes a third of the time.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)  # only machine code has an environment to set
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        return
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class _RuleCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _RuleLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+_RULE = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": _RuleCompiler,
+}
 
 
 def rule(function: Function) -> Function:
@@ -35,6 +72,11 @@ def kernel(function: Function) -> Function:
     return _compile(function, nogil=False)
 
 
+def rule_kernel(function: Function) -> Function:
+    """Make a kernel that follows the terms of a rule, as one must if a rule hands it back an array."""
+    return _compile(function, nogil=False, _nrt=False, error_model="numpy")
+
+
 def long_kernel(function: Function) -> Function:
     """Make a kernel that lets other threads run meanwhile. For a short one, the handover costs more than it gives."""
     return _compile(function, nogil=True)
@@ -42,7 +84,7 @@ def long_kernel(function: Function) -> Function:
 
 def long_kernel_over(package: ModuleType) -> Callable[[Function], Function]:
     """Make long kernels that call another package's rules. Like rules, they may not allocate."""
-    return partial(_compile, packages=(package,), nogil=True, _nrt=False)
+    return partial(_compile, packages=(package,), nogil=True, _nrt=False, error_model="numpy")
 
 
 @contextmanager
@@ -61,12 +103,12 @@ def announcing_compilation(announce: Callable[[], object]) -> Iterator[None]:
         yield
 
 
-def _compile(function: Function, packages: tuple[ModuleType, ...] = (), **options: bool) -> Function:
+def _compile(function: Function, packages: tuple[ModuleType, ...] = (), **options: object) -> Function:
     # Numba's cache watches only the kernel's own file. Its name in the cache covers the rest.
     sources: tuple[Any, ...] = (function, rule, fusewire.protocol, *packages)
     folders = tuple(Path(inspect.getfile(source)).parent for source in sources)
     function.__qualname__ += "_" + _fingerprint(folders)
-    compiled = numba.njit(**options)(function)
+    compiled = numba.njit(no_cfunc_wrapper=True, **options)(function)
     if is_jitted(compiled):  # NUMBA_DISABLE_JIT leaves the plain function
         compiled._cache = _Cache(function)
     return cast(Function, compiled)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
@@ -15,7 +15,7 @@ def prefetch(start: Any, offset: int) -> None:
     """`start` is a record or an address. It never faults, and changes no result, so uncompiled it does nothing."""
 
 
-@overload(prefetch, inline="always")  # type: ignore[untyped-decorator]
+@overload(prefetch, inline="always")
 def _compiled_prefetch(start: Any, offset: int) -> Any:
     def compiled(start: Any, offset: int) -> None:
         _instruction(start, offset)
@@ -23,7 +23,7 @@ def _compiled_prefetch(start: Any, offset: int) -> Any:
     return compiled
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _instruction(_: Any, start: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)

@@ -91,7 +91,11 @@ class Game(Protocol):
     def outcome(self) -> Outcome: ...
 
     def save(self) -> bytes:
-        """The whole state, the same bytes on every machine."""
+        """Return the whole state, as the same bytes on every machine.
+
+        The state hash covers these bytes. If they can differ between releases that play alike, as raw memory does,
+        add a method `values()` that returns the values which decide play, and the hash covers that instead.
+        """
 
     def restore(self, saved: bytes) -> None: ...
 

@@ -1,7 +1,7 @@
 """From a policy's action to a command. These are plain functions, which kernels compile and `PolicyBot` calls."""
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from fusewire.protocol.defusal.geometry import RIGHT_ANGLE, TURN, clamp
 from fusewire.protocol.rows import NONE
 
 Floats = NDArray[np.float32]
-Stick = NDArray[np.float64]  # a value from -1 to 1 for each of CHOICES
+Stick: TypeAlias = Any  # an array or a struct's sequence, with a value from -1 to 1 for each of CHOICES
 
 MOST_YAW, MOST_PITCH = 9_000, 3_000  # of one decision's turn, in hundredths of a degree
 RADIO_WORDS = 15
@@ -52,9 +52,9 @@ COUNTS = np.array([len(values) for values in CHOICES.values()])
 VALUES = np.array([[*values, *[np.inf] * (COUNTS.max() - len(values))] for values in CHOICES.values()])
 
 
-def read_action(action: Floats, controls: NDArray[np.int64], discrete: bool, stick: Stick) -> None:
-    """Set some controls from any numbers at all. What is out of range is clipped, and NaN does nothing."""
-    for column in range(len(controls)):
+def read_action(action: Any, controls: Any, count: int, discrete: bool, stick: Stick) -> None:
+    """Set the first `count` of `controls` from any numbers. What is out of range is clipped, and NaN does nothing."""
+    for column in range(count):
         control, value = controls[column], 0.0 if math.isnan(action[column]) else float(action[column])
         if discrete:
             stick[control] = VALUES[control, int(max(0.0, min(COUNTS[control] - 1.0, value)))]

@@ -3,63 +3,45 @@
 import copy
 import operator
 import secrets
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fusewire.files.documents import checked
-from fusewire.games.defusal import SPEC, codes, state
+from fusewire.games.defusal import SPEC, codes, tick
 from fusewire.games.defusal.game import key_for
-from fusewire.games.defusal.kernels import step, view
+from fusewire.games.defusal.state import MATCH, MatchState, blank_states
+from fusewire.games.defusal.views import BLOCK_BITS, write_views
+from fusewire.jit.structs import view
+from fusewire.jit.threads import CORES, Queue, share_out
 from fusewire.protocol import FusewireError
 from fusewire.protocol.rows import Rows, idle_commands, snapshot_dtype
-from fusewire.training import kernels, records
-from fusewire.training.actions import KNOWN_CONTROLS, Floats, Stick
+from fusewire.training import kernels
+from fusewire.training.actions import KNOWN_CONTROLS, Floats
 from fusewire.training.interface import Interface
-from fusewire.training.kernels import Numbers
+from fusewire.training.kernels import EPISODE, PLAN, READER, WORKSPACE, Matches, Numbers, Setting, Stepped
 from fusewire.training.options import Options
 from fusewire.training.rewards import DEEDS, Transition, weights_of
 from fusewire.training.seating import seating_for
 from fusewire.training.stages import Stage, stages_for
-from fusewire.training.threads import CORES, share_out
 
 if TYPE_CHECKING:
     from fusewire.training.bots import MatchBots
 
-_LEAST_SEATS_A_PIECE = 80  # waking a thread for fewer costs more than it saves
-_PIECES_A_THREAD = 4
+_LEAST_SEATS_A_THREAD = 120  # waking a thread for fewer costs more than it saves
 _ROW = snapshot_dtype(SPEC.schema)
-Piece = tuple[int, Numbers]  # a stage, and some of its matches
-
-
-class Stepped(NamedTuple):
-    """`standings` has one entry for each match, and the rest a row for each learner."""
-
-    observations: Floats
-    rewards: Floats
-    standings: NDArray[np.uint8]
-    deeds: NDArray[Any]
-
-
-class Arrays(NamedTuple):
-    """All that changes, with a row for each match."""
-
-    matches: NDArray[Any]
-    progress: NDArray[Any]
-    commands: Rows
-    read: Numbers  # each seat's marks
-    shown: Numbers
-    minds: NDArray[Any]
+_NO_ROUTES = np.zeros((0, 0, 0), np.int32)
+Staged = list[tuple[int, Numbers]]  # each stage, with some of its matches
 
 
 @dataclass(frozen=True)
 class Saved:
     """Some matches as they stood. It can be pickled, and restored any number of times."""
 
-    arrays: Arrays
+    matches: Matches
     bots: "list[MatchBots | int | None]"
     kinds: list[object]  # what a match must have in common with each to take its place
 
@@ -79,25 +61,34 @@ class Batch:
         # The frozen policies' rows follow the learners'.
         self._groups = [self.seating.learners, *(seats for _, seats in self.seating.frozen)]
         self._lines = self.count * sum(map(len, self._groups))
-        self._terms = [self._terms_for(stage) for stage in self.stages]
+        self._settings = [self._setting_for(stage) for stage in self.stages]
         self.limit_steps(options.max_steps)
-        columns, weights = self.interface.columns, np.array(weights_of(options.reward), np.float32)
-        self._fixed = np.arange(self.seats), self.interface.control_numbers, columns.runs(), columns.scales, weights
-        self._width, self._scripted = len(columns), np.array(self.seating.scripted, np.int64)
-        self.arrays = _blank_arrays(self.count, self.seats)
+        self._width = len(self.interface.columns)
+        commands = idle_commands(SPEC.schema, self.count * self.seats).reshape(self.count, self.seats)
+        readers = np.zeros(commands.shape, READER.dtype)
+        self.matches = Matches(
+            blank_states(self.count, self.seats), np.zeros(self.count, EPISODE.dtype), commands, readers
+        )
         # Until a match's bots are seated, its entry is the seed that a reset gave it, if any.
         self._bots: list[MatchBots | int | None] = [None] * self.count
-        self._pieces = self._split(np.arange(self.count))
+        self._every_match = np.arange(self.count)
+        self._staged = self.by_stage(self._every_match)
         self._seen = np.zeros((self._lines, self._width), np.float32)  # for frozen policies and a reward function
-        self._sticks = np.empty((self.count, len(self._scripted), len(KNOWN_CONTROLS)), np.float32)
         self._started = False
 
     def stage_of(self, match: int) -> Stage:
         return self.stages[match % len(self.stages)]
 
+    def state_of(self, match: int) -> MatchState:
+        return view(MATCH, self.matches.states, match)
+
+    def by_stage(self, matches: Numbers) -> Staged:
+        staged = ((stage, matches[matches % len(self.stages) == stage]) for stage in range(len(self.stages)))
+        return [(stage, some) for stage, some in staged if len(some)]
+
     def limit_steps(self, most: int | None) -> None:
-        for terms in self._terms:
-            terms["max_steps"] = most or np.iinfo(np.int64).max
+        for setting in self._settings:
+            view(PLAN, setting.plan, 0).max_steps = most or np.iinfo(np.int64).max
 
     def reset(
         self,
@@ -112,24 +103,24 @@ class Batch:
         To reset `only` some matches, give the `latest` observations, which the others keep. Any that has ended then
         goes on as it would by itself.
         """
-        progress, chosen = self.arrays.progress, np.arange(self.count) if only is None else only
-        due = progress["due"][chosen]
-        goes_on = due == records.NEXT_ROUND if only is None else due != records.PLAY
+        episodes, chosen = self.matches.episodes, np.arange(self.count) if only is None else only
+        due = episodes["due"][chosen]
+        goes_on = due == kernels.NEXT_ROUND if only is None else due != kernels.PLAY
         new = chosen[~goes_on | (seed is not None)]
         first = seed if seed is not None else int(chance.integers(2**63)) if chance else secrets.randbits(63)
         if self._bot_seats:
             self.dismiss_bots(new.tolist())
             for match in new.tolist():
                 self._bots[match] = first + match
-        progress["due"][new] = records.NEW_MATCH
-        progress["key"][new] = np.array([key_for(first + match) for match in new.tolist()]).reshape(-1, 4)
+        episodes["due"][new] = kernels.NEW_MATCH
+        episodes["key"][new] = np.array([key_for(first + match) for match in new.tolist()]).reshape(-1, 4)
         self._started = True
         return self.restart(chosen, np.empty((self.rows, self._width), np.float32) if latest is None else latest)
 
     def restart(self, ended: Numbers, observations: Floats) -> Floats:
         """Begin the next episode of these matches, and put its first observations in their rows."""
         seen = self._seen if self.seating.frozen else observations
-        self._run(self._split(ended), np.zeros((self._lines, len(self.interface.controls)), np.float32), seen)
+        self._run(self.by_stage(ended), np.zeros((self._lines, len(self.interface.controls)), np.float32), seen)
         if self.seating.frozen:
             lines = self.lines_of(ended)
             observations[lines] = seen[lines]
@@ -143,11 +134,11 @@ class Batch:
         given = self.interface.checked(actions, self.rows)
         if self.seating.frozen:
             given = np.concatenate([given, *self._frozen_actions()])
-        for match in self._bot_matches(np.arange(self.count), records.PLAY):
+        for match in self._bot_matches(self._every_match, kernels.PLAY):
             self._ask_bots(match)
         reward, before, seen = self.options.reward, self._seen, np.empty((self._lines, self._width), np.float32)
-        playing = self.arrays.progress["due"] == records.PLAY if callable(reward) else None
-        stepped = self._run(self._pieces, given, seen, advising=bool(self.seating.scripted))
+        playing = self.matches.episodes["due"] == kernels.PLAY if callable(reward) else None
+        stepped = self._run(self._staged, given, seen)
         if callable(reward) or self.seating.frozen:
             self._seen = seen.copy()  # the caller may write to its own
         if callable(reward):
@@ -167,13 +158,12 @@ class Batch:
 
     def scripted_actions(self) -> NDArray[Any]:
         self.check_started()
-        seats, marks = np.array(self.seating.learners, np.int64), self.arrays.shown.copy()
+        seats = np.array(self.seating.learners, np.int64)
         sticks = np.empty((self.count, len(seats), len(KNOWN_CONTROLS)), np.float32)
-        self.for_each_piece(lambda piece: self._advise(piece, seats, marks, sticks))
+        for stage, chosen in self._staged:
+            setting = self._settings[stage]._replace(routes=self.stages[stage].routes)
+            kernels.advise(chosen, self.matches, setting, seats, sticks, WORKSPACE.zeros())
         return self.interface.actions_for(sticks.reshape(self.rows, -1))
-
-    def for_each_piece(self, work: Callable[[Piece], None]) -> None:
-        share_out(work, self._pieces, self._threads)
 
     def save(self, matches: ArrayLike | None) -> Saved:
         self.check_started()
@@ -183,7 +173,7 @@ class Batch:
         except TypeError as error:
             problem = f"a bot in the match cannot be copied ({error}), as none can that has used a Navigator"
             raise FusewireError(f"{problem}: save before the first step, or play against `scripted`") from None
-        return Saved(Arrays(*(array[chosen] for array in self.arrays)), bots, [self._kind(each) for each in chosen])
+        return Saved(Matches(*(array[chosen] for array in self.matches)), bots, [self._kind(each) for each in chosen])
 
     def restore(self, saved: Saved, matches: ArrayLike | None) -> Floats:
         chosen = self.numbers(matches)
@@ -194,7 +184,7 @@ class Batch:
         sources = list(enumerate(np.arange(len(chosen)) % len(saved.kinds)))
         if any(saved.kinds[source] != self._kind(chosen[place]) for place, source in sources):
             raise FusewireError("this was saved with another map, scenario, seating or release: use the same options")
-        for array, kept in zip(self.arrays, saved.arrays, strict=True):
+        for array, kept in zip(self.matches, saved.matches, strict=True):
             array[chosen] = kept
         for place, source in sources:
             self._bots[chosen[place]] = copy.deepcopy(saved.bots[source])
@@ -214,65 +204,52 @@ class Batch:
         for match in matches:
             bots = self._bots[match]
             if bots is not None and not isinstance(bots, int):
-                if self.arrays.matches["phase"][match] == codes.FINISHED:
+                if self.state_of(match).phase == codes.FINISHED:
                     self._ask_bots(match)
                 self._bots[match] = None
-                bots.end(self.stage_of(match), self.arrays.matches[match : match + 1])
+                bots.end(self.stage_of(match), self.matches.states[match])
 
     def check_started(self) -> None:
         if not self._started:
             raise FusewireError("no episode has begun: call reset() first")
 
-    def _terms_for(self, stage: Stage) -> NDArray[Any]:
-        terms, first = np.zeros(1, records.TERMS), 0
-        terms["step"], terms["ending"], terms["tested"] = stage.step, stage.ending, stage.tested
-        terms["discrete"] = self.interface.discrete
-        terms["by_bot"][0, self._bot_seats] = 1
+    def _setting_for(self, stage: Stage) -> Setting:
+        memory, interface, seating = PLAN.zeros(), self.interface, self.seating
+        plan, first = view(PLAN, memory, 0), 0
+        plan.step, plan.ending, plan.tested, plan.skill = stage.step, stage.ending, stage.tested, seating.script_skill
+        plan.scripted, plan.by_bot = _mask(seating.scripted), _mask(self._bot_seats)
         for seats in self._groups:
-            terms["first"][0, seats], terms["stride"][0, seats] = first + np.arange(len(seats)), len(seats)
+            plan.observed |= _mask(seats)
+            for line, seat in enumerate(seats, first):
+                plan.first[seat], plan.stride[seat] = line, len(seats)
             first += self.count * len(seats)
-        return terms
-
-    def _split(self, matches: Numbers) -> list[Piece]:
-        most = self._threads * _PIECES_A_THREAD if self._threads > 1 else 1
-        size = max(-(-len(matches) // most), _LEAST_SEATS_A_PIECE // self.seats)
-        staged = [(stage, matches[matches % len(self.stages) == stage]) for stage in range(len(self.stages))]
-        return [(stage, some[start : start + size]) for stage, some in staged for start in range(0, len(some), size)]
-
-    def _run(self, pieces: list[Piece], given: Floats, seen: Floats, *, advising: bool = False) -> Stepped:
-        deeds, rewards = np.zeros(self._lines, DEEDS), np.empty(self._lines, np.float32)
-        standings, arrays = np.zeros(self.count, np.uint8), self.arrays[:5]
-        for _, chosen in pieces:
-            for match in self._bot_matches(chosen, records.NEXT_ROUND):
-                self._play_pause(match)
-
-        def work(piece: Piece) -> None:
-            stage, chosen = self.stages[piece[0]], piece[1]
-            if advising:
-                self._advise(piece, self._scripted, self.arrays.read, self._sticks)
-            inputs: tuple[Any, ...] = *arrays, *stage.ground, stage.starts, self._terms[piece[0]], *self._fixed
-            inputs += given, seen, deeds, rewards, standings, *_working_space()
-            kernels.play(chosen, *inputs)
-
-        share_out(work, pieces, self._threads)
-        for _, chosen in pieces:
-            self.dismiss_bots(self._bot_matches(chosen, records.NEW_MATCH))
-        return Stepped(seen[: self.rows], rewards[: self.rows], standings, deeds[: self.rows])
-
-    def _advise(self, piece: Piece, seats: Numbers, marks: Numbers, sticks: Floats) -> None:
-        stage, (matches, progress, commands, _, _, minds) = self.stages[piece[0]], self.arrays
-        mine = matches, progress, commands, marks, minds
-        kernels.advise(
-            piece[1],
-            *mine,
-            *stage.ground,
-            stage.routes,
-            seats,
-            self.seating.script_skill,
-            sticks,
-            *_working_space(),
-            marks[0, :1].copy(),
+        plan.controls, plan.control_count = interface.control_numbers.tolist(), len(interface.controls)
+        plan.discrete, plan.weights = interface.discrete, weights_of(self.options.reward)
+        plan.wanted, plan.scales = (
+            sum(BLOCK_BITS.get(name, 0) for name in interface.blocks),
+            [*interface.columns.scales],
         )
+        for plan.run_count, found in enumerate(interface.columns.runs(), 1):
+            run = plan.runs[plan.run_count - 1]
+            run.cell, run.column, run.length = found
+        return Setting(stage.level, stage.starts, stage.routes if seating.scripted else _NO_ROUTES, memory)
+
+    def _run(self, staged: Staged, given: Floats, seen: Floats) -> Stepped:
+        lines, rows = self._lines, self.rows
+        out = Stepped(seen, np.empty(lines, np.float32), np.zeros(self.count, np.uint8), np.empty(lines, DEEDS))
+        for stage, chosen in staged:
+            for match in self._bot_matches(chosen, kernels.NEXT_ROUND):
+                self._play_pause(match)
+            self._play(chosen, self._settings[stage], given, out)
+            if self._bot_seats:
+                self.dismiss_bots(self._bot_matches(chosen, kernels.NEW_MATCH))
+        return out if lines == rows else Stepped(seen[:rows], out.rewards[:rows], out.standings, out.deeds[:rows])
+
+    def _play(self, chosen: Numbers, setting: Setting, given: Floats, out: Stepped) -> None:
+        def work(queue: Queue, wait: bool) -> bool:
+            return kernels.play(chosen, self.matches, setting, given, out, WORKSPACE.zeros(), queue, wait)
+
+        share_out(work, min(self._threads, len(chosen) * self.seats // _LEAST_SEATS_A_THREAD))
 
     def _frozen_actions(self) -> list[Floats]:
         actions, first = [], self.rows
@@ -284,37 +261,37 @@ class Batch:
 
     def _bot_matches(self, matches: Numbers, due: int) -> list[int]:
         """Those of these matches that have bots and are due for this."""
-        return matches[self.arrays.progress["due"][matches] == due].tolist() if self._bot_seats else []
+        return matches[self.matches.episodes["due"][matches] == due].tolist() if self._bot_seats else []
 
     def _ask_bots(self, match: int) -> None:
         from fusewire.training.bots import MatchBots  # it loads the server, which most training never needs
 
         bots, seats = self._bots[match], self._bot_seats
         if not isinstance(bots, MatchBots):
-            low, high = self.arrays.progress["salts"][match].tolist()
+            low, high = self.matches.episodes["salts"][match].tolist()
             seed = high << 32 | low if bots is None else bots
             bots = self._bots[match] = MatchBots(self.seating.bots, self.stage_of(match), seed)
-        rows, self.arrays.read[match, seats] = self._view(match, seats, self.arrays.read)
-        self.arrays.commands[match, seats] = bots.answer(rows)
+        rows, self.matches.readers["sent"][match, seats] = self._view(match, seats, "sent")
+        self.matches.commands[match, seats] = bots.answer(rows)
 
     def _play_pause(self, match: int) -> None:
         """Bots decide between rounds too, while the others stand still. The last step is left to the kernel."""
-        stage, one = self.stage_of(match), slice(match, match + 1)
-        self.arrays.commands[match] = idle_commands(SPEC.schema, self.seats)
+        stage, commands = self.stage_of(match), self.matches.commands[match]
+        commands[:] = idle_commands(SPEC.schema, self.seats)
         self._ask_bots(match)
-        while self.arrays.matches["clock"][match] > stage.step:
-            step(self.arrays.matches[one], *stage.ground[:2], self.arrays.commands[one], stage.step)
+        while self.state_of(match).clock > stage.step:
+            tick.step(self.matches.states, match, stage.level, commands, stage.step)
             self._ask_bots(match)
 
-    def _view(self, match: int, seats: Sequence[int], marks: Numbers) -> tuple[Rows, Numbers]:
-        """Snapshots, and the marks that follow them."""
-        rows, sent = np.empty(len(seats), _ROW), marks[match, seats]
-        one = self.arrays.matches[match : match + 1]
-        view(one, *self.stage_of(match).ground, np.array(seats, np.int64), sent, sent.copy(), rows)
-        return rows, sent
+    def _view(self, match: int, seats: Sequence[int], cursor: str) -> tuple[Rows, NDArray[Any]]:
+        """Return the snapshots that follow one of the seats' cursors, and the cursors that follow those."""
+        rows, cursors = np.empty(len(seats), _ROW), self.matches.readers[cursor][match, seats]
+        sent, level = cursors.view(np.int64).reshape(len(seats), -1), self.stage_of(match).level
+        write_views(self.matches.states, match, level, np.array(seats, np.int64), sent, sent.copy(), rows)
+        return rows, cursors
 
     def _observe_again(self, seats: Sequence[int]) -> Floats:
-        views = (self._view(match, seats, self.arrays.shown)[0] for match in range(self.count))
+        views = (self._view(match, seats, "shown")[0] for match in range(self.count))
         return np.concatenate([self.interface.columns.from_rows(rows) for rows in views])
 
     def _checked_rewards(self, rewards: ArrayLike) -> ArrayLike:
@@ -333,12 +310,5 @@ def _interface_for(options: Options, stage: Stage) -> Interface:
     return Interface(step=stage.step, max_seats=options.max_seats or stage.seats, **chosen)
 
 
-def _working_space() -> tuple[Stick, Rows]:
-    return np.zeros(len(KNOWN_CONTROLS)), np.empty(1, _ROW)
-
-
-def _blank_arrays(count: int, seats: int) -> Arrays:
-    marks = np.zeros((count, seats, 1), state.MARK).view(np.int64)
-    commands = idle_commands(SPEC.schema, count * seats).reshape(count, seats)
-    minds = np.zeros((count, seats), records.MIND)
-    return Arrays(np.zeros(count, state.MATCH), np.zeros(count, records.PROGRESS), commands, marks, marks.copy(), minds)
+def _mask(seats: Iterable[int]) -> int:
+    return sum(1 << seat for seat in seats)

@@ -12,7 +12,7 @@ from fusewire.agent_api.server.members import Claim, ClaimKind
 from fusewire.codec import codec_for
 from fusewire.codec.arrays import array_codec_for
 from fusewire.games.defusal import SPEC
-from fusewire.games.defusal.kernels import Records
+from fusewire.games.defusal.state import Bytes
 from fusewire.matches.local import result_of
 from fusewire.matches.skills import with_skill
 from fusewire.protocol import Record
@@ -41,7 +41,7 @@ class MatchBots:
             driver.answer(snapshots[len(commands) :][: len(driver.bots)], partial(_encode_into, commands))
         return arrays.decode_commands(commands)
 
-    def end(self, stage: Stage, state: Records) -> None:
+    def end(self, stage: Stage, state: Bytes) -> None:
         match = self._hosted(stage)
         match.game.restore(state.tobytes())
         result = result_of(match)

@@ -1,181 +1,246 @@
-"""The compiled step of many matches: actions in, the server's own kernels, and observations and rewards out."""
+"""The compiled step of many matches: actions in, the server's own rules, and observations and rewards out."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fusewire.games import defusal
-from fusewire.games.defusal import codes, records
+from fusewire.games.defusal import codes, views
 from fusewire.games.defusal.chance import TRAINING, draw
-from fusewire.games.defusal.kernels import Records, step, view
-from fusewire.games.defusal.rounds import any_alive
-from fusewire.games.defusal.state import Ground, MatchState, Player, Ranges
-from fusewire.jit import long_kernel_over, rule
-from fusewire.jit.prefetching import prefetch_span
-from fusewire.protocol.floor_plan import Heights
-from fusewire.protocol.game import Marks, Seats
-from fusewire.protocol.rows import NONE, Rows
-from fusewire.training import actions, scripted
-from fusewire.training.actions import Floats, Stick, read_action, write_command
-from fusewire.training.fetching import fetch_seat
-from fusewire.training.observations import UNKNOWN
-from fusewire.training.records import (
-    ELIMINATE,
-    GOING,
+from fusewire.games.defusal.rounds import living, team_mask
+from fusewire.games.defusal.state import (
+    COMMAND,
     MATCH,
-    NEW_MATCH,
-    NEXT_ROUND,
-    PLANT,
-    PLAY,
-    TERMINATED,
-    TRUNCATED,
-    Progress,
-    Terms,
+    SNAPSHOT,
+    Bytes,
+    Cursor,
+    Level,
+    MatchState,
+    Player,
+    World,
+    world_of,
 )
+from fusewire.games.defusal.tick import run_step
+from fusewire.games.defusal.views import EVERY_BLOCK, NO_GLANCE, Glance, write_seat
+from fusewire.jit import inlined_rule, long_kernel_over, rule
+from fusewire.jit.lanes import members
+from fusewire.jit.structs import Float32, Float64, Int64, UInt8, layout_of, view
+from fusewire.jit.threads import Queue, all_finished, take
+from fusewire.protocol.defusal.tuning import MAX_SEATS
+from fusewire.protocol.rows import NONE, Rows, record_dtype
+from fusewire.training import actions, scripted
+from fusewire.training.actions import KNOWN_CONTROLS, Floats, read_action, write_command
+from fusewire.training.observations import SEAT_BLOCKS, UNKNOWN
+from fusewire.training.rewards import DEEDS, TERMS
 
 for _plain in (actions.push_for, actions.read_action, actions.whole, actions.write_command):
-    rule(_plain)
+    inlined_rule(_plain)
 
 Numbers = NDArray[np.int64]
 kernel = long_kernel_over(defusal)
+
+NEW_MATCH, NEXT_ROUND, PLAY = range(3)  # what a match's next turn in the kernel does
+GOING, TERMINATED, TRUNCATED = range(3)  # how an episode stands
+ROUND, WHOLE_MATCH, PLANT, ELIMINATE = range(4)  # what ends one; the last two are drills' goals
+_CELLS = SNAPSHOT.size // 4
+_MATCHES_A_TAKE = 2
+
+
+class Episode:
+    """Where one match is among its episodes."""
+
+    due: int
+    steps: int  # in this episode
+    key: Annotated[list[Int64], 4]  # of the next match
+    salts: Annotated[list[Int64], 2]  # each team's seed, for its scripts and bots
+
+
+class Reader:
+    """How far one seat has read its match, and what the script remembers for it."""
+
+    sent: Cursor
+    shown: Cursor  # what the latest snapshot was made from
+    memory: scripted.Memory
+
+
+class Run:
+    """Cells of a snapshot's row that lie side by side in the observation too."""
+
+    cell: int
+    column: int
+    length: int
+
+
+class Plan:
+    """How the matches on one stage are played, observed and rewarded."""
+
+    max_steps: Int64
+    wanted: Int64  # the blocks that are observed, as `views.BLOCK_BITS`
+    skill: Float64  # of the script
+    step: int
+    ending: int
+    tested: int  # the team whose goal a drill sets
+    discrete: int
+    # Masks of seats.
+    observed: int
+    scripted: int
+    by_bot: int  # a Bot decides between rounds too
+    # An observed seat's row of actions and observations in match m is first + m * stride.
+    first: Annotated[list[int], MAX_SEATS]
+    stride: Annotated[list[int], MAX_SEATS]
+    control_count: int
+    controls: Annotated[list[int], len(KNOWN_CONTROLS)]
+    weights: Annotated[list[Float32], len(TERMS)]
+    run_count: int
+    runs: Annotated[Sequence[Run], 8 * len(SEAT_BLOCKS)]
+    scales: Annotated[list[Float32], _CELLS]
+
+
+class Workspace:
+    """One thread's working memory, which starts as zeros."""
+
+    stick: Annotated[list[Float64], len(KNOWN_CONTROLS)]  # the controls that no action sets stay at zero
+    script_stick: Annotated[list[Float64], len(KNOWN_CONTROLS)]
+    cells: Annotated[list[int], _CELLS]  # a snapshot's row, which is cleared as it is observed
+    script_cells: Annotated[list[UInt8], SNAPSHOT.size]
+
+
+class Matches(NamedTuple):
+    """All that changes, with a row for each match."""
+
+    states: Bytes
+    episodes: NDArray[Any]
+    commands: Rows  # by match and seat
+    readers: NDArray[Any]  # likewise
+
+
+class Setting(NamedTuple):
+    """All that is fixed for the matches on one stage."""
+
+    level: Level
+    starts: Bytes  # a new match is a copy of one of these, with a key of its own
+    routes: scripted.Routes
+    plan: Bytes
+
+
+class Stepped(NamedTuple):
+    """What a step gives. `standings` has an entry for each match, and the rest a row for each observed seat."""
+
+    observations: Floats
+    rewards: Floats
+    standings: NDArray[np.uint8]
+    deeds: NDArray[Any]
+
+
+EPISODE, READER, PLAN, WORKSPACE = layout_of(Episode), layout_of(Reader), layout_of(Plan), layout_of(Workspace)
+_DEEDS, _FLOATS = layout_of(DEEDS), layout_of(Annotated[list[Float32], _CELLS])
+# All that is in the arena, in the wire's own records: `me` and `motor` are there for every seat.
+FULL_STATE = np.dtype(
+    [(name, record_dtype(SEAT_BLOCKS[name])) for name in ("match", "bomb")]
+    + [(name, record_dtype(SEAT_BLOCKS[name]), (MAX_SEATS,)) for name in ("me", "motor")]
+)
+_FULL_STATE = layout_of(FULL_STATE)
 
 
 @kernel
 def play(
     chosen: Numbers,
-    matches: Records,
-    progress: Records,
-    commands: Rows,
-    read: Marks,
-    shown: Marks,
-    heights: Heights,
-    landmarks: Records,
-    ranges: Ranges,
-    starts: Records,
-    stage_terms: Records,
-    seats: Seats,
-    controls: Numbers,
-    runs: Numbers,
-    scales: Floats,
-    weights: Floats,
+    matches: Matches,
+    setting: Setting,
     given: Floats,
-    observations: Floats,
-    deeds: Records,
-    rewards: Floats,
-    standings: NDArray[np.uint8],
-    stick: Stick,
-    row: Rows,
+    out: Stepped,
+    work: Bytes,
+    queue: Queue,
+    wait: bool,
+) -> bool:
+    """Take each chosen match one step on, or to the start of its next episode. Threads share them through `queue`."""
+    world, plan, space, done = world_of(setting.level), view(PLAN, setting.plan, 0), view(WORKSPACE, work, 0), 0
+    first = take(queue, _MATCHES_A_TAKE)
+    while first < len(chosen):
+        for place in range(first, min(first + _MATCHES_A_TAKE, len(chosen))):
+            index = chosen[place]
+            _step(index, matches, setting.starts, world, plan, space, given, out)
+            _observe(index, matches, world, plan, space, out.observations)
+            _let_script_decide(index, matches, world, setting.routes, plan, space)
+            done += 1
+        first = take(queue, _MATCHES_A_TAKE)
+    return all_finished(queue, done, len(chosen), wait)
+
+
+@inlined_rule
+def _step(
+    index: int, matches: Matches, starts: Bytes, world: World, plan: Plan, space: Workspace, given: Floats, out: Stepped
 ) -> None:
-    """Take each chosen match one step on, or to the start of its next episode.
+    match, episode, commands = (
+        view(MATCH, matches.states, index),
+        view(EPISODE, matches.episodes, index),
+        matches.commands[index],
+    )
+    due, ticks = episode.due, plan.step
+    if due == NEW_MATCH:
+        _begin_match(index, matches, starts)
+        ticks = 0
+    elif due == NEXT_ROUND:
+        ticks = -(-match.clock // plan.step) * plan.step  # whole steps, as a room takes them
+    rounds_done = match.rounds_done
+    for seat in members(plan.observed):
+        player, line = match.players[seat], plan.first[seat] + index * plan.stride[seat]
+        read_action(view(_FLOATS, given, line), plan.controls, plan.control_count, plan.discrete != 0, space.stick)
+        write_command(space.stick, player.newest.yaw, player.newest.pitch, view(COMMAND, commands, seat))
+        _open_tally(player, view(_DEEDS, out.deeds, line))
+    for seat in range(match.seats if due != PLAY else 0):
+        if due == NEW_MATCH or not plan.by_bot >> seat & 1:
+            # These could act in the pause, or in the ticks of the next round that complete its last step.
+            command = view(COMMAND, commands, seat)
+            command.fire, command.crouch, command.radio = 0, 0, NONE
 
-    `deeds` starts as zeros. `shown` is left with the marks that the observations were made from.
-    `stick` and `row` are working space, and the controls that no action sets stay at zero.
-    """
-    terms, cells = stage_terms[0], row.view(np.int32)
-    for number, index in enumerate(chosen):
-        one, match, place = matches[index : index + 1], matches[index], progress[index]
-        due, ticks = place.due, terms.step
-        if due == NEW_MATCH:
-            one[0] = starts[place.key[0] % len(starts)]
-            _take_key(match, place)
-            _clear(read[index].reshape(read[index].size))
-            ticks = 0
-        elif due == NEXT_ROUND:
-            ticks = -(-match.clock // terms.step) * terms.step  # whole steps, as a room takes them
-        rounds_done = match.rounds_done
-        for seat in range(match.seats):
-            if terms.stride[seat]:
-                player, line = match.players[seat], terms.first[seat] + index * terms.stride[seat]
-                read_action(given[line], controls, terms.discrete != 0, stick)
-                write_command(stick, player.newest.yaw, player.newest.pitch, commands[index, seat])
-                _tally(player, -1, deeds[line])
-            if due == NEW_MATCH or (due == NEXT_ROUND and not terms.by_bot[seat]):
-                _let_go(commands[index, seat])
+    run_step(match, world, commands, ticks)
 
-        step(one, heights, landmarks, commands[index : index + 1], ticks)
-
-        winner = _winner(match, terms, rounds_done) if due == PLAY else NONE
-        standings[index] = _move_on(match, terms, place, winner)
-        for seat in range(match.seats):
-            if terms.stride[seat]:
-                line = terms.first[seat] + index * terms.stride[seat]
-                amounts = deeds[line : line + 1].view(np.float32)
-                _judge(match, match.players[seat], winner, deeds[line])
-                if due != PLAY:
-                    _clear(amounts)
-                rewards[line] = _weigh(amounts, weights)
-                _copy(read[index, seat], shown[index, seat])
-                sent, acknowledged = read[index, seat : seat + 1], shown[index, seat : seat + 1]
-                prefetch_span(observations[line].ctypes.data, 0, observations[line].nbytes)
-                view(one, heights, landmarks, ranges, seats[seat : seat + 1], sent, acknowledged, row)
-                for run in runs:
-                    _scale(cells[run[0] :], scales[run[1] :], observations[line, run[1] : run[1] + run[2]])
-            fetch_seat(matches[chosen[min(number + 1, len(chosen) - 1)]], seat)
+    winner = _winner(match, plan, rounds_done) if due == PLAY else NONE
+    out.standings[index] = _move_on(match, plan, episode, winner)
+    for seat in members(plan.observed):
+        line = plan.first[seat] + index * plan.stride[seat]
+        _close_tally(match, match.players[seat], winner, view(_DEEDS, out.deeds, line))
+        amounts, reward = view(_FLOATS, out.deeds, line), 0.0
+        for term in range(len(plan.weights)):
+            amounts[term] = amounts[term] if due == PLAY else 0
+            reward += amounts[term] * plan.weights[term]
+        out.rewards[line] = reward
 
 
 @rule
-def _clear(values: NDArray[Any]) -> None:
-    for place in range(len(values)):
-        values[place] = 0
+def _begin_match(index: int, matches: Matches, starts: Bytes) -> None:
+    """Start a match afresh. Its key gives the next one's, so a saved state holds its whole future."""
+    match, episode = view(MATCH, matches.states, index), view(EPISODE, matches.episodes, index)
+    start, state = starts[episode.key[0] % len(starts)], matches.states[index]
+    for place in range(len(start)):
+        state[place] = start[place]
+    for word in range(len(match.key)):
+        match.key[word] = episode.key[word]
+    for word in range(len(match.key)):
+        episode.key[word] = draw(match, TRAINING, word)
+    for team in range(len(episode.salts)):
+        episode.salts[team] = draw(match, TRAINING, len(match.key) + team)
+    for seat in range(match.seats):
+        sent = view(READER, matches.readers[index], seat).sent
+        sent.tick = sent.events = sent.radio = 0
 
 
-@rule
-def _take_key(match: MatchState, place: Progress) -> None:
-    """Each match's key gives the next one's, so a saved state holds its whole future."""
-    for word in range(len(place.key)):
-        match.key[word] = place.key[word]
-    for word in range(len(place.key)):
-        place.key[word] = draw(match, TRAINING, word)
-    for team in range(len(place.salts)):
-        place.salts[team] = draw(match, TRAINING, len(place.key) + team)
+@inlined_rule
+def _open_tally(player: Player, deeds: Any) -> None:
+    deeds.kills, deeds.deaths, deeds.damage_dealt = player.kills, player.deaths, player.damage
+    deeds.damage_taken, deeds.plants, deeds.defuses = player.health, player.plants, player.defuses
 
 
-@rule
-def _let_go(command: Any) -> None:
-    """Of all that could act in the pause, or in the ticks of the next round that complete its last step."""
-    command.fire, command.crouch, command.radio = 0, 0, NONE
-
-
-@rule
-def _tally(player: Player, sign: int, deeds: Any) -> None:
-    deeds.kills += sign * player.kills
-    deeds.deaths += sign * player.deaths
-    deeds.damage_dealt += sign * player.damage
-    deeds.damage_taken -= sign * player.health
-    deeds.plants += sign * player.plants
-    deeds.defuses += sign * player.defuses
-
-
-@rule
-def _winner(match: MatchState, terms: Terms, rounds_done: int) -> int:
-    """The team that has just won the round or the drill, or NONE."""
-    if terms.ending == PLANT and match.bomb.site != NONE:
-        return terms.tested
-    if match.rounds_done == rounds_done:
-        return NONE
-    other = 1 - terms.tested
-    if terms.ending == PLANT or (terms.ending == ELIMINATE and any_alive(match, other)):
-        return other
-    return match.rounds[rounds_done].winner
-
-
-@rule
-def _move_on(match: MatchState, terms: Terms, place: Progress, winner: int) -> int:
-    place.steps, place.due = place.steps + 1 if place.due == PLAY else 0, PLAY
-    if match.phase == codes.FINISHED or (winner != NONE and terms.ending != MATCH):
-        place.due = NEXT_ROUND if match.phase == codes.OVER else NEW_MATCH
-        return TERMINATED
-    if place.steps >= terms.max_steps:
-        place.due = NEW_MATCH
-        return TRUNCATED
-    return GOING
-
-
-@rule
-def _judge(match: MatchState, player: Player, winner: int, deeds: Any) -> None:
-    _tally(player, 1, deeds)
-    deeds.damage_taken = max(deeds.damage_taken, 0)  # a new round's health is no gain
+@inlined_rule
+def _close_tally(match: MatchState, player: Player, winner: int, deeds: Any) -> None:
+    deeds.kills, deeds.deaths = player.kills - deeds.kills, player.deaths - deeds.deaths
+    deeds.plants, deeds.defuses = player.plants - deeds.plants, player.defuses - deeds.defuses
+    deeds.damage_dealt = player.damage - deeds.damage_dealt
+    deeds.damage_taken = max(deeds.damage_taken - player.health, 0.0)  # a new round's health is no gain
+    deeds.won = deeds.lost = deeds.won_match = deeds.lost_match = 0
     if winner != NONE:
         deeds.won, deeds.lost = winner == player.team, winner != player.team
         if match.phase == codes.FINISHED:
@@ -184,69 +249,100 @@ def _judge(match: MatchState, player: Player, winner: int, deeds: Any) -> None:
 
 
 @rule
-def _weigh(amounts: Floats, weights: Floats) -> float:
-    total = 0.0
-    for term in range(len(weights)):
-        total += amounts[term] * weights[term]
-    return total
+def _winner(match: MatchState, plan: Plan, rounds_done: int) -> int:
+    """Return the team that has just won the round or the drill, or NONE."""
+    if plan.ending == PLANT and match.bomb.site != NONE:
+        return plan.tested
+    if match.rounds_done == rounds_done:
+        return NONE
+    other = 1 - plan.tested
+    if plan.ending == PLANT or (plan.ending == ELIMINATE and living(match) & team_mask(match, other)):
+        return other
+    return match.rounds[rounds_done].winner
 
 
 @rule
-def _copy(source: Marks, target: Marks) -> None:
-    for word in range(len(source)):
-        target[word] = source[word]
+def _move_on(match: MatchState, plan: Plan, episode: Episode, winner: int) -> int:
+    episode.steps, episode.due = episode.steps + 1 if episode.due == PLAY else 0, PLAY
+    if match.phase == codes.FINISHED or (winner != NONE and plan.ending != WHOLE_MATCH):
+        episode.due = NEXT_ROUND if match.phase == codes.OVER else NEW_MATCH
+        return TERMINATED
+    if episode.steps >= plan.max_steps:
+        episode.due = NEW_MATCH
+        return TRUNCATED
+    return GOING
 
 
-@rule
-def _scale(cells: NDArray[np.int32], scales: Floats, out: Floats) -> None:
-    for column in range(len(out)):
-        scaled = np.float32(cells[column]) * scales[column]
-        out[column] = np.float32(UNKNOWN) if cells[column] == NONE else scaled
+@inlined_rule
+def _next_snapshot(
+    match: MatchState, world: World, seat: int, reader: Reader, row: Any, wanted: int, glance: Glance
+) -> Glance:
+    reader.shown.tick, reader.shown.events, reader.shown.radio = reader.sent.tick, reader.sent.events, reader.sent.radio
+    return write_seat(match, world, match.players[seat], (reader.sent, reader.shown), row, wanted, glance)
 
 
-@kernel
-def advise(
-    chosen: Numbers,
-    matches: Records,
-    progress: Records,
-    commands: Rows,
-    marks: Marks,
-    minds: Records,
-    heights: Heights,
-    landmarks: Records,
-    ranges: Ranges,
-    routes: scripted.Routes,
-    seats: Seats,
-    skill: float,
-    sticks: Floats,
-    stick: Stick,
-    row: Rows,
-    acknowledged: Marks,
+@inlined_rule
+def _observe(index: int, matches: Matches, world: World, plan: Plan, space: Workspace, observations: Floats) -> None:
+    """Write what `Columns.from_rows` would make of each snapshot. That is for one at a time, and needs no compiler."""
+    match, row, glance = view(MATCH, matches.states, index), view(SNAPSHOT, space.cells, 0), NO_GLANCE
+    for seat in members(plan.observed):
+        glance = _next_snapshot(
+            match, world, seat, view(READER, matches.readers[index], seat), row, plan.wanted, glance
+        )
+        columns = view(_FLOATS, observations, plan.first[seat] + index * plan.stride[seat])
+        for number in range(plan.run_count):
+            cell, column = plan.runs[number].cell, plan.runs[number].column
+            for step in range(plan.runs[number].length):
+                raw, space.cells[cell + step] = space.cells[cell + step], 0
+                scaled = np.float32(raw) * plan.scales[column + step]
+                columns[column + step] = np.float32(UNKNOWN) if raw == NONE else scaled
+
+
+@inlined_rule
+def _let_script_decide(
+    index: int, matches: Matches, world: World, routes: scripted.Routes, plan: Plan, space: Workspace
 ) -> None:
-    """Let the script decide for some seats. It is given a seat's snapshot, and never the match."""
-    ground = Ground(heights, landmarks[0].cell, landmarks[0])
-    for index in chosen:
-        for number in range(len(seats)):
-            seat, one = seats[number], matches[index : index + 1]
-            _copy(marks[index, seat], acknowledged[0])
-            viewer, sent = seats[number : number + 1], marks[index, seat : seat + 1]
-            view(one, heights, landmarks, ranges, viewer, sent, acknowledged, row)
-            seen = row[0]
-            _clear(stick)
-            scripted.decide(seen, minds[index, seat], ground, routes, progress[index].salts[seen.me.team], skill, stick)
-            yaw, pitch = scripted.newest_aim(seen)
-            write_command(stick, yaw, pitch, commands[index, seat])
-            for control in range(len(stick)):
-                sticks[index, number, control] = stick[control]
+    """Make the scripted seats' commands for the next step. The script is given a snapshot, and never the match."""
+    match, seen, glance = view(MATCH, matches.states, index), view(SNAPSHOT, space.script_cells, 0), NO_GLANCE
+    for seat in members(plan.scripted):
+        reader = view(READER, matches.readers[index], seat)
+        glance = _next_snapshot(match, world, seat, reader, seen, EVERY_BLOCK, glance)
+        salt = view(EPISODE, matches.episodes, index).salts[seen.me.team]
+        scripted.decide(seen, reader.memory, world, routes, salt, plan.skill, space.script_stick)
+        yaw, pitch = scripted.newest_aim(seen)
+        write_command(space.script_stick, yaw, pitch, view(COMMAND, matches.commands[index], seat))
 
 
 @kernel
-def describe(chosen: Numbers, matches: Records, heights: Heights, landmarks: Records, states: Records) -> None:
-    ground = Ground(heights, landmarks[0].cell, landmarks[0])
+def advise(chosen: Numbers, matches: Matches, setting: Setting, seats: Numbers, sticks: Floats, work: Bytes) -> None:
+    """Write what the script would do for some observed seats, given the snapshots that they were last shown."""
+    world, plan, space = world_of(setting.level), view(PLAN, setting.plan, 0), view(WORKSPACE, work, 0)
+    seen = view(SNAPSHOT, space.script_cells, 0)
     for index in chosen:
-        match, out = matches[index], states[index]
-        records.write_match(match, out.match)
-        records.write_bomb(match, True, True, True, out.bomb)
+        match, salts = view(MATCH, matches.states, index), view(EPISODE, matches.episodes, index).salts
+        for number in range(len(seats)):
+            reader = view(READER, matches.readers[index], seats[number])
+            reader.sent.tick, reader.sent.events, reader.sent.radio = (
+                reader.shown.tick,
+                reader.shown.events,
+                reader.shown.radio,
+            )
+            _next_snapshot(match, world, seats[number], reader, seen, EVERY_BLOCK, NO_GLANCE)
+            scripted.decide(
+                seen, reader.memory, world, setting.routes, salts[seen.me.team], plan.skill, space.script_stick
+            )
+            for control in range(len(space.script_stick)):
+                sticks[index, number, control] = space.script_stick[control]
+
+
+@kernel
+def describe(chosen: Numbers, states: Bytes, level: Level, full_states: NDArray[Any]) -> None:
+    """Write each chosen match with nothing hidden, for a critic."""
+    world = world_of(level)
+    for index in chosen:
+        match, out = view(MATCH, states, index), view(_FULL_STATE, full_states, index)
+        views.write_match(match, out.match)
+        views.write_bomb(match, True, True, True, out.bomb)
         for seat in range(match.seats):
-            records.write_me(match, ground, match.players[seat], out.me[seat])
-            records.write_motor(match.players[seat], out.motor[seat])
+            views.write_me(match, world, match.players[seat], out.me[seat])
+            views.write_motor(match.players[seat], out.motor[seat])

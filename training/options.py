@@ -16,7 +16,7 @@ from fusewire.training.scales import BLOCKS
 Policy = Callable[[Floats], ArrayLike]  # a batch of observations to a batch of actions
 Controller = str | type[Bot] | Policy
 NAMED = ("scripted", "idle", "sentry", "reference")
-MAX_MATCHES = 65_536  # 4.6 GB of state
+MAX_MATCHES = 65_536  # under a gigabyte of state
 
 
 def _controller(given: Any) -> Any:

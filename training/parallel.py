@@ -12,7 +12,7 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from fusewire.protocol import FusewireError
 from fusewire.training.actions import Floats
 from fusewire.training.batch import Batch, Saved
-from fusewire.training.records import PLAY, TERMINATED, TRUNCATED
+from fusewire.training.kernels import PLAY, TERMINATED, TRUNCATED
 from fusewire.training.shell import Shell
 
 Infos = dict[str, dict[str, Any]]
@@ -94,7 +94,7 @@ class DefusalParallelEnv(Shell, ParallelEnv[str, Floats, Any]):  # type: ignore[
 
     def restore(self, saved: Saved) -> dict[str, Floats]:
         observations = self._batch.restore(saved, None)
-        self.agents = self.possible_agents[:] if self._batch.arrays.progress["due"][0] == PLAY else []
+        self.agents = self.possible_agents[:] if self._batch.matches.episodes["due"][0] == PLAY else []
         return self._by_agent(observations)
 
     def _by_agent(self, rows: Any) -> dict[str, Any]:

@@ -76,7 +76,9 @@ class PolicyBot(Bot):
     def _command_for(self, action: ArrayLike, seen: Snapshot) -> Command:
         interface, stick, row = self.interface, np.zeros(len(KNOWN_CONTROLS)), idle_commands(SCHEMA, 1)[0]
         yaw, pitch = (seen.motor.newest_yaw, seen.motor.newest_pitch) if seen.motor else (seen.me.yaw, seen.me.pitch)
-        read_action(interface.checked(action), interface.control_numbers, interface.discrete, stick)
+        read_action(
+            interface.checked(action), interface.control_numbers, len(interface.controls), interface.discrete, stick
+        )
         write_command(stick, whole(yaw * 100), whole(pitch * 100), row)
         raws = zip(SCHEMA.whole_command.fields, row.item(), strict=True)
         values: dict[str, Any] = {field.name: dequantise(field, raw) for field, raw in raws if raw != NONE}

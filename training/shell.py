@@ -13,8 +13,8 @@ from fusewire.training import kernels
 from fusewire.training.actions import Floats
 from fusewire.training.batch import Batch
 from fusewire.training.interface import Interface
+from fusewire.training.kernels import FULL_STATE
 from fusewire.training.observations import Columns, default_scales, place_of, record_columns
-from fusewire.training.records import FULL_STATE
 
 
 class Shell:
@@ -60,15 +60,16 @@ class Shell:
     def _states(self) -> Floats:
         batch = self._batch
         batch.check_started()
-        states, matches = np.zeros(batch.count, FULL_STATE), batch.arrays.matches
-        batch.for_each_piece(lambda each: kernels.describe(each[1], matches, *batch.stages[each[0]].ground[:2], states))
+        states = np.zeros(batch.count, FULL_STATE)
+        for stage, chosen in batch.by_stage(np.arange(batch.count)):
+            kernels.describe(chosen, batch.matches.states, batch.stages[stage].level, states)
         return self.state_columns.from_rows(states)
 
     def _picture(self, match: int) -> NDArray[np.uint8]:
         from fusewire.training.picture import draw_match  # Pillow is slow to load, and few draw
 
         self._batch.check_started()
-        return draw_match(self._batch.stage_of(match).arena.map, self._batch.arrays.matches[match])
+        return draw_match(self._batch.stage_of(match).arena.map, self._batch.state_of(match))
 
     def _observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(self.interface.columns.low, self.interface.columns.high)

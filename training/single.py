@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from fusewire.protocol import FusewireError
 from fusewire.training.actions import Floats
 from fusewire.training.batch import Batch, Saved
-from fusewire.training.records import PLAY, TERMINATED, TRUNCATED
+from fusewire.training.kernels import PLAY, TERMINATED, TRUNCATED
 from fusewire.training.shell import Shell
 
 ID = "Fusewire-v0"
@@ -30,7 +30,7 @@ class DefusalEnv(Shell, gymnasium.Env[Floats, Any]):
         return self._batch.reset(seed, self._np_random)[0], {}
 
     def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
-        if self._batch.arrays.progress["due"].item() != PLAY:
+        if self._batch.matches.episodes["due"].item() != PLAY:
             raise FusewireError("no episode is under way: call reset() first")
         observations, rewards, standings, deeds = self._batch.step(self.interface.checked(action)[np.newaxis])
         standing = standings.item()

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fusewire.games.defusal import SPEC, state
+from fusewire.games.defusal import SPEC
 from fusewire.games.defusal.arena import Arena, arena_for
 from fusewire.games.defusal.game import begin_match, check_room
-from fusewire.games.defusal.kernels import Records
 from fusewire.games.defusal.maps import read_map
+from fusewire.games.defusal.state import MATCH, Bytes, Level, blank_states
+from fusewire.jit.structs import view
 from fusewire.protocol import FusewireError, MatchSettings
-from fusewire.protocol.floor_plan import Heights
-from fusewire.training import records
+from fusewire.training import kernels
 from fusewire.training.interface import Interface
 from fusewire.training.options import Options
 from fusewire.training.routes import Routes, routes_for
@@ -24,14 +24,14 @@ if TYPE_CHECKING:
     from fusewire.matches.scenarios import Scenario
 
 _SHUFFLES = 64  # of the spawns, for a scenario that leaves players on them
-_GOALS = {"win": records.ROUND, "plant": records.PLANT, "eliminate": records.ELIMINATE}
+_GOALS = {"win": kernels.ROUND, "plant": kernels.PLANT, "eliminate": kernels.ELIMINATE}
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
     arena: Arena
     settings: MatchSettings
-    starts: Records  # a new match is a copy of one of these, with a key of its own
+    starts: Bytes  # a new match is a copy of one of these, with a key of its own
     ending: int
     step: int
     present: tuple[tuple[int, ...], ...]  # the seats that start alive, by team
@@ -41,20 +41,19 @@ class Stage:
 
     @property
     def seats(self) -> int:
-        return int(self.starts["seats"][0])
+        return self.settings.seats
 
-    @property
-    def ground(self) -> tuple[Heights, Records, state.Ranges]:
-        """As kernels take it."""
-        return self.arena.map.plan.heights, self.arena.landmarks, self.arena.ranges
+    @cached_property
+    def level(self) -> Level:
+        return self.arena.level()
 
     @cached_property
     def identity(self) -> str:
-        """Equal for stages whose matches can change places."""
-        rules = f"{SPEC.behaviour_version} {self.ending} {self.step} {self.tested} {self.ground[0].shape}".encode()
-        return hashlib.sha256(
-            b"".join([rules, *(each.tobytes() for each in (*self.ground[:2], self.starts))])
-        ).hexdigest()
+        """A text that is equal for stages whose matches can change places."""
+        level = self.level
+        terms = f"{self.ending} {self.step} {self.tested} {level.heights.shape}".encode()
+        arrays = level.heights, level.landmarks, level.rules, self.starts
+        return hashlib.sha256(b"".join([terms, *(each.tobytes() for each in arrays)])).hexdigest()
 
     @cached_property
     def routes(self) -> Routes:
@@ -79,12 +78,12 @@ def _on_map(name: str | None, options: Options) -> Stage:
     seats = SPEC.default_seats if options.seats is None else options.seats
     SPEC.check_seats(seats)
     map_text = read_map(name)
-    arena, start = arena_for(map_text), np.zeros(1, state.MATCH)
+    arena, start = arena_for(map_text), blank_states(1, seats)
     check_room(arena, seats)
     under_motor = frozenset(() if options.motor is False else range(seats))
     settings = MatchSettings(seats, map_text, options.rounds, under_motor)
-    begin_match(start[0], settings, seed=0)
-    ending = records.MATCH if options.episode == "match" else records.ROUND
+    begin_match(view(MATCH, start, 0), settings, seed=0)
+    ending = kernels.WHOLE_MATCH if options.episode == "match" else kernels.ROUND
     step = Interface().step if options.step is None else options.step
     return Stage(arena, settings, start, ending, step, tuple(map(tuple, SPEC.seats_by_team(seats))))
 
@@ -106,7 +105,7 @@ def _in_scenario(scenario: "Scenario", options: Options) -> Stage:
     return Stage(
         arena_for(map_text),
         scenario.settings(map_text),
-        np.frombuffer(b"".join(game.save() for game in games), state.MATCH).copy(),
+        np.array([np.frombuffer(game.save(), np.uint8) for game in games]),
         _GOALS[scenario.goal],
         scenario.step,
         tuple(tuple(range(team * size, team * size + len(side))) for team, side in enumerate(sides)),

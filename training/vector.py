@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from fusewire.protocol import FusewireError
 from fusewire.training.actions import Floats
 from fusewire.training.batch import Batch, Saved
-from fusewire.training.records import PLAY, TERMINATED, TRUNCATED
+from fusewire.training.kernels import PLAY, TERMINATED, TRUNCATED
 from fusewire.training.shell import Shell
 
 Flags = NDArray[np.bool_]
@@ -45,7 +45,7 @@ class DefusalVectorEnv(Shell, VectorEnv[Floats, Any, Any]):
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
         batch, info = self._batch, dict[str, Any]()
-        if self.autoreset_mode is AutoresetMode.DISABLED and (batch.arrays.progress["due"] != PLAY).any():
+        if self.autoreset_mode is AutoresetMode.DISABLED and (batch.matches.episodes["due"] != PLAY).any():
             raise FusewireError("a match has no episode under way: call reset() first, with a `reset_mask` if you like")
         observations, rewards, standings, deeds = batch.step(actions)
         self._kept(observations)

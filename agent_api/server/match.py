@@ -21,7 +21,7 @@ from fusewire.protocol.session import MAX_DEBUG_BYTES, Forfeit
 
 
 def state_digest(game: Game) -> bytes:
-    return hashlib.sha256(game.save()).digest()
+    return hashlib.sha256(getattr(game, "values", game.save)()).digest()
 
 
 class Watcher:

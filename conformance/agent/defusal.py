@@ -10,7 +10,7 @@ from fusewire.conformance.agent.scene import Scene, Situation
 from fusewire.conformance.agent.situations import A_FEW_STEPS, common_situations
 from fusewire.games.defusal import SPEC, codes
 from fusewire.games.defusal.game import Defusal
-from fusewire.games.defusal.notices import tell_all
+from fusewire.games.defusal.signals import AMOUNT, field, tell_all
 from fusewire.games.defusal.state import NOBODY, MatchState, Player
 from fusewire.protocol import GameSpec
 from fusewire.protocol.defusal import Sound, tuning
@@ -63,7 +63,7 @@ def _in_round(scene: Hall, number: int) -> None:
     """Through the real pause between rounds, so that sides and spawns are what they would be."""
     state, played = scene.state, number - 1
     state.round_number = state.rounds_done = played
-    state.score[:] = [played // 2, played - played // 2]
+    state.score = [played // 2, played - played // 2]
     state.tick, state.phase, state.clock = played * tuning.ROUND_TICKS, codes.OVER, 1
     scene.idle(1)
     _under_way(scene)
@@ -103,7 +103,7 @@ def _nearly_over(scene: Hall) -> None:
 
 def _unknown_event(scene: Hall) -> None:
     if scene.steps % A_FEW_STEPS == 1:
-        tell_all(scene.state, _LAST_EVENT_KIND, 7)
+        tell_all(scene.state, _LAST_EVENT_KIND | field(AMOUNT, 7))
 
 
 def _plants(scene: Hall) -> int:

@@ -9,10 +9,10 @@ from typing import Literal
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.arena import arena_for
 from fusewire.games.defusal.bomb import set_phase
+from fusewire.games.defusal.equipment import fill_ammunition
 from fusewire.games.defusal.game import Defusal
-from fusewire.games.defusal.motor import face
+from fusewire.games.defusal.movement import face
 from fusewire.games.defusal.state import NOBODY
-from fusewire.games.defusal.weapons import fill_ammunition
 from fusewire.protocol import FusewireError
 from fusewire.protocol.declare import code
 from fusewire.protocol.defusal import Weapon, tuning
@@ -35,7 +35,7 @@ class Arranger:
     def enter(self, seat: int, at: Where | None, yaw: float | None, health: int) -> None:
         """With no `at`, the player stays on its spawn."""
         player = self._state.players[seat]
-        x, y = (int(player.x), int(player.y)) if at is None else self._spot(at)
+        x, y = (player.x, player.y) if at is None else self._spot(at)
         if not self._is_free(x, y):
             raise FusewireError(f"another player stands at {x / 100:g}, {y / 100:g}: put them 0.44 m or more apart")
         self._taken.append((x, y))
@@ -47,7 +47,7 @@ class Arranger:
         player = self._state.players[seat]
         player.weapon, player.has_rifle = code(weapon), weapon == Weapon.RIFLE
         player.armour, player.has_kit, player.money = armour, kit, money
-        fill_ammunition(player, player.weapon)
+        fill_ammunition(tuning, player, player.weapon)
         if ammo is not None:
             player.ammo[player.weapon] = ammo
 

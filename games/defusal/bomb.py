@@ -1,12 +1,13 @@
 """Carrying, dropping, planting and defusing the bomb."""
 
 from fusewire.games.defusal import codes
-from fusewire.games.defusal.economy import pay
-from fusewire.games.defusal.hearing import make_noise
-from fusewire.games.defusal.notices import tell_team
-from fusewire.games.defusal.state import NOBODY, Ground, MatchState, Player
+from fusewire.games.defusal.chance import player_at, turns_of
+from fusewire.games.defusal.equipment import is_using, pay
+from fusewire.games.defusal.signals import make_noise, tell_team
+from fusewire.games.defusal.state import NOBODY, MatchState, Player, World
 from fusewire.jit import inlined_rule, rule
-from fusewire.protocol.defusal import tuning
+from fusewire.jit.lanes import lanes, mask, members
+from fusewire.protocol.defusal.behaviours import Rules
 from fusewire.protocol.defusal.terrain import floor_under, line_of_sight
 from fusewire.protocol.rows import NONE
 
@@ -17,52 +18,57 @@ def set_phase(match: MatchState, phase: int, carrier: int) -> None:
 
 
 @rule
-def _put_down(match: MatchState, ground: Ground, player: Player, phase: int) -> None:
+def _put_down(match: MatchState, world: World, player: Player, phase: int) -> None:
     set_phase(match, phase, NOBODY)
     match.bomb.x, match.bomb.y = player.x, player.y
-    match.bomb.z = floor_under(ground.heights, ground.cell, player.x, player.y)
+    match.bomb.z = floor_under(world.heights, world.cell, player.x, player.y)
 
 
 @rule
-def drop_bomb(match: MatchState, ground: Ground, player: Player) -> None:
+def drop_bomb(match: MatchState, world: World, player: Player) -> None:
     if match.bomb.carrier == player.seat:
         stop_using(match, player)
-        _put_down(match, ground, player, codes.DROPPED)
+        _put_down(match, world, player, codes.DROPPED)
         match.bomb.dropper = player.seat
         tell_team(match, codes.BOMB_DROPPED_EVENT, player, False)
 
 
-@rule
-def _is_near(match: MatchState, player: Player, reach: int) -> bool:
-    return (match.bomb.x - player.x) ** 2 + (match.bomb.y - player.y) ** 2 <= reach * reach
-
-
-@rule
-def _can_touch(match: MatchState, ground: Ground, player: Player, reach: int) -> bool:
-    bomb = match.bomb
-    if not _is_near(match, player, reach) or abs(bomb.z - player.z) > tuning.REACH_HEIGHT:
-        return False
-    top = bomb.z + tuning.BOMB_HEIGHT
-    return line_of_sight(ground.heights, ground.cell, player.x, player.y, player.z + player.eye, bomb.x, bomb.y, top)
-
-
 @inlined_rule
-def pick_up_bomb(match: MatchState, ground: Ground, player: Player) -> None:
-    bomb = match.bomb
-    if bomb.phase != codes.DROPPED or player.team != match.attackers:
-        return
-    if bomb.dropper == player.seat:
-        if not _is_near(match, player, tuning.PICK_UP_REACH):
-            bomb.dropper = NOBODY
-    elif _can_touch(match, ground, player, tuning.PICK_UP_REACH):
-        set_phase(match, codes.CARRIED, player.seat)
-        tell_team(match, codes.BOMB_PICKED_UP_EVENT, player, False)
+def _is_near(match: MatchState, player: Player, reach: int) -> bool:
+    dx, dy = match.bomb.x - player.x, match.bomb.y - player.y
+    return dx * dx + dy * dy <= reach * reach
 
 
 @rule
-def _site_under(ground: Ground, player: Player) -> int:
+def _can_touch(match: MatchState, world: World, player: Player, reach: int) -> bool:
+    bomb = match.bomb
+    if not _is_near(match, player, reach) or abs(bomb.z - player.z) > world.rules.REACH_HEIGHT:
+        return False
+    top = bomb.z + world.rules.BOMB_HEIGHT
+    return line_of_sight(world.heights, world.cell, player.x, player.y, player.z + player.eye, bomb.x, bomb.y, top)
+
+
+@rule
+def _pick_up(match: MatchState, world: World) -> None:
+    bomb, reach, near = match.bomb, world.rules.PICK_UP_REACH, 0
+    for each in lanes(match.players, match.seats):
+        # The dropper counts only once it has stepped away, and the others only when they are in reach.
+        counts = _is_near(match, each, reach) ^ (each.seat == bomb.dropper)
+        near |= mask(each, counts & (each.health > 0) & (each.team == match.attackers))
+    for turn in members(turns_of(match, near)):
+        player = player_at(match, turn)
+        if bomb.dropper == player.seat:
+            bomb.dropper = NOBODY
+        elif _can_touch(match, world, player, reach):
+            set_phase(match, codes.CARRIED, player.seat)
+            tell_team(match, codes.BOMB_PICKED_UP_EVENT, player, False)
+            return
+
+
+@rule
+def _site_under(world: World, player: Player) -> int:
     for index in range(2):
-        box = ground.landmarks.sites[index]
+        box = world.landmarks.sites[index]
         if (
             box.min_x <= player.x <= box.max_x
             and box.min_y <= player.y <= box.max_y
@@ -72,28 +78,22 @@ def _site_under(ground: Ground, player: Player) -> int:
     return NONE
 
 
-@rule
-def can_use(match: MatchState, ground: Ground, player: Player) -> bool:
+@inlined_rule
+def can_use(match: MatchState, world: World, player: Player) -> bool:
     bomb = match.bomb
     if match.phase != codes.LIVE or player.airborne or player.health == 0:
         return False
     if player.team == match.attackers:
-        return bomb.carrier == player.seat and _site_under(ground, player) != NONE
+        return bomb.carrier == player.seat and _site_under(world, player) != NONE
     free = bomb.phase == codes.PLANTED and (bomb.defuser == NOBODY or bomb.defuser == player.seat)
-    return free and _can_touch(match, ground, player, tuning.DEFUSE_REACH)
+    return free and _can_touch(match, world, player, world.rules.DEFUSE_REACH)
 
 
 @rule
-def use_ticks(player: Player) -> int:
-    """The whole length of the plant or defuse under way."""
-    if player.activity == codes.PLANTING:
-        return tuning.PLANT_TICKS
-    return tuning.KIT_DEFUSE_TICKS if player.has_kit else tuning.DEFUSE_TICKS
-
-
-@rule
-def is_using(player: Player) -> bool:
-    return player.activity == codes.PLANTING or player.activity == codes.DEFUSING
+def use_ticks(rules: Rules, player: Player) -> int:
+    """Return the whole length of the plant or defuse under way."""
+    defusing: int = rules.KIT_DEFUSE_TICKS if player.has_kit else rules.DEFUSE_TICKS
+    return rules.PLANT_TICKS if player.activity == codes.PLANTING else defusing
 
 
 @rule
@@ -103,48 +103,57 @@ def stop_using(match: MatchState, player: Player) -> None:
 
 
 @inlined_rule
-def hold_use(match: MatchState, ground: Ground, player: Player, held: bool) -> None:
-    """Start or give up a plant or defuse, before the player moves, so it is judged where the seat last saw itself."""
-    if not held:
+def hold_use(match: MatchState, world: World) -> None:
+    """Start or give up plants and defuses. It comes before the moves, so it is judged where a seat last saw itself."""
+    changing = 0
+    for each in lanes(match.players, match.seats):
+        involved = (each.seat == match.bomb.carrier) | (each.team != match.attackers) & (match.bomb.site != NONE)
+        changing |= mask(each, involved & (each.health > 0) & (is_using(each) ^ (each.wish_use != 0)))
+    for turn in members(turns_of(match, changing) if changing else 0):
+        _change_use(match, world, player_at(match, turn))
+
+
+@rule
+def _change_use(match: MatchState, world: World, player: Player) -> None:
+    if not player.wish_use:
         stop_using(match, player)
-    elif not is_using(player) and can_use(match, ground, player):
+    elif can_use(match, world, player):
         planting = player.team == match.attackers
         player.activity = codes.PLANTING if planting else codes.DEFUSING
-        player.busy_ticks = use_ticks(player)
+        player.busy_ticks = use_ticks(world.rules, player)
         player.vx = player.vy = player.spare_x = player.spare_y = 0
         match.bomb.defuser = NOBODY if planting else player.seat
         make_noise(player, codes.PLANTING_SOUND if planting else codes.DEFUSING_SOUND)
 
 
 @inlined_rule
-def is_in_play(match: MatchState) -> bool:
-    """Whether anyone could be picking the bomb up, or is planting or defusing it."""
+def handle_bomb(match: MatchState, world: World) -> None:
+    """Let someone pick the bomb up, or go on planting or defusing it."""
     bomb = match.bomb
-    if bomb.phase == codes.CARRIED:
-        return is_using(match.players[bomb.carrier])
-    return bomb.phase == codes.DROPPED or bomb.defuser != NOBODY
+    user = bomb.carrier if bomb.phase == codes.CARRIED else bomb.defuser
+    if bomb.phase == codes.DROPPED:
+        _pick_up(match, world)
+    elif user != NOBODY and is_using(match.players[user]):
+        match.players[user].busy_ticks -= 1
+        if match.players[user].busy_ticks == 0:
+            _finish_use(match, world, match.players[user])
 
 
-@inlined_rule
-def work_on_bomb(match: MatchState, ground: Ground, player: Player) -> None:
-    if not is_using(player):
-        return
-    player.busy_ticks -= 1
-    if player.busy_ticks:
-        return
+@rule
+def _finish_use(match: MatchState, world: World, player: Player) -> None:
     if player.activity == codes.PLANTING:
-        _put_down(match, ground, player, codes.PLANTED)
-        match.bomb.site, match.bomb.fuse = _site_under(ground, player), tuning.FUSE_TICKS
+        _put_down(match, world, player, codes.PLANTED)
+        match.bomb.site, match.bomb.fuse = _site_under(world, player), world.rules.FUSE_TICKS
         player.plants += 1
     else:
         set_phase(match, codes.DEFUSED, NOBODY)
         player.defuses += 1
     tell_team(match, codes.PLANTED_EVENT if player.activity == codes.PLANTING else codes.DEFUSED_EVENT, player, True)
-    pay(player, tuning.DEED_PAY)
+    pay(world.rules, player, world.rules.DEED_PAY)
     stop_using(match, player)
 
 
-@rule
+@inlined_rule
 def burn_fuse(match: MatchState) -> None:
     bomb = match.bomb
     if bomb.phase == codes.PLANTED and bomb.phase_tick < match.tick:

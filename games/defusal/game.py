@@ -1,4 +1,4 @@
-"""Defusal behind the `Game` interface: the batch kernels, with a batch of one."""
+"""Defusal behind the `Game` interface, which is how a room runs it."""
 
 import hashlib
 import struct
@@ -6,21 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from fusewire.games.defusal import SPEC, codes, kernels
+from fusewire.games.defusal import SPEC, codes, tick, views
 from fusewire.games.defusal.arena import Arena, arena_for
 from fusewire.games.defusal.maps import DEFAULT_MAP, read_map
-from fusewire.games.defusal.notices import SPECTATORS
-from fusewire.games.defusal.state import LONG_AGO, MARK, MATCH, MatchState
+from fusewire.games.defusal.signals import log_of
+from fusewire.games.defusal.state import CURSOR, LONG_AGO, MATCH, MatchState, blank_states
+from fusewire.games.defusal.values import values_text
+from fusewire.jit.structs import view
 from fusewire.protocol import FusewireError, MatchSettings, Outcome, Setup, Stage
 from fusewire.protocol.defusal import SCHEMA, Reason
-from fusewire.protocol.defusal.behaviours import NEWEST, facts_of
+from fusewire.protocol.defusal.behaviours import NEWEST, facts_of, rules_of
 from fusewire.protocol.defusal.terrain import floor_under
-from fusewire.protocol.defusal.tuning import MAX_ROUNDS
 from fusewire.protocol.game import SPECTATOR, Marks, Seats
 from fusewire.protocol.rows import NONE, Rows, idle_commands, record_dtype, snapshot_dtype
 
 _TALLIES = ("kills", "deaths", "damage", "plants", "defuses")
 _COMMAND, _SNAPSHOT = record_dtype(SCHEMA.whole_command), snapshot_dtype(SCHEMA)
+_TICK, _PHASE, _ROUNDS_DONE = (MATCH.offset(name) // 4 for name in ("tick", "phase", "rounds_done"))
 
 
 class Defusal:
@@ -32,21 +34,19 @@ class Defusal:
         check_room(self._arena, settings.seats)
         self._seats, self._behaviour = settings.seats, settings.behaviour or NEWEST
         self._viewers = frozenset({SPECTATOR, *range(settings.seats)})
-        self._matches = np.zeros(1, MATCH)
-        self._ground = (self._matches, self._arena.map.plan.heights, self._arena.landmarks)
-        # Reading a field of a record costs a microsecond; these views cost a tenth of that.
-        self._tick, self._phase, self._rounds_done = (self._matches[name] for name in ("tick", "phase", "rounds_done"))
-        self.state: MatchState = self._matches[0]
+        self._level, self._states = self._arena.level(self._behaviour), blank_states(1, settings.seats)
+        self._words: memoryview = self._states[0].view(np.int32).data  # a tenth of the cost of reading `state`
+        self.state = view(MATCH, self._states, 0)
         begin_match(self.state, settings, seed)
         self.step(idle_commands(SCHEMA, settings.seats), 0)
 
     @property
     def tick(self) -> int:
-        return int(self._tick.item())
+        return self._words[_TICK]
 
     @property
     def finished(self) -> bool:
-        return bool(self._phase.item() == codes.FINISHED)
+        return self._words[_PHASE] == codes.FINISHED
 
     def setup(self) -> Setup:
         return Setup(self._arena.map.plan, facts_of(self._behaviour))
@@ -55,25 +55,26 @@ class Defusal:
         # Kernels check no bounds.
         if commands.shape != (self._seats,) or commands.dtype != _COMMAND:
             raise ValueError(f"step needs {self._seats} command rows")
-        kernels.step(*self._ground, commands[np.newaxis], ticks)
+        tick.step(self._states, 0, self._level, commands, ticks)
 
     def marks(self, viewers: Seats) -> Marks:
-        state, marks = self.state, np.zeros((len(viewers), 1), MARK)
-        for mark, viewer in zip(marks[:, 0], viewers.tolist(), strict=True):
-            mark.tick = state.tick
+        state, marks = self.state, CURSOR.zeros(len(viewers)).view(np.int64)
+        for index, viewer in enumerate(viewers.tolist()):
+            cursor = view(CURSOR, marks, index)
+            cursor.tick = state.tick
             if state.tick:  # the first round's start is news to those who are there for it
-                mark.events = state.events[SPECTATORS if viewer == SPECTATOR else viewer].total
-                mark.radio = 0 if viewer == SPECTATOR else state.radio[state.players[viewer].team].total
-        return marks.view(np.int64)
+                cursor.events = log_of(state, viewer).total
+                cursor.radio = 0 if viewer == SPECTATOR else state.radio[state.players[viewer].team].total
+        return marks
 
     def view(self, viewers: Seats, sent: Marks, acknowledged: Marks, rows: Rows) -> None:
         alike = len(viewers) == len(sent) == len(acknowledged) == len(rows) and rows.dtype == _SNAPSHOT
         if not alike or not self._viewers.issuperset(viewers.tolist()):
             raise ValueError("view needs seats of this match, with two marks and a snapshot row for each")
-        kernels.view(*self._ground, self._arena.ranges, viewers, sent, acknowledged, rows)
+        views.write_views(self._states, 0, self._level, viewers, sent, acknowledged, rows)
 
     def stages(self, start: int) -> list[Stage]:
-        if start >= self._rounds_done.item():
+        if start >= self._words[_ROUNDS_DONE]:
             return []
         score, stages = [0, 0], []
         for number, result in enumerate(self._rounds(), 1):
@@ -82,21 +83,24 @@ class Defusal:
         return stages[start:]
 
     def outcome(self) -> Outcome:
-        score, players = [int(won) for won in self.state.score], self.state.players[: self._seats]
+        score, players = [*self.state.score], self.state.players[: self._seats]
         placements = [
-            [int(player.seat) for player in players if score[player.team] == won]
-            for won in sorted(set(score), reverse=True)
+            [player.seat for player in players if score[player.team] == won] for won in sorted(set(score), reverse=True)
         ]
-        scoreboard = [{name: int(getattr(player, name)) for name in _TALLIES} for player in players]
+        scoreboard = [{name: getattr(player, name) for name in _TALLIES} for player in players]
         return Outcome(score, placements, scoreboard, {"map": self._arena.map.name, "rounds": self._rounds()})
 
+    def values(self) -> bytes:
+        return values_text(self.state, rules_of(self._behaviour))
+
     def save(self) -> bytes:
-        return self._matches.tobytes()
+        return self._states.tobytes()
 
     def restore(self, saved: bytes) -> None:
-        if len(saved) != MATCH.itemsize or not self._fits(np.frombuffer(saved, MATCH)[0]):
+        states = np.frombuffer(saved, np.uint8)[np.newaxis]
+        if states.shape != self._states.shape or not self._fits(view(MATCH, states, 0)):
             raise ValueError(f"this is not the saved state of a defusal match with {self._seats} seats on this map")
-        self._matches[:] = np.frombuffer(saved, MATCH)
+        self._states[:] = states
 
     def _fits(self, state: MatchState) -> bool:
         plan = self._arena.map.plan
@@ -108,8 +112,8 @@ class Defusal:
     def _rounds(self) -> list[dict[str, Any]]:
         return [
             {
-                "attackers": int(result.attackers),
-                "winner": int(result.winner),
+                "attackers": result.attackers,
+                "winner": result.winner,
                 "planted": bool(result.planted),
                 "reason": list(Reason)[result.reason].value,
             }
@@ -129,12 +133,12 @@ def key_for(seed: int) -> tuple[int, ...]:
 
 def begin_match(state: MatchState, settings: MatchSettings, seed: int) -> None:
     """Fill a zeroed record. The step kernel then starts its first round."""
-    state.key[:] = key_for(seed)
-    state.seats, state.last_round = settings.seats, min(settings.rounds or MAX_ROUNDS, MAX_ROUNDS)
-    for seat, player in enumerate(state.players[: settings.seats]):
-        player.seat, player.team = seat, SPEC.team_of(seat, settings.seats)
-        player.under_motor = seat in settings.motor_seats
-        player.radio_waiting, player.radio_tick = NONE, LONG_AGO
+    most_rounds = 2 * rules_of(settings.behaviour or NEWEST).HALF_ROUNDS
+    state.key, state.order = [*key_for(seed)], [*range(settings.seats)]
+    state.seats, state.last_round = settings.seats, min(settings.rounds or most_rounds, most_rounds)
+    for seat, player in enumerate(state.players):
+        player.seat, player.turn, player.radio_waiting, player.radio_tick = seat, seat, NONE, LONG_AGO
+        player.team, player.under_motor = seat >= settings.seats // 2, seat in settings.motor_seats
 
 
 def _story(result: dict[str, Any]) -> str:

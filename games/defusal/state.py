@@ -1,54 +1,65 @@
-"""The whole state of a match, as one record of integers. The classes give its dtype and its type hints.
+"""What the kernels work on: a match's state, and the world that it is played in. Each class declares a struct.
 
 Units are those of `tuning`, which are also the wire's: a position is the very number that is sent.
-No field may share a name with a NumPy method, such as `round`: uncompiled, the method would be read instead.
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+import fusewire.games.defusal.public_rules  # noqa: F401
 from fusewire.games.defusal.codes import SOUND_KINDS
-from fusewire.protocol.defusal import Weapon
-from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, MAX_ROUNDS, MAX_SEATS, MOTOR_DELAY, RADIO_BACKLOG
+from fusewire.games.defusal.maps import MAX_SIDE
+from fusewire.jit import inlined_rule
+from fusewire.jit.structs import IN_LANES, Int8, Int16, Int64, Layout, UInt8, UInt16, UInt32, layout_of, view
+from fusewire.protocol.defusal import SCHEMA, Weapon
+from fusewire.protocol.defusal.behaviours import BEHAVIOURS, NEWEST, Rules, rules_of
+from fusewire.protocol.defusal.blocks import BEARINGS
+from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, MAX_SEATS, RADIO_BACKLOG
 from fusewire.protocol.floor_plan import Heights
+from fusewire.protocol.rows import record_dtype, snapshot_dtype
 
 NOBODY = -1
 LONG_AGO = -(1 << 20)
-# For values that are only copied. Arithmetic on them would wrap when interpreted, and not when compiled.
-Stored = Annotated[int, "<i4"]
-Small = Annotated[int, "<i2"]
+HORIZON_SECTORS = 32  # for each of the four points of the compass
+Bytes = NDArray[np.uint8]  # a struct in each row
+
+_EVERY_RULES = [rules_of(behaviour) for behaviour in BEHAVIOURS]
+_LONGEST_DELAY = max(rules.MOTOR_DELAY for rules in _EVERY_RULES)
+_MOST_ROUNDS = max(2 * rules.HALF_ROUNDS for rules in _EVERY_RULES)
 
 
 class Intent:
     """What a command asks of the hands."""
 
-    yaw: int
-    pitch: int
-    fire: int
+    yaw: UInt16
+    pitch: Int16
+    fire: Int8
 
 
-class Trace:
-    """A shot."""
+class Shot:
+    """A player's latest shot."""
 
     tick: int
-    weapon: int
-    victim: int
-    percent: int  # of the weapon's damage, for the part that it hit
-    from_x: int
-    from_y: int
-    from_z: int
-    to_x: int
-    to_y: int
-    to_z: int
+    weapon: Int8
+    victim: Int8
+    percent: Int16  # of the weapon's damage, for the part that it hit
+    from_x: UInt16
+    from_y: UInt16
+    from_z: Int16
+    to_x: UInt16
+    to_y: UInt16
+    to_z: Int16
 
 
 class Player:
-    seat: int
-    team: int
-    health: int
+    seat: Int8
+    team: Int8
+    health: Int16
+    turn: Int8  # its place in `MatchState.order`
+
     x: int
     y: int
     z: int
@@ -60,41 +71,51 @@ class Player:
     spare_z: int
     stride: int  # run since the last footstep
     eye: int
-    crouched: int
-    airborne: int
+    floor: int  # under the feet, while it is airborne
+    reach: int  # more than it can move on this tick
+    crouched: Int8
+    airborne: Int8
+
+    # What the latest command holds.
+    wish_x: Int16  # the velocity that it asks for
+    wish_y: Int16
+    wish_crouch: Int8
+    wish_use: Int8
+    wish_jump: Int8  # for one tick
+    newest: Intent
 
     yaw: int
     pitch: int
     yaw_speed: int
     pitch_speed: int
     shake: int
-    under_motor: int
-    newest: Intent
+    under_motor: Int8
     active: Intent
-    delayed: Annotated[Sequence[Intent], MOTOR_DELAY]
+    delayed: Annotated[Sequence[Intent], _LONGEST_DELAY]
 
-    weapon: int
-    activity: int
-    busy_ticks: int  # left of the activity
-    cooldown: int  # in hundredths of a tick
-    heat: int
-    ammo: Annotated[list[int], len(Weapon)]
-    reserve: Annotated[list[int], len(Weapon)]
-    shot: Trace
+    weapon: Int8
+    activity: Int8
+    busy_ticks: Int16  # left of the activity
+    cooldown: Int16  # in hundredths of a tick
+    heat: Int16
+    ammo: Annotated[list[UInt8], len(Weapon)]
+    reserve: Annotated[list[UInt8], len(Weapon)]
+    shot: Shot
 
-    armour: int
-    has_rifle: int
-    has_kit: int
-    money: int
-    kills: int
-    deaths: int
-    damage: int
-    plants: int
-    defuses: int
+    armour: UInt8
+    has_rifle: Int8
+    has_kit: Int8
+    money: UInt16
+    kills: UInt8
+    deaths: UInt8
+    damage: UInt16
+    plants: UInt8
+    defuses: UInt8
 
     radio_waiting: int
     radio_tick: int
     noises: int  # a bit for each kind of sound made on this tick
+    noise_tick: int  # the latest on which it made any
 
 
 class BombState:
@@ -110,57 +131,38 @@ class BombState:
     z: int
 
 
-class Happening:
-    kind: Stored
-    actor: Stored
-    target: Stored
-    weapon: Stored
-    headshot: Stored
-    bearing: Stored
-    amount: Stored
+class RoundResult:
+    attackers: Int8
+    winner: Int8
+    reason: Int8
+    planted: Int8
 
 
 class EventLog:
     total: int
-    ring: Annotated[Sequence[Happening], EVENT_BACKLOG]
-
-
-class Message:
-    seat: Stored
-    message: Stored
+    ring: Annotated[list[UInt32], EVENT_BACKLOG]  # packed as `signals` has it
 
 
 class RadioLog:
     total: int
-    ring: Annotated[Sequence[Message], RADIO_BACKLOG]
+    senders: Annotated[list[Int8], RADIO_BACKLOG]
+    messages: Annotated[list[int], RADIO_BACKLOG]
 
 
-class Heard:
-    """A sound, as coarse as the wire has it."""
+class Inbox:
+    """What one seat has noticed. Each seat has its own, or what others noticed could crowd its news out."""
 
-    tick: Stored
-    bearing: Small
-    distance: Small
-
-
-class Source:
-    tick: int  # the latest of `sounds`
-    sounds: Annotated[Sequence[Heard], SOUND_KINDS]  # the latest of each kind, so nothing can overflow
+    events: EventLog
+    sound_tick: int  # the latest on which it heard anything
+    # The latest sound of each kind from each seat, so nothing can overflow. Its own seat holds the bomb's.
+    sounds: Annotated[Sequence[Annotated[list[int], SOUND_KINDS]], MAX_SEATS]
 
 
-class Ears:
-    sources: Annotated[Sequence[Source], MAX_SEATS]  # by seat; the listener's own holds the bomb
-
-
-class RoundResult:
-    attackers: int
-    winner: int
-    reason: int
-    planted: int
+INBOX = layout_of(Inbox)
 
 
 class MatchState:
-    key: Annotated[list[int], 4]  # the seed, 32 bits a word
+    key: Annotated[list[UInt32], 4]  # the seed
     seats: int
     last_round: int
     tick: int
@@ -171,21 +173,42 @@ class MatchState:
     attackers: int
     score: Annotated[list[int], 2]
     losses: Annotated[list[int], 2]  # in a row
-    order: Annotated[list[int], MAX_SEATS]  # the seats, shuffled for this tick
+    order: Annotated[list[Int8], MAX_SEATS]  # the seats, as they were shuffled on `order_tick`
+    order_tick: int
     bomb: BombState
-    players: Annotated[Sequence[Player], MAX_SEATS]
-    rounds: Annotated[Sequence[RoundResult], MAX_ROUNDS]
-    events: Annotated[Sequence[EventLog], MAX_SEATS + 1]  # the last is for spectators
+    padding: int  # so that the lanes start on a cache line
+    players: Annotated[Sequence[Player], IN_LANES]
+    rounds: Annotated[Sequence[RoundResult], _MOST_ROUNDS]
     radio: Annotated[Sequence[RadioLog], 2]
-    ears: Annotated[Sequence[Ears], MAX_SEATS]
+    spectators: EventLog
+    inboxes: Annotated[list[UInt8], MAX_SEATS * INBOX.size]  # cut to the seats that play: see `inbox_of`
 
 
-class Mark:
+MATCH = layout_of(MatchState)
+_BEFORE_SOUNDS, _SOUNDS_A_SEAT = INBOX.offset("sounds"), 4 * SOUND_KINDS
+
+
+@inlined_rule
+def _inbox_size(seats: int) -> int:
+    return _BEFORE_SOUNDS + seats * _SOUNDS_A_SEAT
+
+
+@inlined_rule
+def inbox_of(match: MatchState, seat: int) -> Inbox:
+    return view(INBOX, match.inboxes, seat * _inbox_size(match.seats))
+
+
+def blank_states(matches: int, seats: int) -> Bytes:
+    """Return a row of zeros for each match. `view(MATCH, states, row)` reads one."""
+    return np.zeros((matches, -(-(MATCH.offset("inboxes") + seats * _inbox_size(seats)) // 64) * 64), np.uint8)
+
+
+class Cursor:
     """How far a viewer has read."""
 
-    tick: int
-    events: int
-    radio: int
+    tick: Int64
+    events: Int64
+    radio: Int64
 
 
 class Box:
@@ -197,7 +220,7 @@ class Box:
     max_z: int
 
 
-class Start:
+class Spawn:
     x: int
     y: int
     yaw: int
@@ -206,31 +229,49 @@ class Start:
 class Landmarks:
     cell: int
     sites: Annotated[Sequence[Box], 2]
-    attack_starts: Annotated[Sequence[Start], MAX_SEATS // 2]
-    defend_starts: Annotated[Sequence[Start], MAX_SEATS // 2]
+    spawns: Annotated[Sequence[Annotated[Sequence[Spawn], MAX_SEATS // 2]], 2]  # the attackers', then the defenders'
 
 
-class Ground(NamedTuple):
-    """What the rules need of a map."""
+class Cell:
+    """What is known of the view from one cell of a map."""
+
+    ranges: Annotated[list[UInt8], BEARINGS]  # its surroundings block
+    horizons: Annotated[list[UInt8], 4 * HORIZON_SECTORS]  # filled in as they are needed: see `sight`
+
+
+class Level(NamedTuple):
+    """A map and a set of rules, in the arrays that kernels take."""
+
+    heights: Heights
+    landmarks: Bytes
+    cells: Bytes
+    rules: Bytes
+
+
+class World(NamedTuple):
+    """A `Level`, as the rules read it."""
 
     heights: Heights
     cell: int
     landmarks: Landmarks
+    cells: Sequence[Cell]  # row by row
+    rules: Rules
 
 
-Ranges = NDArray[np.uint8]  # the surroundings block of each cell: row, column, bearing
+def _hint_for(value: Any) -> Any:
+    if isinstance(value, int) or hasattr(value, "_fields"):
+        return type(value)
+    return Annotated[Sequence[_hint_for(value[0])], len(value)]  # type: ignore[misc]
 
 
-def dtype_of(hint: Any) -> np.dtype[Any]:
-    if hint is int:
-        return np.dtype("<i8")
-    if get_origin(hint) is Annotated:
-        inner, detail = get_args(hint)
-        return np.dtype(detail) if inner is int else np.dtype((dtype_of(get_args(inner)[0]), (detail,)))
-    fields = get_type_hints(hint, include_extras=True)
-    return np.dtype((np.record, [(name, dtype_of(field)) for name, field in fields.items()]), align=True)
+CURSOR, LANDMARKS, CELL = layout_of(Cursor), layout_of(Landmarks), layout_of(Cell)
+_CELLS = layout_of(Annotated[Sequence[Cell], MAX_SIDE**2])
+_RULE_HINTS = {name: _hint_for(value) for name, value in vars(rules_of(NEWEST)).items()}
+RULES: Layout[Rules] = layout_of(type("Rules", (), {"__annotations__": _RULE_HINTS}))
+COMMAND, SNAPSHOT = layout_of(record_dtype(SCHEMA.whole_command)), layout_of(snapshot_dtype(SCHEMA))
 
 
-MATCH = dtype_of(MatchState)
-MARK = dtype_of(Mark)
-LANDMARKS = dtype_of(Landmarks)
+@inlined_rule
+def world_of(level: Level) -> World:
+    landmarks = view(LANDMARKS, level.landmarks, 0)
+    return World(level.heights, landmarks.cell, landmarks, view(_CELLS, level.cells, 0), view(RULES, level.rules, 0))

@@ -1,99 +1,97 @@
-"""One tick of a match, in the order that its rules apply."""
+"""A step of a match: taking the commands, and then each tick's rules in the order that they apply."""
 
 from typing import Any
 
 from fusewire.games.defusal import codes
-from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, hold_use, is_in_play, pick_up_bomb, work_on_bomb
-from fusewire.games.defusal.chance import shuffle_seats
-from fusewire.games.defusal.combat import land_shot, shoot
-from fusewire.games.defusal.economy import buy
-from fusewire.games.defusal.hearing import carry_sounds
-from fusewire.games.defusal.motor import take_aim, turn_view
-from fusewire.games.defusal.movement import move
-from fusewire.games.defusal.notices import send_radio
+from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, handle_bomb, hold_use
+from fusewire.games.defusal.combat import fight
+from fusewire.games.defusal.equipment import buy, draw_weapon, handle_weapons, start_reload
+from fusewire.games.defusal.movement import move, turn_views
 from fusewire.games.defusal.rounds import judge_round, start_round
-from fusewire.games.defusal.state import Ground, MatchState, Player
-from fusewire.games.defusal.weapons import draw_weapon, handle_weapon, start_reload
-from fusewire.jit import inlined_rule, rule
-from fusewire.protocol.defusal.tuning import ROUND_TICKS
+from fusewire.games.defusal.signals import carry_sounds, send_radio
+from fusewire.games.defusal.state import COMMAND, MATCH, Bytes, Level, MatchState, Player, World, world_of
+from fusewire.jit import inlined_rule, rule, rule_kernel
+from fusewire.jit.structs import view
+from fusewire.protocol.defusal.geometry import limit
+from fusewire.protocol.integers import divide, where
 from fusewire.protocol.rows import NONE, Rows
+
+_FULL_STICK = 100
+
+
+@rule_kernel
+def step(states: Bytes, index: int, level: Level, commands: Rows, ticks: int) -> None:
+    """Run a step of the match in one row of `states`."""
+    run_step(view(MATCH, states, index), world_of(level), commands, ticks)
 
 
 @rule
-def advance(match: MatchState, ground: Ground, commands: Rows, fresh: bool) -> None:
-    """`fresh` is true on the tick that the commands enter the game, when their presses act."""
-    match.tick += 1
-    shuffle_seats(match)
-    _talk(match, commands, fresh)
+def run_step(match: MatchState, world: World, commands: Rows, ticks: int) -> None:
+    """Advance a match, with a command for each seat. A match that has not begun gets its first round."""
+    if match.round_number == 0:
+        start_round(match, world)
+    for tick in range(ticks):
+        if match.phase != codes.FINISHED:
+            match.tick += 1
+            if tick == 0:
+                _take_commands(match, world, commands)
+            _advance(match, world)
+
+
+@inlined_rule
+def _take_commands(match: MatchState, world: World, commands: Rows) -> None:
+    """Keep what each command holds for the ticks to come, and act on its presses."""
+    rules = world.rules
+    for seat in range(match.seats):
+        player, command = match.players[seat], view(COMMAND, commands, seat)
+        top = where(command.crouch, rules.CROUCH_SPEED, where(command.walk, rules.WALK_SPEED, rules.RUN_SPEED))
+        east, north = divide(command.move_x * top, _FULL_STICK), divide(command.move_y * top, _FULL_STICK)
+        player.wish_x, player.wish_y = limit(east, north, top)
+        player.wish_crouch, player.wish_use = command.crouch, command.use
+        player.newest.fire = command.fire
+        player.radio_waiting = where(command.radio != NONE, command.radio, player.radio_waiting)
+        if player.health > 0 and match.phase != codes.OVER:
+            _press(match, world, player, command)
+
+
+@inlined_rule
+def _press(match: MatchState, world: World, player: Player, command: Any) -> None:
+    player.newest.yaw = where(command.yaw != NONE, command.yaw, player.newest.yaw)
+    player.newest.pitch = where(command.pitch != NONE, command.pitch, player.newest.pitch)
+    player.wish_jump = command.jump
+    if match.phase == codes.BUY:
+        buy(match, world.rules, player, command)
+    if command.weapon != NONE:
+        draw_weapon(world.rules, player, command.weapon)
+    if command.reload:
+        start_reload(world.rules, player)
+    if command.drop & (match.bomb.carrier == player.seat):
+        drop_bomb(match, world, player)
+
+
+@inlined_rule
+def _advance(match: MatchState, world: World) -> None:
+    rules = world.rules
+    send_radio(match, rules)
     if match.phase == codes.OVER:
         match.clock -= 1
         if match.clock == 0:
-            start_round(match, ground)
+            start_round(match, world)
         return
 
-    for place in range(match.seats):
-        player = match.players[match.order[place]]
-        if player.health > 0:
-            _act(match, ground, player, commands[player.seat], fresh)
-    for seat in range(match.seats):
-        if match.players[seat].health > 0:
-            turn_view(match, match.players[seat])
-    _fight(match, ground)
-    for place in range(match.seats if is_in_play(match) else 0):
-        player = match.players[match.order[place]]
-        if player.health > 0:
-            pick_up_bomb(match, ground, player)
-            work_on_bomb(match, ground, player)
+    hold_use(match, world)
+    move(match, world)
+    turn_views(match, rules)
+    firing = handle_weapons(match, rules)
+    if firing:
+        fight(match, world, firing)
+    handle_bomb(match, world)
 
     if match.phase == codes.LIVE:
         burn_fuse(match)
-        judge_round(match)
+        judge_round(match, rules)
     else:
         match.clock -= 1
         if match.clock == 0:
-            match.phase, match.clock = codes.LIVE, ROUND_TICKS
-    carry_sounds(match)
-
-
-@inlined_rule
-def _talk(match: MatchState, commands: Rows, fresh: bool) -> None:
-    waiting = False
-    for seat in range(match.seats):
-        if fresh and commands[seat].radio != NONE:
-            match.players[seat].radio_waiting = commands[seat].radio
-        waiting |= match.players[seat].radio_waiting != NONE
-    for place in range(match.seats if waiting else 0):
-        send_radio(match, match.players[match.order[place]])
-
-
-@inlined_rule
-def _act(match: MatchState, ground: Ground, player: Player, command: Any, fresh: bool) -> None:
-    if fresh:
-        take_aim(player, command)
-        if match.phase == codes.BUY:
-            buy(match, player, command)
-        if command.weapon != NONE:
-            draw_weapon(player, command.weapon)
-        if command.reload:
-            start_reload(player)
-        if command.drop:
-            drop_bomb(match, ground, player)
-    hold_use(match, ground, player, command.use != 0)
-    player.newest.fire = command.fire
-    move(match, ground, player, command, fresh and command.jump != 0)
-
-
-@inlined_rule
-def _fight(match: MatchState, ground: Ground) -> None:
-    """Every shot is aimed before any lands, so two players can kill each other."""
-    fired = False
-    for seat in range(match.seats):
-        player = match.players[seat]
-        if player.health > 0 and handle_weapon(match, player):
-            shoot(match, ground, player)
-            fired = True
-    if fired:
-        for place in range(match.seats):
-            player = match.players[match.order[place]]
-            if player.shot.tick == match.tick:
-                land_shot(match, ground, player)
+            match.phase, match.clock = codes.LIVE, rules.ROUND_TICKS
+    carry_sounds(match, rules)

@@ -1,32 +1,42 @@
-"""How the view turns and where shots go, in hundredths of a degree. The server runs these very functions."""
+"""How the view turns and where shots go, in hundredths of a degree. The server runs these very functions.
+
+Each takes the newest rules unless it is given others.
+"""
 
 from fusewire.protocol.defusal import tuning
-from fusewire.protocol.defusal.geometry import ONE, TURN, divide, limit, root, sine
+from fusewire.protocol.defusal.behaviours import Rules
+from fusewire.protocol.defusal.geometry import ONE, TURN, limit, sine
+from fusewire.protocol.integers import anywhere, divide, root
 
 RECOIL_STEP = 5  # recoil moves in the wire's own steps, so what a seat reads is exact
 _SWAY_STEPS = 40
 
 
-def next_turn(yaw_left: int, pitch_left: int, yaw_speed: int, pitch_speed: int) -> tuple[int, int]:
-    """This tick's turn under the motor model, given the turn that is left and the last tick's."""
-    square, braking = yaw_left * yaw_left + pitch_left * pitch_left, tuning.TURN_ACCELERATION
+def next_turn(
+    yaw_left: int, pitch_left: int, yaw_speed: int, pitch_speed: int, rules: Rules = tuning
+) -> tuple[int, int]:
+    """Return this tick's turn in yaw and pitch under the motor model, from the turn that is left and the last one."""
+    square, braking = yaw_left * yaw_left + pitch_left * pitch_left, rules.TURN_ACCELERATION
     want_yaw, want_pitch = yaw_left, pitch_left
-    if square > braking * braking:
+    if anywhere(square > braking * braking):
         # The fastest speed from which braking each tick stops on the target.
         stoppable = max((root(braking * braking + 8 * braking * root(square)) - braking) // 2 - braking // 8, braking)
-        want_yaw, want_pitch = limit(yaw_left, pitch_left, min(stoppable, tuning.MAX_TURN))
-    gain_yaw, gain_pitch = limit(want_yaw - yaw_speed, want_pitch - pitch_speed, tuning.TURN_ACCELERATION)
-    return limit(yaw_speed + gain_yaw, pitch_speed + gain_pitch, tuning.MAX_TURN)
+        want_yaw, want_pitch = limit(yaw_left, pitch_left, min(stoppable, rules.MAX_TURN))
+    gain_yaw, gain_pitch = limit(want_yaw - yaw_speed, want_pitch - pitch_speed, braking)
+    return limit(yaw_speed + gain_yaw, pitch_speed + gain_pitch, rules.MAX_TURN)
 
 
-def recoil(heat: int) -> tuple[int, int]:
-    """What is added to the yaw and pitch of a shot. Each shot heats the weapon, and rest cools it."""
-    sway = divide(sine(max(heat - tuning.CLIMB_HEAT, 0) * TURN // tuning.SWAY_HEAT) * _SWAY_STEPS, ONE)
-    return sway * RECOIL_STEP, min(heat, tuning.CLIMB_HEAT) * RECOIL_STEP
+def recoil(heat: int, rules: Rules = tuning) -> tuple[int, int]:
+    """Return what is added to the yaw and pitch of a shot. Each shot heats the weapon, and rest cools it."""
+    if heat <= rules.CLIMB_HEAT:
+        return 0, heat * RECOIL_STEP
+    sway = divide(sine((heat - rules.CLIMB_HEAT) * TURN // rules.SWAY_HEAT) * _SWAY_STEPS, ONE)
+    return sway * RECOIL_STEP, rules.CLIMB_HEAT * RECOIL_STEP
 
 
-def spread(weapon: int, speed: int, airborne: bool) -> int:
-    """The radius of the cone that a shot falls in, at a speed in cm/s."""
-    excess = max(speed - tuning.CROUCH_SPEED, 0)
-    moving = tuning.RUNNING_SPREAD[weapon] * excess // (tuning.RUN_SPEED - tuning.CROUCH_SPEED)
-    return tuning.STILL_SPREAD[weapon] + moving + (tuning.AIRBORNE_SPREAD[weapon] if airborne else 0)
+def spread(weapon: int, speed: int, airborne: bool, rules: Rules = tuning) -> int:
+    """Return the radius of the cone that a shot falls in. `weapon` is its number on the wire; `speed` is in cm/s."""
+    fired, excess = rules.WEAPONS[weapon], max(speed - rules.CROUCH_SPEED, 0)
+    moving = fired.running_spread * excess // (rules.RUN_SPEED - rules.CROUCH_SPEED)
+    cone: int = fired.still_spread + moving + (fired.airborne_spread if airborne else 0)
+    return cone

@@ -7,6 +7,8 @@ import math
 
 import numpy as np
 
+from fusewire.protocol.integers import anywhere, divide, root, where
+
 ONE = 1 << 16
 TURN = 36_000
 HALF_TURN = TURN // 2
@@ -28,19 +30,9 @@ def cosine(angle: int) -> int:
     return sine(angle + RIGHT_ANGLE)
 
 
-def divide(amount: int, divisor: int) -> int:
-    """Division toward zero, so that east and west behave alike."""
-    return amount // divisor if amount >= 0 else -(-amount // divisor)
-
-
 def nearest(amount: int, step: int) -> int:
     """How many steps, by the wire's rounding rule: the nearest, halves upward."""
     return (2 * amount + step) // (2 * step)
-
-
-def root(square: int) -> int:
-    """The whole part of a square root. IEEE 754 fixes sqrt to the last bit, unlike sin."""
-    return int(math.sqrt(square))
 
 
 def clamp(value: int, low: int, high: int) -> int:
@@ -50,10 +42,11 @@ def clamp(value: int, low: int, high: int) -> int:
 def limit(x: int, y: int, most: int) -> tuple[int, int]:
     """The vector, shortened if it is longer than `most`."""
     square = x * x + y * y
-    if square <= most * most:
+    too_long = square > most * most
+    if not anywhere(too_long):
         return x, y
-    length = root(square * 256 - 1) + 1  # in sixteenths, rounded up so the result is never too long
-    return divide(x * most * 16, length), divide(y * most * 16, length)
+    length = root(max(square * 256 - 1, 0)) + 1  # in sixteenths, rounded up so the result is never too long
+    return where(too_long, divide(x * most * 16, length), x), where(too_long, divide(y * most * 16, length), y)
 
 
 def turn_between(start: int, end: int) -> int:

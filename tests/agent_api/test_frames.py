@@ -5,7 +5,7 @@ import pytest
 from fusewire.agent_api import Seating
 from fusewire.agent_api.conversation import Conversation
 from fusewire.games.defusal import codes
-from fusewire.games.defusal.notices import tell_all
+from fusewire.games.defusal.signals import log_of, tell_all
 from fusewire.protocol.defusal import Command
 from hosted import TICK, Hosted
 
@@ -54,12 +54,12 @@ def test_the_next_frame_is_the_servers_newest_and_no_event_is_lost(seconds, answ
             if share == answer_after:
                 slow.answer()
             for _ in range(news if share == 0 else 0):
-                tell_all(slow.game.state, codes.ROUND_START_EVENT, 1)
+                tell_all(slow.game.state, codes.ROUND_START_EVENT)
         asked_at, frame = slow.game.tick, slow.next()
         assert asked_at <= frame.tick == tick + frame.skipped + 1 <= asked_at + 6
         tick = frame.tick
         numbers += [event.number for event in frame.snapshots[1].events]
-        assert seconds < 2 or numbers[-1] + 1 == slow.game.state.events[1].total
+        assert seconds < 2 or numbers[-1] + 1 == log_of(slow.game.state, 1).total
     assert list(dict.fromkeys(numbers))[-28:] == list(range(1, 29))
 
 

@@ -64,7 +64,7 @@ def test_it_steps_out_when_only_a_shoulder_shows():
 def test_it_falls_back_on_the_pistol_and_then_the_knife():
     assert DUEL.but(attackers=[Player(at=(15, 7), yaw=0, weapon="rifle", ammo=0)]).run(ReferenceBot, seconds=2.4).passed
     match = DUEL.start(ReferenceBot)
-    match.game.state.players[0].ammo[:] = match.game.state.players[0].reserve[:] = 0
+    match.game.state.players[0].ammo = match.game.state.players[0].reserve = [0, 0, 0]
     shots(match, 0, 10)
     assert match.game.state.players[1].health == 0
 

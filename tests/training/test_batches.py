@@ -69,7 +69,7 @@ def test_copies_share_their_seeds_only_if_the_original_was_given_one(make, reset
         copies = [pickle.loads(pickle.dumps(env)) for _ in range(2)]
         for each in copies:
             each.reset()
-        return {each.save().arrays.matches["key"].tobytes() for each in copies}
+        return {each.save().matches.states.tobytes() for each in copies}
 
     env = make()
     for _ in range(resets):
@@ -86,7 +86,7 @@ def test_any_numbers_make_legal_commands_and_observations(discrete, seats):
     wild = [np.nan, np.inf, -np.inf, 1e300, -1e300, 1e-300, 2.0**31, -1, 1, 0.999999999, 0, 0.4, 7]
     for _ in range(100):
         assert env.step(chance.choice(wild, env.action_space.shape))[0] in env.observation_space
-        array_codec_for(SCHEMA).encode_commands(env.save().arrays.commands.ravel())  # it refuses what is out of range
+        array_codec_for(SCHEMA).encode_commands(env.save().matches.commands.ravel())  # it refuses what is out of range
     assert env.state()[0] in env.state_space
 
 

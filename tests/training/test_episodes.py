@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from fusewire.agent_api import Idle
+from fusewire.games.defusal.state import MATCH
+from fusewire.jit.structs import view
 from fusewire.matches.scenarios import DRILLS, Bomb, Player, Scenario
 from fusewire.protocol import FusewireError
 from fusewire.training import Interface, PolicyBot, gym_env, parallel_env, vector_env
@@ -102,13 +104,13 @@ def test_every_deed_is_counted_as_the_scoreboard_counts_it():
     env.reset(seed=2)
     while env.agents:
         env.step(env.scripted_actions())
-    match = env.save().arrays.matches[0]
+    match = view(MATCH, env.save().matches.states, 0)
     for term, tally in {"kills": "kills", "deaths": "deaths", "damage_dealt": "damage", "plants": "plants"}.items():
-        assert totals[term].tolist() == match.players[tally][:10].tolist()
-    assert totals["defuses"].sum() == match.players["defuses"].sum() > 0
+        assert totals[term].tolist() == [player[tally] for player in match.players[:10]]
+    assert totals["defuses"].sum() == sum(player.defuses for player in match.players) > 0
     assert totals["damage_taken"][:5].sum() == totals["damage_dealt"][5:].sum() > 0
     assert totals["won"].tolist() == totals["lost"][::-1].tolist() == np.repeat(match.score, 5).tolist()
-    assert totals["won_match"].tolist() == np.repeat(match.score > match.score[::-1], 5).tolist()
+    assert totals["won_match"].tolist() == np.repeat(np.greater(match.score[:], match.score[::-1]), 5).tolist()
 
 
 def test_a_reward_function_sees_each_change_and_none_across_episodes():

@@ -19,10 +19,10 @@ from fusewire.agent_api.replay.writer import wait_for_writers
 from fusewire.agent_api.server import RoomSettings
 from fusewire.codec import decode
 from fusewire.games.defusal import codes
-from fusewire.games.defusal.motor import face
-from fusewire.games.defusal.weapons import fill_ammunition
+from fusewire.games.defusal.equipment import fill_ammunition
+from fusewire.games.defusal.movement import face
 from fusewire.matches.local import LocalMatch
-from fusewire.protocol.defusal import Command, Event, Weapon
+from fusewire.protocol.defusal import Command, Event, Weapon, tuning
 from fusewire.protocol.session import MAX_DEBUG_BYTES
 from hosted import YARD
 from support import ROOT, eventually, served
@@ -44,7 +44,7 @@ def live(*bots, at=((30, 5), (50, 5)), map_text=HALL, **settings):
         player.x, player.y = round(x * 100), round(y * 100)
     first = state.players[0]
     first.weapon, first.has_rifle = codes.RIFLE, 1
-    fill_ammunition(first, codes.RIFLE)
+    fill_ammunition(tuning, first, codes.RIFLE)
     face(first, 0)
     return match
 

@@ -3,6 +3,7 @@
 import math
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import eyesight
 import pytest
@@ -10,8 +11,9 @@ from scenes import Scene, drawn
 from secrecy import Disguise, eyes_of, real_moments
 
 from fusewire.codec import decode
-from fusewire.games.defusal import bomb, codes, hearing, kernels, notices, perception, records, tick, views
-from fusewire.protocol.defusal import Command
+from fusewire.games.defusal import bomb, codes, sight, signals, tick, views
+from fusewire.games.defusal.signals import log_of
+from fusewire.protocol.defusal import Command, tuning
 
 # Two rooms with 70 m of rock between them. The way round is never taken.
 FAR_APART = drawn(
@@ -107,15 +109,15 @@ def test_whatever_can_be_seen_is_sent_and_nothing_else():
 def test_what_unseen_enemies_do_out_of_earshot_changes_no_byte_or_event_number(team):
     busy = check_distant_deeds_change_no_byte(team, 250)
     assert all(line.money < 9_000 for line in busy.look().scoreboard)
-    assert busy.state.events[0].total > busy.state.events[2].total + 4  # the bomb changed hands
+    assert log_of(busy.state, 0).total > log_of(busy.state, 2).total + 4  # the bomb changed hands
 
 
 @pytest.fixture
 def uncompiled(monkeypatch):
     """Runs the kernels as plain Python, so that a test can replace one of their rules."""
     real_moments()
-    for name in ("step", "view"):
-        monkeypatch.setattr(kernels, name, getattr(kernels, name).py_func)
+    for module, name in ((tick, "step"), (views, "write_views")):
+        monkeypatch.setattr(module, name, getattr(module, name).py_func)
     return monkeypatch
 
 
@@ -130,10 +132,10 @@ def enemy_of(match, player):
 def in_view(mischief):
     """A leak that is written once a seat's honest row is."""
 
-    def with_player(match, _ground, _ranges, viewer, _sent, _acknowledged, row):
-        mischief(match, match.players[viewer], row)
+    def with_player(match, _world, player, _cursors, row, *_):
+        mischief(match, player, row)
 
-    return kernels, "write_view", after(views.write_view, with_player)
+    return views, "write_seat", after(views.write_seat, with_player)
 
 
 def show_health(match, _player, row):
@@ -148,21 +150,21 @@ def show_carrier_on_the_first_tick(match, _player, row):
 
 def keep_the_first_halfs_sides(match, player, row):
     if match.round_number > 12 and player.team == 0:
-        records.write_bomb(match, True, False, False, row.bomb)
+        views.write_bomb(match, True, False, False, row.bomb)
 
 
 def let_the_dead_see_all(match, player, row):
     if player.health == 0 and row.bodies_count == 0:
-        records.write_body(match, enemy_of(match, player), False, row.bodies[0])
+        views.write_body(match, tuning, enemy_of(match, player), False, row.bodies[0])
         row.bodies_count = 1
 
 
 def overhear_radio(match, player, row):
-    row.radio[0].message, row.radio_count = int(match.radio[1 - player.team].ring[0].message) & 0xFFFF, 1
+    row.radio[0].message, row.radio_count = match.radio[1 - player.team].messages[0] & 0xFFFF, 1
 
 
 def number_events_for_all(match, _player, row):
-    row.events[0].number = int(match.events[-1].total) & 0xFFFF
+    row.events[0].number = match.spectators.total & 0xFFFF
 
 
 def hint_at(name):
@@ -172,10 +174,11 @@ def hint_at(name):
     return hint
 
 
+NARROW = SimpleNamespace(VIEW_WIDTH=(1, 1), VIEW_HEIGHT=tuning.VIEW_HEIGHT)
 LEAKS = {
-    "through walls": (perception, "line_of_sight", lambda *_: True),
-    "behind the back": (perception, "_in_view", lambda *_: True),
-    "the bomb out of sight": (views, "sees_bomb", lambda match, *_: match.bomb.phase != codes.CARRIED),
+    "through walls": (sight, "line_of_sight", lambda *_: True),
+    "behind the back": (sight, "_in_view", lambda *_: True),
+    "the bomb out of sight": (views, "look", lambda *given, look=sight.look: look(*given) | sight.BOMB_IN_SIGHT),
     "enemy health": in_view(show_health),
     "one bit of enemy money": in_view(hint_at("money")),
     "one bit of an enemy's weapon": in_view(hint_at("weapon")),
@@ -196,7 +199,11 @@ def test_a_planted_leak_is_caught(leak, uncompiled):
 
 @pytest.mark.parametrize(
     "blindness",
-    [(perception, "VIEW_WIDTH", (1, 1)), (perception, "BODY_RADIUS", 1), (views, "sees_bomb", lambda *_: False)],
+    [
+        (sight, "_in_view", lambda _, *given, in_view=sight._in_view: in_view(NARROW, *given)),
+        (sight, "BODY_RADIUS", 1),
+        (views, "BOMB_IN_SIGHT", 0),
+    ],
     ids=["a narrow view", "no shoulders", "no bomb"],
 )
 def test_planted_blindness_is_caught(blindness, uncompiled):
@@ -205,16 +212,16 @@ def test_planted_blindness_is_caught(blindness, uncompiled):
         check_sight_is_sent(real_moments())
 
 
-def send_to_both_sides(match, player):
-    notices.send_radio(match, player)
+def send_to_both_sides(match, rules):
+    signals.send_radio(match, rules)
     match.radio[1] = match.radio[0]
 
 
 @pytest.mark.parametrize(
     "leak",
     [
-        (bomb, "tell_team", lambda match, kind, actor, _: notices.tell_team(match, kind, actor, True)),
-        (hearing, "_carry", lambda match, kind, maker, x, y, carry=hearing._carry: carry(match, kind, maker, 7_000, y)),
+        (bomb, "tell_team", lambda match, kind, actor, _: signals.tell_team(match, kind, actor, True)),
+        (signals, "_carry", lambda *given, carry=signals._carry: carry(*given[:-2], 7_000, given[-1])),
         (tick, "send_radio", send_to_both_sides),
     ],
     ids=["drops told to all", "sounds that carry", "one radio for all"],

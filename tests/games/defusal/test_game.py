@@ -3,10 +3,7 @@ import pytest
 from scenes import ARRAYS, Scene, drawn, view_rows
 from scripted import COURT, FIGHT, WARREN, Scripted
 
-from fusewire.games.defusal import kernels
-from fusewire.games.defusal.arena import arena_for
 from fusewire.games.defusal.game import Defusal
-from fusewire.games.defusal.state import MATCH
 from fusewire.protocol.defusal import SCHEMA, Command
 from fusewire.protocol.rows import idle_commands
 
@@ -56,16 +53,20 @@ def test_a_state_that_cannot_be_this_matchs_is_refused_and_changes_nothing():
     assert scene.game.save() == before
 
 
-def test_the_saved_state_is_little_endian_integers_with_no_padding():
-    def size(dtype):
-        if dtype.subdtype:
-            return size(dtype.base) * dtype.shape[0]
-        if dtype.names:
-            return sum(size(dtype[name]) for name in dtype.names)
-        assert dtype.str.startswith("<i")
-        return dtype.itemsize
+def test_a_5v5_matchs_state_is_small():
+    assert len(Scene(seats=10, buying=True).game.save()) < 12_000
 
-    assert size(MATCH) == MATCH.itemsize
+
+def test_the_hash_covers_each_value_that_decides_play_and_nothing_else():
+    scene = Scene(seats=4, motor=True)
+    before, player = scene.game.values(), scene.players[1]
+    player.reach, player.shot.to_x, scene.state.order_tick, scene.state.spectators.total = 9, 9, 9, 9
+    assert scene.game.values() == before
+    assert b"\nplayer.health [100, 100, 100, 100]\n" in before
+    for record, name in ((player, "spare_x"), (player, "money"), (player.delayed[3], "fire"), (scene.state, "clock")):
+        record[name] += 1
+        assert scene.game.values() != before
+        record[name] -= 1
 
 
 def test_rows_and_viewers_of_the_wrong_shape_never_reach_a_kernel():
@@ -83,18 +84,3 @@ def test_a_row_holds_what_the_wire_does_and_nothing_left_from_an_earlier_viewer(
     for _ in match.steps(1_500):
         assert ARRAYS.decode(ARRAYS.encode(match.rows)).tobytes() == match.rows.tobytes()
         match.rows[:] = np.roll(match.rows, 1)
-
-
-def test_a_batch_plays_and_shows_each_match_as_it_would_alone():
-    matches, arena = [Scripted(COURT, 4, seed, FIGHT) for seed in range(3)], arena_for(COURT)
-    batch = np.frombuffer(b"".join(match.game.save() for match in matches), MATCH).copy()
-    ground, rows = (batch, arena.map.plan.heights, arena.landmarks), np.zeros(15, ARRAYS.snapshot_dtype)
-    for _ in range(200):
-        sent, acknowledged = (np.concatenate([getattr(m, name) for m in matches]) for name in ("sent", "acknowledged"))
-        kernels.view(*ground, arena.ranges, matches[0].viewers, sent, acknowledged, rows)
-        for match in matches:
-            match.advance()
-        ticks = matches[0].game.tick - int(batch[0].tick)
-        kernels.step(*ground, np.stack([match.commands for match in matches]), ticks)
-        assert rows.tobytes() == b"".join(match.rows.tobytes() for match in matches)
-    assert batch.tobytes() == b"".join(match.game.save() for match in matches)

@@ -3,6 +3,7 @@ import pytest
 from scenes import ARRAYS, PAUSE, ROUND, Scene, kinds, view_rows
 
 from fusewire.codec import decode
+from fusewire.games.defusal.signals import log_of
 from fusewire.protocol.defusal import Command
 
 
@@ -67,7 +68,7 @@ def test_past_a_backlog_of_64_the_seat_is_told_how_many_it_lost(hits, lost):
 
 def test_event_numbers_wrap():
     scene = Scene()
-    scene.state.events[0].total = 65_535
+    log_of(scene.state, 0).total = 65_535
     marks = scene.game.marks(np.array([0]))
     scene.play(ROUND + PAUSE)
     seen = decode(ARRAYS.encode(view_rows(scene.game, [0], marks.copy(), marks))[0])

@@ -150,4 +150,4 @@ def test_a_shot_that_meets_two_bodies_at_once_favours_no_seat():
 def test_messages_of_one_tick_favour_no_seat():
     scene, senders = Scene(seats=8), (1, 2, 3)
     commands = {seat: Command(radio=seat) for seat in senders}
-    assert_even(scene, commands, senders, lambda: int(scene.state.radio[0].ring[0].seat))
+    assert_even(scene, commands, senders, lambda: scene.state.radio[0].senders[0])

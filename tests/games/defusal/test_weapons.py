@@ -189,7 +189,7 @@ def test_spread_grows_with_speed_and_in_the_air(weapon, gait, cone):
     scene, strays = alone(weapon), []
     for _ in range(40):
         scene.place(0, 40, 6, yaw=180)
-        scene.players[0].ammo[:] = 9
+        scene.players[0].ammo = [9, 9, 9]
         scene.play(20, {0: Command(**gait)})
         scene.play(1, {0: Command(fire=True, **gait)})
         strays.append(math.hypot(*shot_error(scene)))

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fusewire.protocol.defusal.geometry import ONE, cosine, divide, limit, nearest, root, sector, sine, turn_between
+from fusewire.protocol.defusal.geometry import ONE, cosine, limit, nearest, sector, sine, turn_between
+from fusewire.protocol.integers import divide, root
 
 lengths = st.integers(-51_200, 51_200)
 yaws = st.integers(0, 35_999)

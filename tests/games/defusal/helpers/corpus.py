@@ -75,7 +75,7 @@ def play(name, ticks):
             views.update(sums)
             stop = ticks if results else PREFIX
             if (reached := played + game.tick >= stop) or game.finished or decision % _STATE_EVERY == 0:
-                states.update(game.save())
+                states.update(game.values())
             if reached:
                 tally = earlier + _tally(game) + Counter(dict(zip(_DEEDS, deeds.tolist(), strict=True)))
                 results[str(stop)] = {"states": states.hexdigest()[:16], "views": views.hexdigest()[:16], "did": tally}

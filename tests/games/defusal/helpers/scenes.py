@@ -7,7 +7,7 @@ import numpy as np
 from fusewire.codec import decode, encode
 from fusewire.codec.arrays import array_codec_for
 from fusewire.games.defusal.game import Defusal
-from fusewire.games.defusal.motor import face
+from fusewire.games.defusal.movement import face
 from fusewire.protocol import MatchSettings
 from fusewire.protocol.defusal import SCHEMA, Command, Weapon
 from fusewire.protocol.defusal.terrain import floor_under

@@ -11,8 +11,9 @@ from fusewire.games.defusal.game import Defusal
 from fusewire.jit import kernel, rule
 from fusewire.protocol import MatchSettings
 from fusewire.protocol.defusal import SCHEMA
-from fusewire.protocol.defusal.geometry import limit, root, sector
+from fusewire.protocol.defusal.geometry import limit, sector
 from fusewire.protocol.game import SPECTATOR
+from fusewire.protocol.integers import root
 from fusewire.protocol.rows import NONE, idle_commands
 
 COURT = drawn(

@@ -12,7 +12,8 @@ from scripted import COURT, FIGHT, WARREN, Scripted
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.game import Defusal
 from fusewire.games.defusal.maps import read_map
-from fusewire.games.defusal.state import MATCH, NOBODY
+from fusewire.games.defusal.state import MATCH, NOBODY, inbox_of
+from fusewire.jit.structs import view
 from fusewire.matches.local import LocalMatch
 from fusewire.protocol.defusal.terrain import floor_under
 from fusewire.protocol.floor_plan import WALL
@@ -32,7 +33,7 @@ class Moment:
 
     @property
     def state(self):
-        return np.frombuffer(self.saved, MATCH)[0]
+        return view(MATCH, np.frombuffer(self.saved, np.uint8), 0)
 
     def bytes_for(self, seat):
         """Of the game as it is now."""
@@ -79,6 +80,7 @@ class Disguise:
     def __init__(self, moment, seat, seed):
         moment.game.restore(moment.saved)
         self.state, self.plan = moment.game.state, moment.game.setup().floor_plan
+        self.honest = moment.state
         self.dice, self.changed = random.Random(seed), set()
         self.eyes, self.me = eyes_of(self.state, seat), self.state.players[seat]
         self.enemies = [player for player in self.state.players[: self.state.seats] if player.team != self.me.team]
@@ -88,12 +90,13 @@ class Disguise:
         state = self.state
         for enemy in self.enemies:
             self._replace(enemy)
-            self._scramble(state.events, enemy.seat)
-            self._scramble(state.ears, enemy.seat)
-        self._scramble(state.events, -1)
-        self._scramble(state.radio, 1 - self.me.team)
-        state.key[:] = self.noise.integers(1 << 32, size=4)
-        state.order[: state.seats] = self.noise.permutation(state.seats)
+            inbox = inbox_of(state, enemy.seat)
+            self._scramble(inbox.events.ring, *inbox.sounds[: state.seats])
+            inbox.events.total, inbox.sound_tick = self.noise.integers(1 << 20, size=2)
+        radio = state.radio[1 - self.me.team]
+        self._scramble(state.key, state.spectators.ring, radio.messages)
+        state.spectators.total, radio.total = self.noise.integers(1 << 20, size=2)
+        state.order = self.noise.permutation(state.seats)
         if self.me.team != state.attackers:
             self._hide_bomb()
         elif state.bomb.phase == codes.PLANTED:
@@ -101,19 +104,22 @@ class Disguise:
             self.changed.add("defuser")
         return self.changed
 
-    def _scramble(self, records, index):
-        records[index] = np.frombuffer(self.noise.bytes(records.itemsize), records.dtype)[0]
+    def _scramble(self, *sequences):
+        for numbers in sequences:
+            for place, number in enumerate(self.noise.integers(1 << 31, size=len(numbers))):
+                numbers[place] = number
 
     def _hidden(self, thing, sees):
         return self.eyes is None or sees(self.plan, self.eyes, thing) is False
 
     def _replace(self, enemy):
         """With a player from some other moment, who keeps only what the seat may know."""
-        before, hidden = enemy.copy(), enemy.health == 0 or self._hidden(enemy, eyesight.sees_body)
+        before, hidden = self.honest.players[enemy.seat], enemy.health == 0 or self._hidden(enemy, eyesight.sees_body)
         other = self.dice.choice(real_moments()).state
         self.state.players[before.seat] = other.players[self.dice.randrange(other.seats)]
         for name in ("seat", "team", *(() if hidden else ON_SHOW)):
             enemy[name] = before[name]
+        enemy.noise_tick = self.dice.randint(before.noise_tick, self.state.tick)  # it may have made unheard noise since
         enemy.health = self.dice.randint(1, 100) if before.health else 0
         enemy.money, enemy.armour = self.dice.randint(0, 16_000), self.dice.randint(0, 100)
         if not hidden:
@@ -134,7 +140,7 @@ class Disguise:
         return False
 
     def _hide_bomb(self):
-        bomb, before = self.state.bomb, self.state.bomb.copy()
+        bomb, before = self.state.bomb, self.honest.bomb
 
         def is_hidden():
             in_touch = bomb.site != NONE and np.hypot(bomb.x - self.me.x, bomb.y - self.me.y) <= WITHIN_TOUCH
