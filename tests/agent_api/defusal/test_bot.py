@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from scenes import HALL, yard
@@ -21,6 +22,8 @@ from fusewire.codec import decode
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.equipment import fill_ammunition
 from fusewire.games.defusal.movement import face
+from fusewire.games.defusal.state import MATCH
+from fusewire.jit.structs import view
 from fusewire.matches.local import LocalMatch
 from fusewire.protocol.defusal import Command, Event, Weapon, tuning
 from fusewire.protocol.session import MAX_DEBUG_BYTES
@@ -55,7 +58,7 @@ def play(match, ticks):
     while match.game.tick < end:
         match.advance()
         if (shot := match.game.state.players[0].shot).tick > 0:
-            shots[int(shot.tick)] = shot.copy()
+            shots[shot.tick] = view(MATCH, np.frombuffer(match.game.save(), np.uint8), 0).players[0].shot
     return list(shots.values())
 
 
