@@ -16,24 +16,25 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fusewire.ladder import store
-from fusewire.ladder.creating import create
-from fusewire.ladder.documents import Entry
-from fusewire.ladder.ingesting import RESULTS_A_COMMIT
-from fusewire.ladder.records import Fact, sha256
-from fusewire.ladder.repository import Ladder
+from fusewire.ladder.jobs.results import RESULTS_A_COMMIT
+from fusewire.ladder.repository import Ladder, create
+from fusewire.ladder.storage import transaction
+from fusewire.ladder.storage.documents import CatalogEntry
+from fusewire.ladder.storage.records import Fact, sha256
 
 REPEATS = 5
 FACTS, BOTS = (int(given) for given in [*sys.argv[1:], *["100000", "20"][len(sys.argv) - 1 :]])
 PEAK = (
     "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
 )
-dice, pair_numbers = random.Random(1), iter(range(1, 10**9))
+rng, pair_numbers = random.Random(1), iter(range(1, 10**9))
 
 
 def enter_bots(state):
     entries = [
-        Entry(game_type=name, name=f"bot{n}", version="1.0") for name in state.settings.games for n in range(BOTS)
+        CatalogEntry(game_type=name, name=f"bot{n}", version="1.0")
+        for name in state.settings.games
+        for n in range(BOTS)
     ]
     state.put(state.catalog.changed(bots=entries))
 
@@ -43,7 +44,7 @@ def add_facts(state, count):
     for _ in range(count // 2):
         pair = next(pair_numbers)
         name, game, eligible = types[pair % len(types)]
-        bots, seed = dice.sample(eligible, game.bots_a_battle), str(dice.getrandbits(128))
+        bots, seed = rng.sample(eligible, game.bots_a_battle), str(rng.getrandbits(128))
         for leg, teams in zip("ab", (bots, bots[::-1]), strict=True):
             fact = Fact(
                 job=f"{pair}{leg}",
@@ -53,7 +54,7 @@ def add_facts(state, count):
                 map=sha256(name),
                 seed=seed,
                 bots=teams,
-                scores=[dice.randrange(14) for _ in teams],
+                scores=[rng.randrange(14) for _ in teams],
                 forfeited=[False] * len(teams),
                 replay=sha256(seed + leg),
                 accepted=state.time,
@@ -73,9 +74,9 @@ def baseline(root):
 
 def arrive(ladder, count):
     """Facts that are committed and not yet ranked."""
-    state = ladder.look()
+    state = ladder.state()
     add_facts(state, count)
-    with store.opened(ladder.root) as opened:
+    with transaction.begin(ladder.root) as opened:
         opened.commit(state.files, "Accept", state.now)
 
 

@@ -4,19 +4,19 @@ from datetime import datetime
 from functools import cached_property
 from typing import TypeVar
 
-from fusewire.ladder.counting import Counted, count
-from fusewire.ladder.disk import read_if_there
-from fusewire.ladder.documents import OPERATOR, Catalog, Clients, Document, Moderation, Settings
-from fusewire.ladder.git import Git
-from fusewire.ladder.records import Fact, Jobs, decode, encode, fact_path, job_number, sha256
-from fusewire.ladder.table import Table, fact_paths, read_facts
+from fusewire.ladder.ranking.pairs import CountedPairs, count
+from fusewire.ladder.storage.disk import read_if_there
+from fusewire.ladder.storage.documents import OPERATOR, Catalog, Clients, Document, Moderation, Settings
+from fusewire.ladder.storage.fact_table import FactTable, fact_paths, read_facts
+from fusewire.ladder.storage.git import Git
+from fusewire.ladder.storage.records import Fact, Jobs, decode, encode, fact_path, job_number, sha256
 from fusewire.protocol import FusewireError
 
 JOBS = "jobs.json"
 AnyDocument = TypeVar("AnyDocument", bound=Document)
 
 
-class State:
+class LadderState:
     def __init__(self, git: Git, commit: str | None, now: datetime, *, cached: bool = True) -> None:
         self.git, self.commit, self.now, self._cached = git, commit, now, cached
         self.files: dict[str, bytes | None] = {}  # to commit
@@ -48,8 +48,8 @@ class State:
         return decode(self.need(JOBS), Jobs, JOBS)
 
     @cached_property
-    def table(self) -> Table:
-        return Table.at(self.git, self.commit, cached=self._cached)
+    def table(self) -> FactTable:
+        return FactTable.at(self.git, self.commit, cached=self._cached)
 
     def read(self, path: str) -> bytes | None:
         return self.files.get(path) if path in self.files or not self.commit else self.git.read(self.commit, path)
@@ -80,7 +80,7 @@ class State:
         entries = [each for each in self.catalog.bots if (each.game_type, each.status) == (game_type, "active")]
         return [each.identity for each in entries if self.moderation.allows(each)]
 
-    def counted(self, game_type: str) -> Counted:
+    def counted(self, game_type: str) -> CountedPairs:
         game = self.settings.games[game_type]
         rows = self.table.of((game_type, game.rules, game.bots_a_battle))
         return count(self.table, rows, self.eligible(game_type), self.moderation)
@@ -94,7 +94,7 @@ class State:
         return kind.parse(data, kind.PATH)
 
 
-class Committed(State):
+class CommittedState(LadderState):
     """A commit alone, with no cache and none of the edits that wait in the folder."""
 
     commit: str
@@ -103,8 +103,8 @@ class Committed(State):
         super().__init__(git, commit, now)
 
     @cached_property
-    def table(self) -> Table:
-        table = Table()
+    def table(self) -> FactTable:
+        table = FactTable()
         table.add(read_facts(self.git.root, fact_paths(self.git, self.commit), self.commit))
         return table
 

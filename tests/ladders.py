@@ -20,15 +20,14 @@ from fusewire.agent_api.server.settings import match_settings
 from fusewire.codec import codec_for
 from fusewire.codec.arrays import array_codec_for
 from fusewire.games.bumper import SCHEMA, SPEC, Command
-from fusewire.ladder.checking import scores_of
-from fusewire.ladder.clients import register
-from fusewire.ladder.creating import create
-from fusewire.ladder.documents import Entry
-from fusewire.ladder.ingesting import ingest
-from fusewire.ladder.installing import staged
-from fusewire.ladder.issuing import Wish, issue
-from fusewire.ladder.records import Fact, Result, sha256
-from fusewire.ladder.repository import Ladder
+from fusewire.ladder.jobs.clients import register
+from fusewire.ladder.jobs.installation import staged
+from fusewire.ladder.jobs.results import ingest
+from fusewire.ladder.jobs.scheduler import JobRequest, issue
+from fusewire.ladder.jobs.verification import scores_of
+from fusewire.ladder.repository import Ladder, create
+from fusewire.ladder.storage.documents import CatalogEntry
+from fusewire.ladder.storage.records import Fact, Submission, sha256
 
 TOKEN = "a-token-of-ada-0123456789"
 # Straight outward, since any fixed way leads into the other ball on some seeds.
@@ -72,7 +71,7 @@ def new_ladder(root, bots=("ant 1", "bee 1", "cat 1"), settings=DUELS, **options
 
 def entry(identity, game_type="duel", **more):
     name, _, version = identity.rpartition(" ")
-    return Entry(game_type=game_type, name=name, version=version, **more)
+    return CatalogEntry(game_type=game_type, name=name, version=version, **more)
 
 
 def with_remote(ladder):
@@ -155,22 +154,24 @@ def recorded(path, room, loser, *, step=4, forfeits=(), stop_at=None):
     return path
 
 
-def result_of(sheet, job, *, room=None, slim=True, loser=None, **playing):
+def result_of(assignment, job, *, room=None, slim=True, loser=None, **playing):
     """By default it is honest, and the bot whose name comes last loses."""
-    seed = int(sheet.seeds[job.seed_sha256])
+    seed = int(assignment.seeds[job.seed_sha256])
     settings = RoomSettings(
         **{"ranked": True, "game": "bumper", "seats": job.rules.seats, "seed": seed, **(room or {})}
     )
     loser = job.bots.index(max(job.bots)) if loser is None else loser
     with TemporaryDirectory() as scratch, Replay(recorded(Path(scratch, "a"), settings, loser, **playing)) as replay:
         write_slim(replay, slimmed := io.BytesIO())
-        return Result(job.id, scores_of(replay.closing, SPEC), slimmed.getvalue() if slim else replay.path.read_bytes())
+        return Submission(
+            job.id, scores_of(replay.closing, SPEC), slimmed.getvalue() if slim else replay.path.read_bytes()
+        )
 
 
 def played(ladder, pairs, client="ada"):
     """Results that have not been sent yet."""
-    sheet = issue(ladder, client, Wish(pairs))
-    return [result_of(sheet, job) for job in sheet.jobs]
+    assignment = issue(ladder, client, JobRequest(pairs))
+    return [result_of(assignment, job) for job in assignment.jobs]
 
 
 def accept(ladder, results, client="ada"):

@@ -10,8 +10,9 @@ from typer.main import get_command
 
 from fusewire.agent_api.replay import slim
 from fusewire.cli.ladder import app
-from fusewire.ladder import batches, documents, installing, issuing, service
-from fusewire.ladder.documents import Catalog, Settings
+from fusewire.ladder.jobs import installation, results, scheduler, service
+from fusewire.ladder.storage import documents
+from fusewire.ladder.storage.documents import Catalog, Settings
 from ladders import DIVE, TOKEN, git, install, standing, write_bot
 from support import ROOT, address_of, fusewire, running
 
@@ -71,7 +72,7 @@ def test_the_manuals_examples_load():
     settings, catalog = (re.search(rf"```{kind}\n(.*?)```", MANUAL, re.DOTALL)[1].encode() for kind in ("toml", "json"))
     games = Settings.parse(settings, "the example").games
     assert {entry.game_type for entry in Catalog.parse(catalog, "the example").bots} == games.keys()
-    assert [len(issuing.read_maps(game, ROOT)) for game in games.values()] == [2, 1]
+    assert [len(scheduler.read_maps(game, ROOT)) for game in games.values()] == [2, 1]
 
 
 def test_the_ranking_example_prints_what_it_says(capsys):
@@ -84,12 +85,12 @@ def test_the_documented_limits_are_the_ladders_own():
     figures = re.findall(r"\| ([\d,]+) \|", REFERENCE.partition("## Limits")[2].partition("## ")[0])
     assert [int(each.replace(",", "")) for each in figures] == [
         documents.MAX_ACTIVE_BOTS,
-        issuing.MAX_PAIRS,
-        issuing.MAX_UNRETURNED,
-        batches.MAX_RESULTS,
+        scheduler.MAX_PAIRS,
+        scheduler.MAX_UNRETURNED,
+        results.MAX_RESULTS,
         slim.MAX_BYTES,
         documents.MAX_BYTES,
-        installing.MAX_BYTES,
-        installing.MAX_FILES,
+        installation.MAX_BYTES,
+        installation.MAX_FILES,
         service.MAX_CALLS,
     ]

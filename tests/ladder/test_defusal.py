@@ -6,12 +6,12 @@ import pytest
 
 from fusewire.agent_api.replay import Replay
 from fusewire.games.defusal import SPEC
-from fusewire.ladder.auditing import Finding, audit
-from fusewire.ladder.checking import confirm
-from fusewire.ladder.issuing import Wish, issue
-from fusewire.ladder.records import map_path, sha256
-from fusewire.ladder.running import LocalDesk, run
-from fusewire.ladder.table import fact_paths, read_facts
+from fusewire.ladder.audit import Finding, audit
+from fusewire.ladder.jobs.runner import LocalCoordinator, run
+from fusewire.ladder.jobs.scheduler import JobRequest, issue
+from fusewire.ladder.jobs.verification import confirm
+from fusewire.ladder.storage.fact_table import fact_paths, read_facts
+from fusewire.ladder.storage.records import map_path, sha256
 from fusewire.protocol import FusewireError
 from ladders import git, install, new_ladder, standing
 
@@ -54,7 +54,7 @@ def fives(tmp_path):
 
 def test_five_a_side_scores_rounds_won_on_the_ladders_own_map(fives):
     install(fives.root, "idle", "reference")
-    list(run(fives.root, LocalDesk(fives), Wish(1), workers=1))
+    list(run(fives.root, LocalCoordinator(fives), JobRequest(1), workers=1))
     facts = [fact for _, fact in read_facts(fives.root, fact_paths(fives.git, "HEAD"))]
     assert sorted((fact.bots, fact.scores, any(fact.forfeited)) for fact in facts) == [
         ([IDLE, REFERENCE], [0, 2], False),
@@ -72,8 +72,15 @@ def test_five_a_side_scores_rounds_won_on_the_ladders_own_map(fives):
 
 
 def test_a_pairing_plays_the_maps_in_turn(fives):
-    sheet = issue(fives, "ada", Wish(3))
-    assert ['name = "hall"' in sheet.maps[job.map] for job in sheet.jobs] == [True, True, False, False, True, True]
+    assignment = issue(fives, "ada", JobRequest(3))
+    assert ['name = "hall"' in assignment.maps[job.map] for job in assignment.jobs] == [
+        True,
+        True,
+        False,
+        False,
+        True,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -90,5 +97,5 @@ def test_settings_that_the_game_cannot_play_are_named_before_any_job_is_issued(f
     head = git(fives.root, "rev-parse", "HEAD")
     (fives.root / "ladder.toml").write_text(SETTINGS.replace(old, new))
     with pytest.raises(FusewireError, match=problem):
-        issue(fives, "ada", Wish(1))
+        issue(fives, "ada", JobRequest(1))
     assert git(fives.root, "rev-parse", "HEAD") == head

@@ -11,17 +11,17 @@ import pytest
 from fusewire.agent_api.replay import Replay, container
 from fusewire.agent_api.replay.verify import verify
 from fusewire.games import bumper
-from fusewire.ladder import installing
-from fusewire.ladder.auditing import Gap, audit, write_watchable
-from fusewire.ladder.cataloguing import add
-from fusewire.ladder.checking import forfeited, opened
-from fusewire.ladder.clients import holder_of, sign, signer_of
-from fusewire.ladder.ingesting import ingest
-from fusewire.ladder.issuing import Wish, issue
-from fusewire.ladder.records import Result, Rules
+from fusewire.ladder.audit import SkipReason, audit, write_watchable
+from fusewire.ladder.catalog import add
+from fusewire.ladder.jobs import installation
+from fusewire.ladder.jobs.clients import holder_of, sign, signer_of
+from fusewire.ladder.jobs.results import ingest
+from fusewire.ladder.jobs.runner import LocalCoordinator, run
+from fusewire.ladder.jobs.scheduler import JobRequest, issue
+from fusewire.ladder.jobs.verification import forfeited, opened
 from fusewire.ladder.repository import Ladder
-from fusewire.ladder.running import LocalDesk, run
-from fusewire.ladder.table import fact_paths, read_facts
+from fusewire.ladder.storage.fact_table import fact_paths, read_facts
+from fusewire.ladder.storage.records import Rules, Submission
 from fusewire.protocol import FusewireError, declare
 from fusewire.protocol.game import installed_games
 from ladders import TOKEN, Clock, data, git, install, new_ladder, standing
@@ -57,7 +57,7 @@ def new_layout(monkeypatch):
 
 
 def assert_audits(ladder):
-    findings = [each for each in audit(ladder, [], None, None) if each.gap is not Gap.WAIVED]
+    findings = [each for each in audit(ladder, [], None, None) if each.skipped is not SkipReason.WAIVED]
     assert [each.problem for each in findings] == [None] * 6
 
 
@@ -77,9 +77,9 @@ def test_it_shows_audits_and_replays_in_a_later_release(stored, request, tmp_pat
 def test_old_rules_stop_run_until_the_operator_moves_on_and_the_old_board_is_kept(stored, new_rules):
     board, settings = stored.boards(None, []), stored.root / "ladder.toml"
     with pytest.raises(FusewireError, match=r"sets behaviour_version = 99 in ladder\.toml"):
-        list(run(stored.root, LocalDesk(stored), Wish(1)))
+        list(run(stored.root, LocalCoordinator(stored), JobRequest(1)))
     settings.write_text(settings.read_text().replace("behaviour_version = 1", "behaviour_version = 99"))
-    assert {job.rules.behaviour_version for job in issue(stored, "operator", Wish(1)).jobs} == {99}
+    assert {job.rules.behaviour_version for job in issue(stored, "operator", JobRequest(1)).jobs} == {99}
     assert (stored.boards("2027-01-20", []), stored.boards(None, [])["duel"]["battles"]) == (board, 0)
     assert_audits(stored)
 
@@ -87,14 +87,14 @@ def test_old_rules_stop_run_until_the_operator_moves_on_and_the_old_board_is_kep
 def test_the_owner_is_told_how_to_replace_a_built_in_bot_of_another_release(tmp_path, monkeypatch):
     ladder = new_ladder(tmp_path / "ladder", ["idle 0.1.0", "ant 1"])
     with monkeypatch.context() as earlier:
-        earlier.setattr(installing, "_release", lambda: "0.1.0")
+        earlier.setattr(installation, "_release", lambda: "0.1.0")
         install(ladder.root, "idle")
-    issue(ladder, "operator", Wish(1))
-    (sheet,) = run(ladder.root, LocalDesk(ladder), Wish(1))
-    assert "`fusewire ladder add idle --game duel`" in sheet.notes[-2]
-    assert "`fusewire ladder withdraw operator`" in sheet.notes[-1]
+    issue(ladder, "operator", JobRequest(1))
+    (assignment,) = run(ladder.root, LocalCoordinator(ladder), JobRequest(1))
+    assert "`fusewire ladder add idle --game duel`" in assignment.notes[-2]
+    assert "`fusewire ladder withdraw operator`" in assignment.notes[-1]
     add(ladder, "idle", ["duel"])
-    assert not any("ladder add" in note for note in issue(ladder, "operator", Wish(1)).notes)
+    assert not any("ladder add" in note for note in issue(ladder, "operator", JobRequest(1)).notes)
 
 
 def with_closing(data, **changes):
@@ -106,12 +106,12 @@ def with_closing(data, **changes):
 
 
 def test_a_new_result_in_format_1_is_played_again_like_any_other(stored, tmp_path, monkeypatch):
-    ((_, fact),) = read_facts(stored.root, [stored.look().table.path_for(2)])
+    ((_, fact),) = read_facts(stored.root, [stored.state().table.path_for(2)])
     ladder, replay = new_ladder(tmp_path / "new"), stored.replay_path(fact.replay).read_bytes()
     monkeypatch.setattr(ladder, "seed_for", lambda _: fact.seed)
-    issue(ladder, "ada", Wish(1))
-    forged = Result("1a", fact.scores[::-1], with_closing(replay, score=fact.scores[::-1]))
-    refusal, receipt = ingest(ladder, "ada", [forged, Result("1a", fact.scores, replay)])
+    issue(ladder, "ada", JobRequest(1))
+    forged = Submission("1a", fact.scores[::-1], with_closing(replay, score=fact.scores[::-1]))
+    refusal, receipt = ingest(ladder, "ada", [forged, Submission("1a", fact.scores, replay)])
     assert ("the result is not the stored one" in refusal.reason, refusal.fact) == (True, "")
     assert (receipt.reason, bool(receipt.fact)) == ("", True)
 
@@ -123,7 +123,7 @@ def test_a_format_1_ladder_opens_and_ranks_as_it_did(stored):
     assert standing(ladder, period="2026-12") == [("ant 1", 100, 2), ("bee 1", 0, 2), ("cat 1", 0, 0)]
     totals = {"client": "ada", "accepted": 6, "counted": 4, "unreturned": 2, "withdrawn": 2, "banned": False}
     assert data(ladder, "clients")["clients"][0] == totals
-    state = ladder.look()
+    state = ladder.state()
     assert holder_of(state, TOKEN) == signer_of(state, b"a batch", sign(b"a batch", TOKEN)) == "ada"
 
     facts = {fact.job: fact for _, fact in read_facts(root, fact_paths(ladder.git, "HEAD"))}

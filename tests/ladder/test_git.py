@@ -7,11 +7,11 @@ import socket
 
 import pytest
 
-from fusewire.ladder import git as git_module
-from fusewire.ladder.auditing import Finding, audit
-from fusewire.ladder.disk import write_safely
-from fusewire.ladder.git import GitError
-from fusewire.ladder.issuing import Wish, issue
+from fusewire.ladder.audit import Finding, audit
+from fusewire.ladder.jobs.scheduler import JobRequest, issue
+from fusewire.ladder.storage import git as git_module
+from fusewire.ladder.storage.disk import write_safely
+from fusewire.ladder.storage.git import GitError
 from fusewire.protocol import FusewireError
 from ladders import Clock, accept, git, install, new_ladder, played, standing, with_remote, write_bot
 
@@ -49,9 +49,9 @@ def gut_inside_another_repository(root, _):
     ids=["owner", "commit", "blob", "branch", "deleted", "nested"],
 )
 def test_a_failure_is_never_read_as_absence(ladder, monkeypatch, damage, problem):
-    issue(ladder, "ada", Wish(1))
+    issue(ladder, "ada", JobRequest(1))
     damage(ladder.root, monkeypatch)
-    for call in (lambda: ladder.look().jobs, lambda: list(audit(ladder, [], None, None)), ladder.rebuild):
+    for call in (lambda: ladder.state().jobs, lambda: list(audit(ladder, [], None, None)), ladder.rebuild):
         with pytest.raises(FusewireError, match=problem):
             call()
 
@@ -95,7 +95,7 @@ def test_a_silent_remote_fails_the_write_and_leaves_nothing_waiting(ladder, monk
             while caller.recv(4096):  # until it hangs up
                 pass
     git(ladder.root, "remote", "remove", "origin")
-    assert len(issue(ladder, "ada", Wish(1)).jobs) == 2
+    assert len(issue(ladder, "ada", JobRequest(1)).jobs) == 2
 
 
 @pytest.mark.slow
@@ -115,10 +115,10 @@ def test_a_push_is_given_up_only_if_it_is_silent_and_did_not_arrive(ladder, monk
     monkeypatch.setattr(git_module, "STALL_SECONDS", 4)
     monkeypatch.setattr(os, "isatty", lambda _: False)
     if arrives:
-        assert issue(ladder, "ada", Wish(1)).notes == []
+        assert issue(ladder, "ada", JobRequest(1)).notes == []
     else:
         with pytest.raises(GitError, match=r"cannot push.*said nothing"):
-            issue(ladder, "ada", Wish(1))
+            issue(ladder, "ada", JobRequest(1))
     head = git(ladder.root, "rev-parse", "HEAD")
     assert (head != before, git(remote, "rev-parse", "main")) == (arrives, head)
 

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from fusewire.ladder import rank
-from fusewire.ladder.cataloguing import retire
-from fusewire.ladder.issuing import Wish, issue
-from fusewire.ladder.moderating import moderate
+from fusewire.ladder.catalog import retire
+from fusewire.ladder.jobs.scheduler import JobRequest, issue
+from fusewire.ladder.moderation import moderate
 from fusewire.protocol import FusewireError
 from ladders import DUELS, Clock, data, entry, files_in, git, new_ladder, pair, put_battles, standing
 
@@ -59,20 +59,20 @@ def test_a_free_for_all_board_is_what_rank_gives(tmp_path):
         ("excluded", "1B", [("bee 1", 100, 2), ("ant 1", 0, 0), ("cat 1", 0, 2)]),
     ],
 )
-def test_moderation_changes_the_board_and_no_fact(ladder, measure, subject, expected):
+def test_moderation_changes_the_board_and_no_fact(ladder, sanction, subject, expected):
     put_battles(ladder, *ANT_BEE)
     put_battles(ladder, *BEE_CAT, client="ada")
     facts = files_in(ladder.root / "facts")
-    ladder.write(lambda state: moderate(state, measure, subject, "why"))
+    ladder.write(lambda state: moderate(state, sanction, subject, "why"))
     assert (standing(ladder), ladder.rebuild(cached=False)) == (expected, False)
-    ladder.write(lambda state: moderate(state, measure, subject, None))
+    ladder.write(lambda state: moderate(state, sanction, subject, None))
     assert (standing(ladder), files_in(ladder.root / "facts")) == (EVERYONE, facts)
 
 
 @pytest.mark.parametrize(("measure", "subject"), [("banned", "eve"), ("disqualified", "Ant"), ("excluded", "9a")])
-def test_moderating_what_does_not_exist_is_refused(ladder, measure, subject):
+def test_moderating_what_does_not_exist_is_refused(ladder, sanction, subject):
     with pytest.raises(FusewireError, match=subject):
-        ladder.write(lambda state: moderate(state, measure, subject, "why"))
+        ladder.write(lambda state: moderate(state, sanction, subject, "why"))
 
 
 def test_a_ban_outlives_the_clients_registration(ladder):
@@ -113,7 +113,7 @@ def test_the_site_comes_back_byte_for_byte_and_is_committed_only_if_it_changed(t
 def test_last_updated_moves_only_when_a_ranking_does(tmp_path):
     ladder = new_ladder(tmp_path / "l", clock=(clock := Clock()))
     clock.time = "2030-02-03"
-    issue(ladder, "ada", Wish(1))
+    issue(ladder, "ada", JobRequest(1))
     put_battles(ladder, BEE_CAT[0])
     assert index(ladder)["last_updated"] == "2030-01-15T00:00:00Z"
     put_battles(ladder, BEE_CAT[1])

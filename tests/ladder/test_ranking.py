@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fusewire.ladder import rank
-from fusewire.ladder.doubt import intervals
-from fusewire.ladder.matchmaking import neediest
-from fusewire.ladder.ranking import group
+from fusewire.ladder.ranking.aps import group, intervals
+from fusewire.ladder.ranking.matchmaking import least_sampled
 
 
 def test_each_pairing_weighs_the_same_however_often_it_was_played():
@@ -59,14 +58,14 @@ def test_it_agrees_with_exact_fractions(battles):
     [(2, 4, 24, 90), (2, 200, 2, 12), (6, 30, 2, 80), (12, 30, 24, 80), (6, 600, 24, 5)],
 )
 def test_intervals_hold_the_true_aps_19_times_in_20(bots, samples, rounds, widest):
-    dice, held, widths = np.random.default_rng(1), [], []
+    rng, held, widths = np.random.default_rng(1), [], []
     every = np.array([*itertools.combinations(range(bots), 2)])
     for _ in range(300):
-        strength = dice.normal(0, 1.2, bots)
+        strength = rng.normal(0, 1.2, bots)
         chance = 1 / (1 + np.exp(strength[None] - strength[:, None]))
         truth = 100 * (chance.sum(axis=1) - 0.5) / (bots - 1)
-        met = np.resize(dice.permutation(every), (samples, 2))
-        won = dice.binomial(rounds, chance[met[:, 0], met[:, 1]]) / rounds
+        met = np.resize(rng.permutation(every), (samples, 2))
+        won = rng.binomial(rounds, chance[met[:, 0], met[:, 1]]) / rounds
         for interval, aps in zip(intervals(group(met, np.column_stack([won, 1 - won])), bots), truth, strict=True):
             if interval:
                 held.append(interval[0] <= aps <= interval[1])
@@ -87,17 +86,17 @@ def played(*pairings, size=2):
 
 
 def test_the_pairings_with_fewest_samples_come_first_counting_those_promised():
-    needs = neediest(played((0, 1), (1, 0), (0, 1), (0, 2)), 3, [0, 1, 2], [(2, 0)], 3)
+    needs = least_sampled(played((0, 1), (1, 0), (0, 1), (0, 2)), 3, [0, 1, 2], [(2, 0)], 3)
     assert needs == [([1, 2], 0), ([1, 2], 1), ([1, 2], 2)]
 
 
 def test_only_available_bots_are_paired():
-    assert {tuple(need.bots) for need in neediest(played(), 5, [4, 1], [], 3)} == {(1, 4)}
-    assert neediest(played(), 5, [4], [], 3) == []
+    assert {tuple(need.bots) for need in least_sampled(played(), 5, [4, 1], [], 3)} == {(1, 4)}
+    assert least_sampled(played(), 5, [4], [], 3) == []
 
 
 def test_among_too_many_pairings_to_list_every_bot_gets_its_turn():
-    chosen = np.array([need.bots for need in neediest(played(size=4), 100, range(100), [], 250)])
+    chosen = np.array([need.bots for need in least_sampled(played(size=4), 100, range(100), [], 250)])
     assert (np.diff(chosen) > 0).all()
     assert len(np.unique(chosen, axis=0)) == 250
     assert set(np.bincount(chosen.ravel(), minlength=100)) <= {8, 9, 10, 11, 12}

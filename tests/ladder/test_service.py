@@ -1,8 +1,7 @@
 import pytest
 
-from fusewire.ladder.issuing import MAX_PAIRS, Wish
-from fusewire.ladder.remote import RemoteDesk
-from fusewire.ladder.service import serving
+from fusewire.ladder.jobs.scheduler import MAX_PAIRS, JobRequest
+from fusewire.ladder.jobs.service import RemoteCoordinator, serving
 from ladders import DUELS, TOKEN, new_ladder
 
 
@@ -12,6 +11,6 @@ def test_a_client_gets_all_of_more_jobs_than_one_message_holds(tmp_path):
     settings = DUELS + "".join(game.replace("duel", f"duel-{number}") for number in range(8))
     ladder = new_ladder(tmp_path / "ladder", bots, settings)
     with serving(ladder, "127.0.0.1", 0, None) as address:
-        sheet = RemoteDesk(address, TOKEN).issue(Wish(MAX_PAIRS, installed=bots))
-    assert (len(sheet.jobs), len(sheet.seeds), sheet.notes) == (18_000, 9_000, [])
-    assert sheet.jobs == ladder.look().jobs.unreturned
+        assignment = RemoteCoordinator(address, TOKEN).issue(JobRequest(MAX_PAIRS, installed=bots))
+    assert (len(assignment.jobs), len(assignment.seeds), assignment.notes) == (18_000, 9_000, [])
+    assert assignment.jobs == ladder.state().jobs.unreturned

@@ -6,7 +6,7 @@ import sys
 import pytest
 import yaml
 
-from fusewire.ladder.creating import WORKFLOWS
+from fusewire.ladder.repository import WORKFLOWS
 from ladders import files_in, git
 from support import fusewire
 

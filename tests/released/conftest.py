@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fusewire.ladder.disk import locked
+from fusewire.ladder.storage.disk import locked
 from releases import PROBE, TODAY, install_edited_copy, install_first_release, install_in
 
 MESSAGES = "protocol/defusal/messages.py"

@@ -1,0 +1,87 @@
+"""What the `fusewire ladder` commands share."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO, ParamSpec
+
+from typer import Option
+
+from fusewire.cli import options
+
+if TYPE_CHECKING:
+    from fusewire.ladder.repository import Ladder
+    from fusewire.ladder.storage.records import Verdict
+
+Arguments = ParamSpec("Arguments")
+HERE = Path()
+Root = Annotated[Path, Option(help="The ladder's folder or, for a client, its own.", show_default="this folder")]
+GameTypes = Annotated[list[str] | None, Option("--game", help="A game type. Repeat it for more. By default, all.")]
+Pairs = Annotated[int, Option(min=1, max=1000, help="Seeds for each game type. Each is played twice, sides swapped.")]
+Replays = Annotated[
+    str | None, Option(help="A folder or https:// address. By default, replays/ and then the ladder's replays_url.")
+]
+
+
+def ladder_at(root: Path) -> "Ladder":
+    from fusewire.ladder.repository import Ladder
+
+    return Ladder(root)
+
+
+def naming_files(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """A full disk or a file that cannot be opened gets one line, like any other failure."""
+
+    @functools.wraps(command)
+    def guarded(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:
+        from fusewire.protocol import FusewireError
+
+        try:
+            command(*arguments, **named)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise FusewireError(f"cannot use {str(error.filename or 'the disk')!r}: {error.strerror}") from None
+
+    return guarded
+
+
+@contextmanager
+def new_file(path: Path, overwrite: bool, content: str, suffix: str) -> Iterator[BinaryIO]:
+    from fusewire.agent_api.replay.files import check_destination, check_suffix
+    from fusewire.ladder.storage.disk import writing_safely
+
+    check_suffix(path, content, suffix)
+    check_destination(path, overwrite=overwrite)
+    with writing_safely(path, 0o600) as file:
+        yield file
+
+
+def client_token(token_file: Path | None) -> str:
+    from fusewire.protocol import FusewireError
+
+    token = options.token_in(token_file) or os.environ.get("FUSEWIRE_TOKEN", "").strip()
+    if not (token and token.isascii() and token.isprintable()):
+        raise FusewireError("give the token from the ladder's operator, with --token-file or FUSEWIRE_TOKEN")
+    return token
+
+
+def say(text: str, *, aside: bool = False) -> None:
+    from fusewire.agent_api.conversation import printable
+
+    print(printable(text), file=sys.stderr if aside else sys.stdout, flush=True)
+
+
+def say_verdict(verdict: "Verdict") -> None:
+    receipt = f"accepted: fact {verdict.fact[:12]}, commit {verdict.commit[:12]}"
+    say(f"{verdict.job} {receipt if verdict.fact else f'refused: {verdict.reason}'}")
+
+
+def fail_if_refused(verdicts: Iterable["Verdict"]) -> None:
+    from fusewire.protocol import FusewireError
+
+    if refused := sum(not verdict.fact for verdict in verdicts):
+        raise FusewireError(f"refusals: {refused:,}. Each has its reason, and the other results stand")
