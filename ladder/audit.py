@@ -1,4 +1,4 @@
-"""Checking a ladder as an outsider: its history, its published rankings, and any result's replay. It writes nothing."""
+"""An audit checks a ladder's history, published rankings and replays, as an outsider would. It writes nothing."""
 
 import contextlib
 import enum
@@ -21,7 +21,7 @@ from fusewire.protocol import FusewireError
 
 
 class SkipReason(enum.Enum):
-    """Why a check was not made. Neither kind is evidence against the ladder."""
+    """Says why a check was not made. Neither reason is evidence against the ladder."""
 
     BLOCKED = enum.auto()  # the auditor lacks something, so there is no all-clear
     WAIVED = enum.auto()  # it bears on no present ranking
@@ -34,7 +34,7 @@ class Finding(NamedTuple):
 
 
 def audit(ladder: Ladder, jobs: Sequence[str], sample: int | None, replays: str | None) -> Iterator[Finding]:
-    """Of these jobs or, with none, of the whole ladder and all its results or a random sample."""
+    """Check these jobs or, if none is given, the whole ladder with all its results or a random sample of them."""
     state = ladder.committed_state()
     paths = [_path_for(state, job) for job in jobs]
     if not jobs:
@@ -102,7 +102,7 @@ def _is_whole(data: bytes) -> bool:
 
 
 def _check_history(state: CommittedState) -> Iterator[Finding]:
-    """Facts and saved boards are only ever added."""
+    """Check that commits only ever added facts and saved boards."""
     differences = state.git.history(state.commit, "facts", f"{HISTORY}/*/*")
     for path in sorted({each.path for each in differences if each.before}):
         yield Finding(path, "a commit changed or deleted it")
@@ -115,7 +115,7 @@ def _check_history(state: CommittedState) -> Iterator[Finding]:
 
 
 def _check_saved_boards(state: CommittedState, additions: Sequence[FileChange]) -> Iterator[Finding]:
-    """Each must be what the facts gave when the site was last published before it was saved."""
+    """Check that each board is what the facts gave at the last publication before it was saved."""
     by_commit = defaultdict[str, list[FileChange]](list)
     for each in additions:
         by_commit[each.commit].append(each)

@@ -1,4 +1,4 @@
-"""Which bots are on the ladder: entering one after a trial, and following another catalog."""
+"""The catalog lists the bots on the ladder. A bot is added after a trial match, or synced from another catalog."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -36,7 +36,7 @@ def add(ladder: Ladder, bot: str, game_types: Sequence[str]) -> list[CatalogEntr
 
 
 def retire(state: LadderState, name: str) -> None:
-    """Supersede a bot with nothing."""
+    """Mark a bot as superseded, with no new version to take its place."""
     active = [each for each in state.catalog.bots if each.status == "active" and name in (each.name, each.identity)]
     if not active:
         raise FusewireError(f"no active bot is called {name!r}: see `fusewire ladder show`")
@@ -45,7 +45,7 @@ def retire(state: LadderState, name: str) -> None:
 
 
 def sync(ladder: Ladder, source: str | None) -> bool:
-    """Whether anything changed."""
+    """Follow the catalog at a file or address, and return whether anything changed."""
     if source is None:
         source = ladder.state().settings.catalog_source
         if not source:
@@ -81,7 +81,7 @@ def _enter(entries: Sequence[CatalogEntry], state: LadderState) -> None:
 
 
 def _follow(listed: Sequence[CatalogEntry], state: LadderState) -> None:
-    """The source decides about its own bots. Those that were added here stay, unless it has a version of theirs."""
+    """Replace the synced bots with those listed. A bot that was added here stays, unless a version of it is listed."""
     digest = sha256(encode([each.model_dump() for each in listed]))
     if digest == state.catalog.source_sha256:
         state.skipped = True

@@ -1,4 +1,4 @@
-"""Bans, disqualifications and exclusions. They change what counts, and never a fact."""
+"""Moderation bans clients, disqualifies bots and excludes jobs. It changes what counts, and never edits a fact."""
 
 from collections.abc import Collection
 from typing import Literal, get_args
@@ -12,7 +12,7 @@ Sanction = Literal["banned", "disqualified", "excluded"]
 
 
 def moderate(state: LadderState, sanction: Sanction, subject: str, reason: str | None) -> None:
-    """With no reason, lift the measure."""
+    """Impose a sanction or, if `reason` is None, lift it."""
     subject = subject if sanction == "disqualified" else subject.lower()
     subjects: dict[str, str] = dict(getattr(state.moderation, sanction))
     if reason is not None:
@@ -26,14 +26,14 @@ def moderate(state: LadderState, sanction: Sanction, subject: str, reason: str |
 
 
 def check_subjects(state: LadderState) -> None:
-    """Or a slip of the keyboard in the file would seem to work."""
+    """Refuse an entry that names nothing known, since a typo in the file would otherwise seem to work."""
     for sanction in get_args(Sanction):
         if problem := _unknown(state, sanction, getattr(state.moderation, sanction)):
             raise FusewireError(f"{Moderation.PATH} has an entry that does nothing, since {problem}, or remove it")
 
 
 def _unknown(state: LadderState, sanction: Sanction, subjects: Collection[str]) -> str | None:
-    """What is wrong with the first of these that the ladder has never known."""
+    """Return an error message for the first subject that the ladder has never known, if there is one."""
     if not subjects:
         return None
     if sanction == "banned":

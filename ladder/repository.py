@@ -1,4 +1,4 @@
-"""A ladder's folder, and the one way in which it changes."""
+"""A ladder's repository is created, read and written here. Every change goes through `Ladder.write`."""
 
 import contextlib
 import hmac
@@ -44,14 +44,14 @@ class Ladder:
         self.root, self.git, self._clock = root.absolute(), Git(root.absolute()), clock
 
     def state(self) -> LadderState:
-        """The ladder as it is here, for reading."""
+        """Return the ladder as it is in this folder, for reading."""
         return LadderState(self.git, self._head(), self._clock())
 
     def committed_state(self) -> CommittedState:
         return CommittedState(self.git, self._head(), self._clock())
 
     def boards(self, month: str | None, game_types: Sequence[str]) -> dict[str, Any]:
-        """As published, by game type."""
+        """Return the published boards, by game type."""
         state, period = self.state(), month or CURRENT
 
         def read(path: str) -> Any:
@@ -83,20 +83,20 @@ class Ladder:
         raise FusewireError(f"other writers got to the remote first {_ATTEMPTS} times, and nothing changed: try again")
 
     def fetch_state(self) -> LadderState:
-        """Like `look`, but level with the remote."""
+        """Return the state after catching up with the remote."""
         self._check()
         with transaction.begin(self.root) as opened:
             return LadderState(self.git, opened.head, self._clock())
 
     def rebuild(self, *, cached: bool = True) -> bool:
-        """Whether anything had to be committed."""
+        """Make the site again, and return whether anything had to be committed."""
         return self.write(lambda _: None, cached=cached).changed
 
     def replay_path(self, sha256: str) -> Path:
         return self.root / REPLAYS / f"{sha256}.fwr"
 
     def seed_for(self, pair: int) -> str:
-        """Only this folder can tell, so the repository may be public while the pair is played. Needs the lock."""
+        """Derive a pair's seed from this folder's secret, so the repository can be public. Call it within a write."""
         path = private_folder(self.root) / "secret"
         if not (secret := read_if_there(path)):
             write_safely(path, secret := secrets.token_bytes(32), 0o600, alone=True)
@@ -121,7 +121,7 @@ class Ladder:
 
 
 def create(ladder: Ladder, title: str) -> None:
-    """In a folder that is new or empty, or a clone of an empty repository. Each installed game gets a ranking."""
+    """Start a ladder in an empty folder or an empty clone, with a ranking for each installed game."""
     specs = sorted(installed_games().values(), key=lambda spec: (spec.key != DEFAULT_GAME, spec.key))
     games = "\n".join(map(_game_type, specs))
     settings = _filled("ladder.toml.txt", title=json.dumps(title, ensure_ascii=False), games=games)
@@ -151,7 +151,7 @@ def create(ladder: Ladder, title: str) -> None:
 
 
 def put_workflows(state: LadderState) -> None:
-    """Only when asked, since the operator may have edited them, and GitHub wants a wider token to push them."""
+    """Write the Pages workflows. This is done only on request: they may be edited, and need a wider GitHub token."""
     state.files |= {f"{WORKFLOWS}/{path.name}": path.read_bytes() for path in _TEMPLATES.glob("*.yml")}
     state.message = "Update the Pages workflows"
 

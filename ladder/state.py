@@ -1,4 +1,4 @@
-"""A ladder as it stands at a commit, with the changes that a writer is making to it."""
+"""A state is the ladder as it stands at a commit, with the changes that a writer is making to it."""
 
 from datetime import datetime
 from functools import cached_property
@@ -65,7 +65,7 @@ class LadderState:
         setattr(self, type(document).__name__.lower(), document)
 
     def put_fact(self, fact: Fact) -> str:
-        """Returns its name. The caller adds a batch of them to the table."""
+        """Add a fact's file, and return its name. The caller adds a batch of facts to the table."""
         content = encode(fact, compact=True)
         self.files[fact_path(job_number(fact.job), sha256(content))] = content
         return sha256(content)
@@ -86,7 +86,7 @@ class LadderState:
         return count(self.table, rows, self.eligible(game_type), self.moderation)
 
     def _load(self, kind: type[AnyDocument]) -> AnyDocument:
-        """From the working tree, so that a person's edit takes effect, and is committed with the next write."""
+        """Read a document from the working tree, so that a person's edit takes effect and is committed next."""
         data = self.files.get(kind.PATH) or read_if_there(self.git.root / kind.PATH)
         if data is None:
             raise FusewireError(f"{kind.PATH} is missing: bring it back with `git restore {kind.PATH}`")
@@ -95,7 +95,7 @@ class LadderState:
 
 
 class CommittedState(LadderState):
-    """A commit alone, with no cache and none of the edits that wait in the folder."""
+    """An audit reads a commit alone, with no cache and none of the edits that wait in the folder."""
 
     commit: str
 

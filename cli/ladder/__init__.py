@@ -1,4 +1,4 @@
-"""`fusewire ladder`, and its commands that show and check."""
+"""`fusewire ladder` is put together here, with the commands that show and check a ladder."""
 
 import json
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The `fusewire ladder` commands that decide who takes part."""
+"""These `fusewire ladder` commands start a ladder and decide who takes part."""
 
 import shlex
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What the `fusewire ladder` commands share."""
+"""The `fusewire ladder` commands share these options and helpers."""
 
 import functools
 import os
@@ -33,7 +33,7 @@ def ladder_at(root: Path) -> "Ladder":
 
 
 def naming_files(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """A full disk or a file that cannot be opened gets one line, like any other failure."""
+    """Wrap a command, so that a full disk or an unreadable file gets a one-line error like any other failure."""
 
     @functools.wraps(command)
     def guarded(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:

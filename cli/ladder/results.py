@@ -1,4 +1,4 @@
-"""The `fusewire ladder` commands that carry jobs out and results back."""
+"""These `fusewire ladder` commands hand out jobs, play them, and bring the results back."""
 
 import signal
 import sys

@@ -1,4 +1,4 @@
-"""Who may send results. The ladder is public, so it holds only what a token cannot be recovered from."""
+"""Clients prove who they are with a token. The ladder is public, so it stores only a hash and a public key."""
 
 import hashlib
 
@@ -12,7 +12,7 @@ from fusewire.protocol import FusewireError
 
 
 class UnknownClientError(FusewireError):
-    pass
+    """The token or signature is not that of a registered client."""
 
 
 def register(state: LadderState, name: str, token: str, *, replacing: bool) -> None:

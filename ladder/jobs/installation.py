@@ -1,4 +1,4 @@
-"""The bots that this machine will start. Each is a copy of its folder, so that edits cannot change a version."""
+"""Only installed bots are ever started. Each is a copy of its folder, so that edits cannot change a version."""
 
 import hashlib
 import importlib.metadata
@@ -53,19 +53,19 @@ class InstalledBot:
 
 
 def installed_bots(root: Path) -> dict[str, InstalledBot]:
-    """By identity. A bot that shipped with another release is no longer here."""
+    """Return the installed bots by identity, except for built-in ones that another release installed."""
     found = [_installed(record, home) for record, home in _records(root) if not _is_outdated(record)]
     return {each.identity: each for each in found}
 
 
 def outdated_bots(root: Path) -> dict[str, str]:
-    """The names, by identity, of the built-in bots that another release installed."""
+    """Return the names, by identity, of the built-in bots that another release installed."""
     return {f"{record.name} {record.version}": record.name for record, _ in _records(root) if _is_outdated(record)}
 
 
 @contextmanager
 def staged(root: Path, bot: str) -> Iterator[InstalledBot]:
-    """A copy of the bot, which is installed if the block ends well."""
+    """Yield a copy of the bot, and install it if the block raises nothing."""
     entrant = find_entrant(bot, find_game(DEFAULT_GAME))
     if entrant.source and Path(entrant.source).is_file():
         raise FusewireError(f"a ladder needs a name and a version: give a {MANIFEST}, such as `fusewire new` writes")
@@ -119,7 +119,7 @@ def _release() -> str:
 
 
 def _files_in(folder: Path, ladder: Path) -> list[Path]:
-    """Its files and links, from the folder, less caches and the ladder itself."""
+    """List a folder's files and links as relative paths, leaving out caches and the ladder itself."""
     files, size = list[Path](), 0
     for parent, folders, names in os.walk(folder):
         inside = [Path(parent, name) for name in folders if name not in _LEFT_OUT]
@@ -135,7 +135,7 @@ def _files_in(folder: Path, ladder: Path) -> list[Path]:
 
 
 def _copy(folder: Path, file: Path, destination: Path) -> None:
-    """A link that leads out of the folder must still lead there."""
+    """Copy a file or link. A link that leads out of the folder is made absolute, so that it still works."""
     source = folder / file
     if source.is_symlink() and not source.resolve().is_relative_to(folder.resolve()):
         destination.symlink_to(source.resolve())

@@ -1,4 +1,8 @@
-"""Judging results, each alone. A receipt is given only once the replay is on disk and the fact is committed."""
+"""Results are judged here, one by one, whether they come directly or in a batch file.
+
+A receipt is given only once the replay is on disk and the fact is committed. A batch file is a ZIP of slim replays,
+with a list of them and the client's signature of that list.
+"""
 
 import zipfile
 import zlib
@@ -41,7 +45,7 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, R
 
 
 def ingest(ladder: Ladder, client: str, results: Iterable[Submission | Verdict]) -> Iterator[Verdict]:
-    """A verdict for each, in order. Those that could not even be read come as verdicts already."""
+    """Yield a verdict for each result, in order. A result that could not be read is passed in as its refusal."""
     for batch in batched(results, RESULTS_A_COMMIT):
         written = ladder.write(_Ingester(ladder, client, batch).judge_all)
         yield from (replace(verdict, commit=written.commit) if verdict.fact else verdict for verdict in written.value)
@@ -138,7 +142,7 @@ def write_batch(file: BinaryIO, results: Iterable[Submission], token: str) -> No
 
 
 def ingest_file(ladder: Ladder, path: Path) -> Iterator[Verdict]:
-    """A file that cannot be taken at all gets one refusal, under its own name, and so holds up no other."""
+    """Judge a batch file. An unreadable one gets a single refusal under its own name, so it holds up no other."""
     state = ladder.fetch_state()
     with ExitStack() as files:
         try:

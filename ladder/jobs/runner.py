@@ -1,4 +1,4 @@
-"""Playing a client's jobs. Whenever it is stopped, each job is still unplayed, in the outbox, or accepted."""
+"""The runner plays a client's jobs. Whenever it is stopped, each job is unplayed, in the outbox, or accepted."""
 
 import contextlib
 import re
@@ -31,7 +31,7 @@ MAX_LOGS = 1_000
 
 
 class Coordinator(Protocol):
-    """Where jobs come from and results go."""
+    """A coordinator issues jobs and takes their results. It is a ladder in this folder, or one behind a server."""
 
     def issue(self, request: JobRequest) -> Assignment: ...
 
@@ -72,6 +72,8 @@ Progress = Assignment | JobFinished | JobVoided | Verdict
 
 
 class Outbox:
+    """The outbox keeps each result as a slim replay until it has a verdict, so that no job is played twice."""
+
     def __init__(self, root: Path) -> None:
         private = root / PRIVATE
         self._folder, self.refused, self._accepted = private / "outbox", private / "refused", private / "accepted"
@@ -81,7 +83,7 @@ class Outbox:
         return sorted((path.stem for path in self._folder.glob("*.fwr")), key=job_number)
 
     def without_receipts(self, jobs: Iterable[Job]) -> list[Job]:
-        """A file of jobs may be run again after some of its results have had their receipts."""
+        """Leave out the jobs that were accepted, since a file of jobs may be run a second time."""
         accepted = set((read_if_there(self._accepted) or b"").splitlines())
         return [job for job in jobs if _mark(job.id, job.seed_sha256) not in accepted]
 
@@ -93,7 +95,7 @@ class Outbox:
         return next(self.results([job]))
 
     def keep_logs(self, job: str, logs: Sequence[bytes]) -> dict[int, Path]:
-        """Each team's that is not empty, in place of the oldest. A full disk costs the logs, and never the result."""
+        """Save each team's output, and delete the oldest logs. A full disk costs the logs, and never the result."""
         kept = {}
         with contextlib.suppress(OSError):
             for team, log in enumerate(logs):
@@ -111,7 +113,7 @@ class Outbox:
             yield Submission(job, scores, replay.path.read_bytes())
 
     def settle(self, verdict: Verdict) -> bool:
-        """Let go of the result that this is about, if it is here. One that was refused is kept aside."""
+        """Drop the result that a verdict is about, or move it aside if refused. Return whether it was here."""
         path = self._folder / f"{verdict.job}.fwr"
         data = read_if_there(path) if re.fullmatch(JOB_ID, verdict.job) else None  # it may be about a whole batch
         if data is None or sha256(data) != verdict.replay:
@@ -127,7 +129,7 @@ class Outbox:
 
 
 def _mark(job: str, seed_sha256: str) -> bytes:
-    """With the seed, since another ladder has a job of the same number."""
+    """Return a job's line in the list of accepted ones. It has the seed, since other ladders use the same numbers."""
     return f"{job} {seed_sha256[:16]}".encode()
 
 
@@ -160,7 +162,7 @@ def run(
 def run_assignment(
     root: Path, assignment: Assignment, workers: int | None = None, ray: str | None = None
 ) -> Iterator[Progress]:
-    """With no ladder in reach. The results wait in the outbox."""
+    """Play a file of jobs with no ladder in reach. The results wait in the outbox."""
     with _only_run(root):
         yield assignment
         outbox = Outbox(root)

@@ -1,4 +1,4 @@
-"""Giving out jobs. A client gets new ones only when it has returned those that it can play, so it cannot pick."""
+"""The scheduler issues jobs. A client must return those that it can play before it gets more, so it cannot pick."""
 
 import random
 from collections import Counter
@@ -38,7 +38,7 @@ def issue(ladder: Ladder, client: str, request: JobRequest) -> Assignment:
 
 
 def withdraw(state: LadderState, client: str) -> int:
-    """Take back a client's unreturned jobs, on the record. Returns how many."""
+    """Take back a client's unreturned jobs, add them to its public totals, and return how many there were."""
     jobs, client = state.jobs, client.lower()
     taken = Counter(job.game_type for job in jobs.unreturned if job.client == client)
     if not taken:
@@ -52,7 +52,7 @@ def withdraw(state: LadderState, client: str) -> int:
 
 
 def read_maps(game: GameType, root: Path) -> list[str | None]:
-    """The texts of a game type's maps, once its settings are checked against the game."""
+    """Check a game type's settings against the game, and return the texts of its maps."""
     spec = game_for(game.rules)
     if game.teams != spec.teams:
         remedy = f"set teams = {spec.teams}" if spec.teams else "leave teams out"
@@ -96,7 +96,7 @@ class _Scheduler:
         )
 
     def _outdated(self, owed: Sequence[Job]) -> Iterator[str]:
-        """What to do about the built-in bots that an upgrade of Fusewire took away."""
+        """Yield advice about the built-in bots that an upgrade of Fusewire took away."""
         names = outdated_bots(self._ladder.root)
         for game_type in self._types:
             for bot in filter(names.__contains__, self._state.eligible(game_type)):
@@ -111,7 +111,7 @@ class _Scheduler:
         return self._ladder.seed_for(job_number(job.id) // 2)
 
     def _can_play(self, job: Job) -> bool:
-        """Not if another copy of the ladder issued it, since only that one knows its seed."""
+        """Say whether the client can play a job now. It cannot if another clone issued it, and so has its seed."""
         return (
             job.game_type in self._types
             and job.rules == self._state.settings.games[job.game_type].rules

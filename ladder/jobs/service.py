@@ -1,4 +1,4 @@
-"""A ladder's gRPC server."""
+"""Both ends of the gRPC `LadderService` are here, through which remote clients take jobs and submit results."""
 
 import itertools
 import logging
@@ -44,7 +44,7 @@ _TIMEOUT_SECONDS = 900  # a call may wait behind other clients' re-simulations
 
 @contextmanager
 def serving(ladder: Ladder, host: str, port: int, keys: Path | None) -> Iterator[str]:
-    """Gives HOST:PORT. With keys it uses TLS, which it insists on off loopback."""
+    """Serve a ladder, and yield its HOST:PORT. With keys it uses TLS, which is required off loopback."""
     if not keys and not is_loopback(host):
         raise FusewireError(
             f"{host} is not loopback, so it needs TLS: run `fusewire keys FOLDER`, then add --keys FOLDER"
@@ -66,7 +66,7 @@ def serving(ladder: Ladder, host: str, port: int, keys: Path | None) -> Iterator
 
 
 def _page(assignment: Assignment, skip: int) -> pb.TakeJobsResponse:
-    """As many whole pairs as fit, and at least one. JSON is longer than protobuf, so its length is a safe measure."""
+    """Fill a response with as many whole pairs as fit, and at least one. It measures JSON, since protobuf is shorter."""
     page, size = pb.TakeJobsResponse(notes=assignment.notes), 0
     for seed, legs in itertools.groupby(assignment.jobs[skip:], lambda job: job.seed_sha256):
         jobs = list(legs)
@@ -100,7 +100,7 @@ class _Service:
 
     @contextmanager
     def _calling(self, context: Any) -> Iterator[str]:
-        """The client's name. A stranger costs no lock and no trip to the remote."""
+        """Yield the caller's name, and turn errors into statuses. A stranger is refused before any lock or fetch."""
         token = dict(context.invocation_metadata()).get("authorization", "").removeprefix("Bearer ").strip()
         try:
             yield holder_of(self._ladder.state(), token)

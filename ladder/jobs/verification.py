@@ -1,4 +1,4 @@
-"""From a replay to scores, and confirming both by playing the match again."""
+"""A claimed result is verified by playing its replay again, and comparing the settings and scores with the job's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ _MAX_REASON = 300
 
 
 def game_for(rules: Rules) -> GameSpec:
-    """For a new match, which always has the game's newest behaviour."""
+    """Find the game for a new match. It raises unless the rules ask for the game's newest behaviour version."""
     spec = find_game(rules.game)
     asked, newest = rules.behaviour_version, spec.behaviour_version
     if asked != newest:
@@ -35,7 +35,7 @@ def game_for(rules: Rules) -> GameSpec:
 
 
 def missing_rules(rules: Rules) -> str | None:
-    """What this release lacks to play a stored match again, if anything."""
+    """Name what this release lacks to play a stored match again, or return None."""
     spec = installed_games().get(rules.game)
     if spec and spec.can_simulate(rules.behaviour_version):
         return None
@@ -48,7 +48,7 @@ def forfeited(closing: Closing) -> list[bool]:
 
 
 def scores_of(closing: Closing, spec: GameSpec) -> list[int]:
-    """The game's own, unless a team forfeited: it then scores nothing, and has lost to every team that did not."""
+    """Return the game's scores, except that a team that forfeited scores 0 and loses to every team that did not."""
     if not closing.forfeits:
         return closing.score
     standing = [-1 if gone else score for score, gone in zip(closing.score, forfeited(closing), strict=True)]
@@ -59,7 +59,7 @@ def scores_of(closing: Closing, spec: GameSpec) -> list[int]:
 
 @contextmanager
 def opened(data: bytes) -> Iterator[Replay]:
-    """A stranger's slim replay. Whatever is wrong with it comes out as one short line."""
+    """Open an untrusted slim replay. Whatever is wrong with it is raised as one short line."""
     with TemporaryDirectory(prefix="fusewire-") as scratch:
         path = Path(scratch, "replay")
         path.write_bytes(data)
@@ -75,7 +75,7 @@ def opened(data: bytes) -> Iterator[Replay]:
 def confirm(
     data: bytes, rules: Rules, seed_sha256: str, map_sha256: str | None, scores: list[int]
 ) -> tuple[str, list[bool]]:
-    """Raises unless this is a ranked match with these settings and scores. Returns its seed, and who forfeited.
+    """Raise unless this is a ranked match with these settings and scores. Return its seed, and who forfeited.
 
     The scores come from playing the commands, and never from a state hash, which a client can compute for itself.
     So a replay gains nothing by being in format 1, whose hashes are not checked.

@@ -1,4 +1,8 @@
-"""Average Percentage Score: each distinct pairing weighs the same, however often it was played. No I/O."""
+"""Average Percentage Score (APS) and its confidence interval are computed here, with no I/O.
+
+Each distinct pairing weighs the same, however often it was played. The two battles of a seed pair are not independent,
+so a pair is one sample.
+"""
 
 import math
 from collections import defaultdict
@@ -12,7 +16,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 DECIMALS = 4
-_CRITICAL = 1.96  # for 95%
+_CRITICAL = 1.96  # for 95%, with no more digits, since audits compare saved boards byte for byte
 _PRIOR_VARIANCE = 1 / 12  # the variance of a share that could be anything
 _LUCK = 1.5  # n samples that all agree still leave about 3/n of doubt, which is this many standard errors
 
@@ -26,20 +30,20 @@ class Row(TypedDict):
 
 @dataclass(frozen=True)
 class Pairings:
-    """A row for each distinct set of bots, and a column for each of its members."""
+    """These arrays have a row for each distinct set of bots, and a column for each of its members."""
 
     bots: Ints  # ascending in each row
     samples: Ints  # one column, since members share it
     mean: Floats  # of the member's shares
-    squared_deviations: Floats  # the sum of their squared distances from that mean
+    squared_deviations: Floats  # of those shares from that mean, summed
 
     def total(self, values: Floats | Ints | int, bots: int) -> Floats:
-        """For each bot, the sum of `values` over its pairings."""
+        """Sum `values` over each bot's pairings."""
         return sum_by(self.bots, values, bots)
 
 
 def rank(battles: Iterable[Mapping[str, float]], active: Iterable[str]) -> list[Row]:
-    """A row for each active bot, best first. A battle maps identities to scores, and counts if all are active."""
+    """Return a row for each active bot, best first. A battle maps bots to scores, and counts if all are active."""
     names = sorted(set(active))
     numbers = {name: number for number, name in enumerate(names)}
     by_size: dict[int, list[Mapping[str, float]]] = defaultdict(list)
@@ -56,13 +60,13 @@ def rank(battles: Iterable[Mapping[str, float]], active: Iterable[str]) -> list[
 
 
 def shares(scores: Floats | Ints) -> Floats:
-    """Each score over its row's total. A total of zero gives everyone zero."""
+    """Divide each score by its row's total. A total of zero gives everyone zero."""
     totals = scores.sum(axis=1, keepdims=True)
     return np.asarray(scores / np.where(totals, totals, 1))
 
 
 def group(bots: Ints, their_shares: Floats) -> Pairings:
-    """From a row for each sample, with its bots in any order."""
+    """Group samples into pairings. Each sample is a row, with its bots in any order."""
     within = bots.argsort(axis=1)
     bots, their_shares = np.take_along_axis(bots, within, 1), np.take_along_axis(their_shares, within, 1)
     order = np.lexsort(bots.T[::-1])
@@ -78,7 +82,7 @@ def group(bots: Ints, their_shares: Floats) -> Pairings:
 
 
 def sum_by(keys: Ints, values: Floats | Ints | NDArray[np.bool] | int, count: int) -> Floats:
-    """For each key below `count`, the sum of its values, added in order."""
+    """Sum the values of each key below `count`, adding them in order."""
     return np.bincount(keys.ravel(), np.broadcast_to(values, keys.shape).ravel(), count).astype(np.float64)
 
 
@@ -103,9 +107,10 @@ def percent(share: float) -> float:
 
 
 def intervals(pairings: Pairings, bots: int) -> list[tuple[float, float] | None]:
-    """For each bot, where its APS would settle if every possible pairing were played for ever. None from one sample.
+    """Return the 95% confidence interval of each bot's APS, or None for a bot with under two samples.
 
-    This is a two-stage survey: some of the pairings are drawn, and then some seeds of each.
+    The variance is that of a two-stage survey: some of the pairings are drawn, and then some seeds of each. Wilson's
+    interval, which `compare` uses for a single pairing, cannot express the first stage.
     """
     samples, mean, squared_deviations = pairings.samples, pairings.mean, pairings.squared_deviations
     count, met = (np.maximum(pairings.total(values, bots), 1) for values in (samples, 1))

@@ -1,4 +1,4 @@
-"""Choosing the pairings that most need samples."""
+"""Matchmaking chooses the pairings that most need samples."""
 
 import hashlib
 import itertools
@@ -22,7 +22,7 @@ class Matchup(NamedTuple):
 def least_sampled(
     played: Pairings, bots: int, available: Sequence[int], promised: Iterable[Sequence[int]], wanted: int
 ) -> list[Matchup]:
-    """Each in turn has the fewest samples and then the least sampled bots, counting those chosen before it."""
+    """Choose pairings one by one, each with the fewest samples so far. The least sampled bots break a tie."""
     size = played.bots.shape[1]
     if len(available) < size:
         return []
@@ -42,7 +42,7 @@ def least_sampled(
 
 
 def _choices(bots: int, size: int, seed: int) -> Ints:
-    """Sets of `size` bots, each ascending, in a shuffled order that is the same on every machine."""
+    """Return sets of `size` bots, each ascending, in a shuffled order that is the same on every machine."""
 
     def random_ints(*shape: int) -> Ints:
         data = hashlib.shake_128(str(seed).encode()).digest(4 * math.prod(shape))
@@ -62,7 +62,7 @@ def _choices(bots: int, size: int, seed: int) -> Ints:
 
 
 def _keys(pairings: Ints, bots: int) -> Ints:
-    """One number for each row. Past 64 bits it wraps, where a rare clash only misplaces a sample."""
+    """Give each row one number. Past 64 bits it wraps, where a rare clash only misplaces a sample."""
     keys = np.zeros(len(pairings), np.int64)
     for column in pairings.T:
         keys = keys * (bots | 1) + column

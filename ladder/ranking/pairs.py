@@ -1,4 +1,4 @@
-"""Which battles count: complete pairs, under today's rules, between eligible bots, that moderation lets stand."""
+"""A seed pair counts if it is complete, has the present rules and eligible bots, and no sanction applies to it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from fusewire.ladder.storage.records import job_number
 
 @dataclass(frozen=True)
 class CountedPairs:
-    """A row for each pair that counts, oldest first. Bots are numbered by their place in `names`."""
+    """These arrays have a row for each pair that counts, oldest first. A bot's number is its index in `names`."""
 
     names: Sequence[str]
     rows: FactRows  # of the table, counted or not
@@ -41,7 +41,7 @@ def _among(table: FactTable, names: Collection[str]) -> NDArray[np.bool]:
 
 
 def _pair_up(jobs: Ints) -> tuple[Ints, Ints]:
-    """Where the legs of each complete pair are. A job with two facts, which only a person can merge in, has none."""
+    """Find the rows of each complete pair's two legs. A job with two facts, from a manual merge, is left out."""
     numbers, places, facts = np.unique(jobs, return_index=True, return_counts=True)
     numbers, places = numbers[facts == 1], places[facts == 1]
     starts = np.flatnonzero(numbers[:-1] // 2 == numbers[1:] // 2)

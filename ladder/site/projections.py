@@ -1,4 +1,4 @@
-"""What is published of one game type. All of it follows from the facts and the documents, byte for byte."""
+"""A projection is a published file of one game type. It follows from the facts and the documents, byte for byte."""
 
 import itertools
 from collections import Counter
@@ -50,7 +50,7 @@ def _board(counted: CountedPairs, game: GameType) -> Json:
 
 
 def _details(counted: CountedPairs) -> Json:
-    """For each bot, how it fared against each other, and its latest battles."""
+    """Describe how each bot fared against each other one, and list its latest battles."""
     pairings, names = counted.pairings, counted.names
     count, size = len(names), pairings.bots.shape[1]
     own, other = np.array([*itertools.permutations(range(size), 2)]).T
@@ -86,7 +86,7 @@ def _pair(counted: CountedPairs, pair: int) -> list[Json]:
 
 
 def _pairings(counted: CountedPairs) -> Json:
-    """By column, since a free-for-all has very many."""
+    """List the pairings by column, which is smaller, since a free-for-all has very many."""
     pairings = counted.pairings
     return {
         "bots": counted.names,

@@ -1,4 +1,4 @@
-"""The site's files, and the history that they cannot be rebuilt without: saved boards, and when a ranking moved."""
+"""The publisher writes the site, and the history that a rebuild needs: saved boards, and when a ranking moved."""
 
 import itertools
 from pathlib import Path
@@ -30,7 +30,7 @@ class _Board(Versioned, frozen=True, kw_only=True):
 
 
 def publish(state: LadderState) -> None:
-    """Put among the state's files all that follows from it."""
+    """Add the site and its history to the files that the state will commit."""
     month = f"{state.now:%Y-%m}"
     clock = _clock(state)
     if published := state.commit and last_published(state.git, state.commit):
@@ -45,12 +45,12 @@ def publish(state: LadderState) -> None:
 
 
 def site_data(state: LadderState) -> dict[str, bytes]:
-    """All that belongs under site/data, by path."""
+    """Return every file that belongs under site/data, by path."""
     return _current(state) | _past(state)
 
 
 def last_published(git: Git, commit: str) -> str:
-    """The commit that last moved the clock. The site may have been deleted since, but there it was whole."""
+    """Find the commit that last changed the timestamps. The site was whole there, even if it was deleted since."""
     return git.text("rev-list", "-1", commit, "--", _CLOCK)
 
 
@@ -68,7 +68,7 @@ def _current(state: LadderState) -> dict[str, bytes]:
 
 
 def _past(state: LadderState) -> dict[str, bytes]:
-    """The saved boards, and the index of all periods."""
+    """Return the site's copies of the saved boards, and the index of all periods."""
     site, periods = {}, {CURRENT: [*state.settings.games]}
     for path, content in sorted(_history(state).items()):
         _, period, game_type, name = path.split("/")
@@ -108,6 +108,6 @@ def _save_boards(state: LadderState, published: str, months: list[str]) -> None:
 
 
 def _months(first: str, end: str) -> list[str]:
-    """A month in which nobody wrote ended with the same board as the one before."""
+    """List the months from `first` to just before `end`. Those in which nobody wrote get a board too."""
     start, stop = (int(month[:4]) * 12 + int(month[5:]) - 1 for month in (first, end))
     return [f"{number // 12:04}-{number % 12 + 1:02}" for number in range(start, stop)]

@@ -1,4 +1,4 @@
-"""Files that are whole or absent after a crash, and locks that die with their holder."""
+"""These writes leave a file whole or absent after a crash, and these locks end when their holder dies."""
 
 import contextlib
 import fcntl
@@ -18,7 +18,7 @@ _SCRATCH = "installing-"
 
 
 def private_folder(root: Path) -> Path:
-    """What belongs to this machine alone: installed bots, the secret behind seeds, unsent results and the cache."""
+    """Return the folder that Git never sees. It holds installed bots, the secret, unsent results and the cache."""
     folder = root / PRIVATE
     if not (folder / ".gitignore").exists():
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -28,7 +28,10 @@ def private_folder(root: Path) -> Path:
 
 @contextmanager
 def writing_safely(path: Path, mode: int = 0o644, *, alone: bool = False) -> Iterator[BinaryIO]:
-    """A writer that is `alone` in its folder, under a lock, reuses one draft, so killed ones do not pile up."""
+    """Write a hidden draft, and rename it once it is on the disk.
+
+    A writer that is `alone` in its folder, under a lock, reuses one draft, so those of killed writers do not pile up.
+    """
     if not path.parent.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
         flush(path.parent.parent)
@@ -64,13 +67,13 @@ def flush(*paths: Path) -> None:
 
 
 def flush_under(root: Path, files: Iterable[Path]) -> None:
-    """These files, given from `root`, and every folder on the way to them."""
+    """Flush these files, whose paths are relative to `root`, and every folder on the way to them."""
     flush(*{root / each for file in files for each in (file, *file.parents)})
 
 
 @contextmanager
 def scratch_folder(root: Path) -> Iterator[Path]:
-    """An empty private folder, which goes when the block ends or, if this process is killed, at the next `sweep`."""
+    """Yield an empty private folder. It is removed when the block ends or, after a kill, at the next `sweep`."""
     private = private_folder(root)
     sweep(root)
     with (private / "scratch").open("ab") as lock:
@@ -96,7 +99,7 @@ def read_if_there(path: Path) -> bytes | None:
 
 @contextmanager
 def locked(path: Path, *, if_busy: str | None = None) -> Iterator[int]:
-    """Waits its turn, unless `if_busy` gives an error to raise. A child that is passed the descriptor holds it too."""
+    """Wait for a lock or, with `if_busy`, raise that message. A child that is passed the descriptor holds it too."""
     with path.open("ab") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if if_busy else 0))

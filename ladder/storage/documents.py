@@ -1,4 +1,4 @@
-"""The files that decide what counts: ladder.toml, the catalog, the clients and moderation. People may edit them."""
+"""Documents are the files that people may edit: ladder.toml, the catalog, the clients and moderation."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _LOWER = BeforeValidator(lambda given: given.strip().lower() if isinstance(given
 
 
 def slug(text: str) -> str:
-    """A name that may go into the names of files."""
+    """Check that a name is safe to use in the names of files."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,38}", text):
         raise ValueError("use up to 39 letters, digits, - and _, and start with a letter or digit")
     return text
@@ -103,7 +103,7 @@ class Settings(Document):
 
 
 class CatalogEntry(BaseModel):
-    """Other keys are dropped, so a source can describe its bots as it likes, and no command ever gets in."""
+    """An entry names one version of a bot. Other keys are dropped, so a synced catalog can never bring a command."""
 
     model_config = ConfigDict(extra="ignore", frozen=True)
 
@@ -153,7 +153,7 @@ class Clients(Document):
 
 
 class Moderation(Document):
-    """Each maps its subject to the reason."""
+    """Each field maps what is sanctioned to the reason for it."""
 
     PATH = "moderation.json"
     banned: dict[Slug, str] = {}  # clients

@@ -1,4 +1,4 @@
-"""Reading what a ladder publishes or syncs from: a file, or an HTTPS address."""
+"""Catalogs and published replays are fetched from a file or an HTTPS address."""
 
 import importlib.metadata
 import re
@@ -13,7 +13,7 @@ _TIMEOUT_SECONDS = 30
 
 
 class FetchError(FusewireError):
-    """It could not be had whole, which says nothing about what it holds."""
+    """The source could not be read whole, which says nothing about what it holds."""
 
 
 def is_url(source: str) -> bool:
@@ -21,7 +21,7 @@ def is_url(source: str) -> bool:
 
 
 def fetch(source: str, limit: int) -> bytes:
-    """At most one byte more than `limit`, so that the caller can tell."""
+    """Read at most one byte more than `limit`, so that the caller can tell when the source is too large."""
     try:
         with _open_url(source) if is_url(source) else Path(source).open("rb") as file:
             data: bytes = file.read(limit + 1)

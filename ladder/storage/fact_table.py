@@ -1,4 +1,4 @@
-"""Every fact's figures as arrays, with a cache, so that a write reads only the facts that are new since the last."""
+"""The fact table holds every fact's figures as arrays. It is cached, so a write reads only the new facts."""
 
 import contextlib
 import os
@@ -62,23 +62,23 @@ class FactTable:
         return self.rows.get(key, np.empty(0, row_type(key[2])))
 
     def path_for(self, job: int) -> str | None:
-        """Of the fact that answers this job."""
+        """Return the path of a job's fact, if it has one."""
         for rows in self.rows.values():
             for fact in rows["fact"][rows["job"] == job]:
                 return fact_path(job, fact.tobytes().hex())
         return None
 
     def answered(self, jobs: Sequence[int]) -> list[int]:
-        """Those of these that have a fact."""
+        """Return those of these jobs that have a fact."""
         return [job for rows in self.rows.values() for job in rows["job"][np.isin(rows["job"], jobs)].tolist()]
 
     def doubled(self) -> list[int]:
-        """The jobs that have more than one fact."""
+        """Return the jobs that have more than one fact."""
         jobs = Counter(job for rows in self.rows.values() for job in rows["job"].tolist())
         return sorted(job for job, facts in jobs.items() if facts > 1)
 
     def save(self, root: Path, commit: str) -> None:
-        """With a checksum and no fsync, since a damaged cache only costs a cold rebuild."""
+        """Write the cache with a checksum and no fsync, since a damaged one only costs a cold rebuild."""
         if not self._is_saved:
             rows = [(key, each.view(np.uint8).data) for key, each in self.rows.items()]
             data = msgspec.msgpack.encode(_Cached(commit, [*self.numbers], rows))
@@ -107,7 +107,7 @@ def fact_paths(git: Git, commit: str) -> list[str]:
 
 
 def read_facts(root: Path, paths: Iterable[str], commit: str | None = None) -> Iterator[tuple[str, Fact]]:
-    """Each with its name, which is checked, so the files are as good as the commit and quicker to read.
+    """Yield each fact with its name. The name is a hash and is checked, so the quicker working tree is safe to read.
 
     With a commit, a file that is missing or damaged in the folder is taken from there.
     """

@@ -1,4 +1,4 @@
-"""The few Git commands that a ladder needs. None of them walks the working tree, which may hold a million facts.
+"""A ladder runs only these few Git commands. None walks the working tree, which may hold a million facts.
 
 Whatever is parsed comes from plumbing commands, whose output the user's configuration does not change.
 """
@@ -69,12 +69,12 @@ class Git:
         self.root = root
 
     def run(self, *arguments: str, given: bytes = b"", lock: int | None = None, index: str = "") -> bytes:
-        """`lock` lasts as long as the command, even if this process is killed. `index` replaces the real one."""
+        """Run a command. It holds `lock` even if this process is killed, and uses `index` in place of the real one."""
         with self._start(arguments, index, pass_fds=[] if lock is None else [lock]) as process:
             return _output(arguments[0], process, *process.communicate(given))
 
     def run_remote(self, *arguments: str) -> str:
-        """A command that calls a remote. It is ended, with its helpers, if it reports nothing for too long."""
+        """Run a command that calls a remote. It is ended, with its helpers, if it is silent for too long."""
         detached = not os.isatty(0)  # at a terminal, it may have to ask for a password
         with self._start(arguments, start_new_session=detached) as process:
             try:
@@ -88,7 +88,7 @@ class Git:
         return os.fsdecode(self.run(*arguments)).strip()
 
     def find(self, *arguments: str) -> str | None:
-        """For a command that exits with 1 to say "there is none". Any other failure is an error."""
+        """Run a command, and return None if it exits with 1 to say "there is none". Any other failure is raised."""
         try:
             return self.text(*arguments)
         except GitError as error:
@@ -97,7 +97,7 @@ class Git:
         return None
 
     def head(self) -> str | None:
-        """None before the first commit. The commit is not looked up, or a lost one would pass for none."""
+        """Return HEAD, or None before the first commit. It is not looked up, or a lost one would pass for none."""
         return self.find("rev-parse", "--verify", "--quiet", "HEAD")
 
     def has_commit(self, commit: str) -> bool:
@@ -120,7 +120,7 @@ class Git:
             raise GitError("the repository has lost a file's content: see `git fsck`, or clone it again") from None
 
     def files(self, commit: str | None, *paths: str) -> dict[str, str]:
-        """Blob ids by path, of all that is at or under these."""
+        """Return the blob id, by path, of every file at or under these paths."""
         listing = self.text("ls-tree", "-r", "-z", commit, "--", *paths) if commit else ""
         return {path: head.split()[2] for head, _, path in (line.partition("\t") for line in listing.split("\0")[:-1])}
 
@@ -130,7 +130,7 @@ class Git:
         return _differences(listing)
 
     def history(self, commit: str, *paths: str) -> list[FileChange]:
-        """What each commit up to this one did to these paths, newest first. A merge is compared with each parent."""
+        """List each commit's changes to these paths, newest first. A merge is compared with each parent."""
         commits, options = (
             self.run("rev-list", "--topo-order", commit),
             ("--stdin", "--root", "-m", "-r", "-z", "--no-renames"),
@@ -140,7 +140,7 @@ class Git:
     def draft(
         self, parent: str | None, files: Mapping[str, bytes | None], message: str, when: datetime, lock: int
     ) -> str:
-        """A new commit, on no branch. None deletes a file."""
+        """Make a commit on no branch, and return its id. A content of None deletes a file."""
 
         def data(content: bytes) -> bytes:
             return b"data %d\n%b\n" % (len(content), content)
@@ -168,7 +168,7 @@ class Git:
         self.run("update-index", *options, given=paths, lock=lock)
 
     def break_locks(self, branch: str) -> None:
-        """Those that a killed command of ours left behind."""
+        """Delete the lock files that a killed command of ours left behind."""
         (self.root / f"{_SCRATCH}.lock").unlink(missing_ok=True)
         for name in ("index", "HEAD", branch, _DRAFT, "reftable/tables.list"):
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):
@@ -222,7 +222,7 @@ def _differences(listing: bytes) -> list[FileChange]:
 
 
 def is_blob(blob_id: str | None, content: bytes | None) -> bool:
-    """Whether Git has this id for this content, where None is no file."""
+    """Say whether Git has this id for this content. None stands for no file."""
     if blob_id is None or content is None:
         return blob_id is None and content is None
     algorithm = "sha1" if len(blob_id) == 40 else "sha256"

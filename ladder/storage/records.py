@@ -1,4 +1,4 @@
-"""What the ladder writes for itself and its clients. Stored files depend on these names, so change none."""
+"""Records are what the ladder writes for itself and its clients. Stored files depend on the fields' names."""
 
 import contextlib
 import hashlib
@@ -35,7 +35,7 @@ class Rules(Struct, frozen=True, gc=False):
 
 
 class Job(Struct, frozen=True, kw_only=True, gc=False):
-    """One match that a client was asked to play. Its seed stays secret until there is a result."""
+    """A job is one match that a client was asked to play. Its seed stays secret until there is a result."""
 
     id: JobId
     client: str
@@ -48,7 +48,7 @@ class Job(Struct, frozen=True, kw_only=True, gc=False):
 
 
 class Jobs(Versioned, frozen=True, kw_only=True):
-    """jobs.json"""
+    """This is the content of jobs.json."""
 
     pairs_issued: int = 0
     unreturned: list[Job] = []
@@ -56,7 +56,7 @@ class Jobs(Versioned, frozen=True, kw_only=True):
 
 
 class Assignment(Versioned, frozen=True, kw_only=True):
-    """A client's jobs, with all that it needs to play them. It names bots, and never says how to start one."""
+    """An assignment is a client's jobs, with their seeds and maps. It names bots, and never says how to start one."""
 
     jobs: list[Job]
     seeds: dict[str, Annotated[str, Meta(pattern=r"\A[0-9]{1,39}\Z")]]  # in decimal, by SHA-256
@@ -69,7 +69,7 @@ class Assignment(Versioned, frozen=True, kw_only=True):
 
 
 class Submission(Struct, frozen=True):
-    """What a client says came of a job. Nothing in it is trusted."""
+    """A submission is the result that a client claims for a job. Nothing in it is trusted."""
 
     job: str
     scores: list[int]
@@ -77,7 +77,7 @@ class Submission(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True):
-    """A receipt, or a refusal."""
+    """A verdict is the ladder's answer to a submission: a receipt or a refusal."""
 
     job: str
     replay: str  # the SHA-256 of the one that was judged
@@ -95,7 +95,7 @@ class Receipts(Versioned, frozen=True, kw_only=True):
 
 
 class Fact(Versioned, frozen=True, kw_only=True):
-    """An accepted result. Its name is the SHA-256 of its bytes."""
+    """A fact is an accepted result. Its name is the SHA-256 of its bytes."""
 
     job: str
     client: str
@@ -130,7 +130,7 @@ def job_id(number: int) -> str:
 
 
 def fact_path(job: int, fact: str) -> str:
-    """New facts share a folder, so a commit rewrites one small tree."""
+    """Return a fact's path. Recent facts share a folder, so a commit rewrites only one small tree."""
     return f"facts/{job // 2 // PAIRS_A_FOLDER:04}/{fact}.json"
 
 

@@ -1,8 +1,8 @@
-"""Changing a ladder's repository, all or nothing.
+"""A transaction changes a ladder's repository completely or not at all.
 
 A change is drafted as a commit on no branch, and pushed before anything else moves, so the remote decides between
 writers. One that loses drafts again on top of the winner. Then the index, the files and the branch follow, under a
-note that lets the next writer finish the move if this one is killed.
+journal that lets the next writer finish the move if this one is killed.
 """
 
 import contextlib
@@ -18,7 +18,7 @@ from fusewire.ladder.storage.git import FileChange, Git, GitError, RemoteTimeout
 from fusewire.protocol import FusewireError
 
 LOCK = "lock"
-_GENERATED = ("facts/", "site/")  # an edit to these is damage, and is overwritten
+_GENERATED = ("facts/", "site/")  # an edit to these counts as damage, and is overwritten
 _PUSH_TRIES = 3  # tries at a command that another writer's may have got in the way of
 
 
@@ -28,7 +28,7 @@ class PushConflictError(Exception):
 
 @contextmanager
 def begin(root: Path) -> Iterator["Transaction"]:
-    """For one writer at a time, and level with the remote."""
+    """Wait until no other writer is at work here, catch up with the remote, and yield a transaction."""
     private = private_folder(root)
     sweep(root)
     with locked(private / LOCK) as lock:
@@ -48,7 +48,7 @@ class Transaction:
         self._catch_up()
 
     def commit(self, files: Mapping[str, bytes | None], message: str, when: datetime) -> str:
-        """Returns a commit that holds these files, once it is on disk and on the remote. None deletes a file."""
+        """Return a commit that holds these files, once it is on disk and on the remote. None deletes a file."""
         stored = self.git.files(self.head, *{path.rpartition("/")[0] or path for path in files})
         changed = {path: content for path, content in files.items() if not is_blob(stored.get(path), content)}
         new = self.head
@@ -79,7 +79,7 @@ class Transaction:
 
     @contextmanager
     def _taking_gits_locks(self) -> Iterator[None]:
-        """If this is cut short, the next writer knows that any locks left are ours, and not a person's."""
+        """Mark that Git is at work for us, so after a kill the next writer knows that its locks are not a person's."""
         self._busy.touch()
         try:
             yield
@@ -99,7 +99,7 @@ class Transaction:
             self._journal.unlink(missing_ok=True)
 
     def _fetch(self) -> str | None:
-        """The remote's newest commit. It goes to no ref, so a killed fetch leaves no lock."""
+        """Fetch the remote's newest commit, and return it. It goes to no ref, so a killed fetch leaves no lock."""
         if not self._remote:
             return None
         try:
@@ -144,7 +144,7 @@ class Transaction:
                     raise GitError(f"cannot push to {self._remote!r}, so nothing was changed here: {error}") from None
 
     def _move(self, new: str) -> None:
-        """The branch goes last: a person who commits after a crash then cannot undo a fact by accident."""
+        """Move to a commit. The branch goes last, so a person who commits after a crash cannot undo a fact."""
         write_safely(self._journal, f"{self.head or ''} {new}".encode(), alone=True)
         with self._taking_gits_locks():
             differences = self.git.differences(self.head, new)
