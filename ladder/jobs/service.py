@@ -66,7 +66,7 @@ def serving(ladder: Ladder, host: str, port: int, keys: Path | None) -> Iterator
 
 
 def _page(assignment: Assignment, skip: int) -> pb.TakeJobsResponse:
-    """Fill a response with as many whole pairs as fit, and at least one. It measures JSON, since protobuf is shorter."""
+    """Fill a response with as many whole pairs as fit, and at least one. JSON's length bounds protobuf's."""
     page, size = pb.TakeJobsResponse(notes=assignment.notes), 0
     for seed, legs in itertools.groupby(assignment.jobs[skip:], lambda job: job.seed_sha256):
         jobs = list(legs)

@@ -51,7 +51,7 @@ def test_a_free_for_all_board_is_what_rank_gives(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("measure", "subject", "expected"),
+    ("sanction", "subject", "expected"),
     [
         ("banned", "ADA", [("ant 1", 62.5, 2), ("bee 1", 37.5, 2), ("cat 1", 0, 0)]),
         ("disqualified", "ant", [("bee 1", 100, 2), ("cat 1", 0, 2)]),
@@ -69,7 +69,7 @@ def test_moderation_changes_the_board_and_no_fact(ladder, sanction, subject, exp
     assert (standing(ladder), files_in(ladder.root / "facts")) == (EVERYONE, facts)
 
 
-@pytest.mark.parametrize(("measure", "subject"), [("banned", "eve"), ("disqualified", "Ant"), ("excluded", "9a")])
+@pytest.mark.parametrize(("sanction", "subject"), [("banned", "eve"), ("disqualified", "Ant"), ("excluded", "9a")])
 def test_moderating_what_does_not_exist_is_refused(ladder, sanction, subject):
     with pytest.raises(FusewireError, match=subject):
         ladder.write(lambda state: moderate(state, sanction, subject, "why"))
