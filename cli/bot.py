@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fusewire.cli import options
+from fusewire.cli.terminal import dashed
 
 
 def bot(
@@ -32,4 +33,4 @@ def bot(
     seating = Seating(server=server, seats=seats, team=team, room=room, name=entrant.name, token=token, ca=ca)
     for _ in range(matches):
         if result := join_with(entrant, seating, game):
-            print(f"The match ended {options.dashed(result.score)} after {result.ticks:,} ticks.", flush=True)
+            print(f"The match ended {dashed(result.score)} after {result.ticks:,} ticks.", flush=True)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from fusewire.cli import options
-from fusewire.cli.tables import print_table
+from fusewire.cli.terminal import print_table, saying_when_compiling
 
 if TYPE_CHECKING:
     from fusewire.matches.compare.pairs import Leg
@@ -63,7 +63,7 @@ def compare(
     results: list[LegResult] = []
     playing = closing(play_legs(legs, bots, workers, keep_losses))
     try:
-        with options.saying_when_compiling(), _progress_bar(len(legs)) as advance, playing as finishing:
+        with saying_when_compiling(), _progress_bar(len(legs)) as advance, playing as finishing:
             for result in finishing:
                 results.append(result)
                 advance()

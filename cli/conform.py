@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option, Typer
 
 from fusewire.cli import options
+from fusewire.cli.terminal import saying_when_compiling
 
 if TYPE_CHECKING:
     from fusewire.conformance.report import Verdict
@@ -74,7 +75,7 @@ def agent(
 
     spec = find_game(game)
     entrant = find_entrant(bot, spec)
-    with options.saying_when_compiling():
+    with saying_when_compiling():
         _finish("agent", check_agent(entrant, spec, only or (), timeout), junit)
 
 
@@ -106,7 +107,7 @@ def server(
         raise FusewireError("--room names a room of another server: give --server too")
     with ExitStack() as stack:
         if server is None:
-            stack.enter_context(options.saying_when_compiling())
+            stack.enter_context(saying_when_compiling())
             target = stack.enter_context(own_server(game or DEFAULT_GAME))
         else:
             tokens = (os.environ.get(name, "") for name in ("FUSEWIRE_TOKEN", "FUSEWIRE_SPECTATOR_TOKEN"))

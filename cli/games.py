@@ -1,4 +1,4 @@
-"""`fusewire games`"""
+"""`fusewire games` lists the installed games."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -28,7 +28,7 @@ def games(
         print(printable(f"warning: {key} is broken: {why}"), file=sys.stderr)
     specs = (installed_games() if seats is None else games_seating(seats)).values()
     if as_json:
-        print(json.dumps({"games": list(map(_facts, specs))}))
+        print(json.dumps({"games": list(map(_as_json, specs))}))
     elif specs:
         print("\n\n".join("\n".join(map(printable, _lines(spec))) for spec in specs))
     else:
@@ -43,7 +43,7 @@ def _lines(spec: "GameSpec") -> list[str]:
     return [f"{spec.key}: {spec.name}", *(f"  {line}" for line in details if line)]
 
 
-def _facts(spec: "GameSpec") -> dict[str, Any]:
+def _as_json(spec: "GameSpec") -> dict[str, Any]:
     names = ("key", "name", "rules", "controls", "teams", "default_seats", "tick_rate", "snapshot_rate")
     return {name: getattr(spec, name) for name in (*names, "behaviour_version")} | {
         "layout_version": spec.schema.layout_version,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from fusewire.cli import options
-from fusewire.cli.tables import print_table
+from fusewire.cli.terminal import print_table
 
 if TYPE_CHECKING:
     from fusewire.games.defusal.maps import Map
@@ -29,7 +29,7 @@ def check(
     from fusewire.protocol import FusewireError
 
     if image:
-        from fusewire.agent_api.replay.files import ORDINARY, check_destination, create_file
+        from fusewire.files.output import ORDINARY, check_destination, create_file
 
         if image.suffix.lower() != ".png":
             raise FusewireError(f"the image is a PNG, and {str(image)!r} is not named as one: end it with .png")

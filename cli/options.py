@@ -1,8 +1,6 @@
-"""The options that several commands share."""
+"""Several commands share these options."""
 
-import sys
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,24 +30,13 @@ Ca = Annotated[str | None, Option(help="The server's certificate, if it made its
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 
-def saying_when_compiling() -> AbstractContextManager[None]:
-    from fusewire.jit import announcing_compilation
-
-    notice = "Compiling. This takes up to half a minute, and happens once."
-    return announcing_compilation(lambda: print(notice, file=sys.stderr, flush=True))
-
-
 def token_in(path: Path | None) -> str | None:
     from fusewire.files.documents import read_tokens
 
     return read_tokens(path)[0] if path else None
 
 
-def dashed(score: Sequence[int]) -> str:
-    return "-".join(map(str, score))
-
-
 def typed(context: Context, names: Sequence[str]) -> dict[str, Any]:
-    """Those of a command's options that the user gave."""
+    """Return those of a command's options that the user gave."""
     sources = {name: context.get_parameter_source(name) for name in names}
     return {name: context.params[name] for name, source in sources.items() if source and source.name != "DEFAULT"}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from fusewire.cli import options
+from fusewire.cli.terminal import saying_when_compiling
 from fusewire.cli.watch import LOOPBACK, Browser, Host, Port, window
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def play(
     settings = checked(RoomSettings, rules)
     lineup = Lineup(spec, settings, bots or [], process_per_seat=process_per_seat)
     visit = _visit(window(host, port, browser), lineup, human) if watch or human else None
-    with options.saying_when_compiling():
+    with saying_when_compiling():
         played = play_match(
             settings,
             lineup.entrants,

@@ -4,7 +4,7 @@ import json
 from typing import TYPE_CHECKING
 
 from fusewire.cli.lineup import Lineup
-from fusewire.cli.options import dashed
+from fusewire.cli.terminal import dashed
 from fusewire.matches.job import JobResult
 from fusewire.protocol import Outcome, Stage
 

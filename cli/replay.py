@@ -1,4 +1,4 @@
-"""`fusewire replay`"""
+"""`fusewire replay` describes, verifies and exports replays."""
 
 import sys
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from fusewire.cli import options
+from fusewire.cli.terminal import dashed, saying_when_compiling
 
 if TYPE_CHECKING:
     from fusewire.agent_api.replay import Replay
@@ -33,7 +34,7 @@ def info(file: File) -> None:
             f"Holds ticks 0 to {replay.last_tick:,}, in replay format {replay.format_version}",
         ]
         if closing:
-            lines.append(f"{'Ended' if closing.finished else 'Stopped early at'} {options.dashed(closing.score)}")
+            lines.append(f"{'Ended' if closing.finished else 'Stopped early at'} {dashed(closing.score)}")
             lines += [f"Team {each.team} forfeited at tick {each.tick:,}: it {each.cause}" for each in closing.forfeits]
             lines += [f"Seat {seat} sent more debug bytes than are kept" for seat in closing.debug_cut]
         if replay.problem:
@@ -48,10 +49,10 @@ def verify(file: File) -> None:
     from fusewire.agent_api.replay.slim import is_slim
     from fusewire.agent_api.replay.verify import verify
 
-    with Replay(file) as replay, options.saying_when_compiling():
+    with Replay(file) as replay, saying_when_compiling():
         closing, slim = verify(replay), is_slim(replay)
     checks = ["checksums", *["snapshots"] * (not slim), *["state hashes"] * replay.has_value_hashes, "result"]
-    print(f"Verified: {options.dashed(closing.score)} after {closing.ticks:,} ticks, state hash {closing.state_hash}")
+    print(f"Verified: {dashed(closing.score)} after {closing.ticks:,} ticks, state hash {closing.state_hash}")
     print(f"Checked: {', '.join(checks)}")
     if slim:
         print("Not checked: snapshots, since a slim replay holds none")
@@ -92,7 +93,7 @@ def with_snapshots(file: Path) -> Iterator["Replay"]:
         with replay.naming_errors():
             slim = is_slim(replay)
         if slim:
-            with options.saying_when_compiling():
+            with saying_when_compiling():
                 copy = filled(replay)
             with copy:
                 yield copy

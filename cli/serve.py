@@ -1,4 +1,4 @@
-"""`fusewire serve`"""
+"""`fusewire serve` hosts rooms, from its flags and an optional file of settings."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from fusewire.cli import options
+from fusewire.cli.terminal import saying_when_compiling
 
 _SERVER = ("host", "port", "keys", "tls", "record", "record_limit_mb")
 
@@ -48,5 +49,5 @@ def serve(
         rooms.insert(0, {"keep": True, **rules})
     rooms = [checked(RoomSettings, room).model_dump() for room in rooms]
     settings = checked(ServerSettings, {**stored.model_dump(), **options.typed(context, _SERVER), "rooms": rooms})
-    with options.saying_when_compiling():
+    with saying_when_compiling():
         run_server(settings, lambda address: print(f"listening on {address}", flush=True))

@@ -1,4 +1,4 @@
-"""`fusewire watch`"""
+"""`fusewire watch` shows a replay or a live room in the browser."""
 
 import contextlib
 from importlib.util import find_spec

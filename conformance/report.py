@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import Protocol, TypeVar
 from xml.etree import ElementTree
 
-from fusewire.agent_api.replay.files import ORDINARY, check_destination, check_suffix, create_file
+from fusewire.files.output import ORDINARY, check_destination, check_suffix, create_file
 from fusewire.protocol import FusewireError
 
 SHOWN_FAILURES = 5  # of each group, on the terminal

@@ -1,1 +1,1 @@
-"""Reading the files that users write."""
+"""This package reads the files that users write, and writes the files that they ask for."""

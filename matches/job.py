@@ -127,10 +127,9 @@ class _Job(Watcher):
     @contextmanager
     def recording(self, path: Path, overwrite: bool) -> Iterator[Sequence[Watcher]]:
         """A replay that cannot be written stops the match, and fails the job even if the match is over."""
-        from fusewire.agent_api.replay.archive import create_recording
-        from fusewire.agent_api.replay.files import check_destination, check_suffix
-        from fusewire.agent_api.replay.recorder import Recorder
+        from fusewire.agent_api.replay.recorder import Recorder, create_recording
         from fusewire.agent_api.replay.writer import wait_for_writers
+        from fusewire.files.output import check_destination, check_suffix
 
         def failed(why: str) -> None:
             self._failure = FusewireError(f"cannot write the replay {str(path)!r}: {why}")

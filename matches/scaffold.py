@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
-from fusewire.agent_api.replay.files import create_files
+from fusewire.files.output import create_files
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.declare import idle_value
 from fusewire.protocol.game import DEFAULT_GAME, broken_games, find_game, installed_games

@@ -18,8 +18,7 @@ import uvloop
 from pydantic import BaseModel, ConfigDict, Field
 
 from fusewire.agent_api.channels import DEFAULT_PORT, is_loopback
-from fusewire.agent_api.replay.archive import Archive
-from fusewire.agent_api.replay.recorder import Recorder
+from fusewire.agent_api.replay.recorder import Archive, Recorder
 from fusewire.agent_api.replay.writer import wait_for_writers
 from fusewire.agent_api.server import Access, Host, Room, RoomSettings, Server, auth
 from fusewire.agent_api.server.diagnostics import structured_logs

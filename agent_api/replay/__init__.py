@@ -1,6 +1,6 @@
-"""Replays: writing a match as it goes, reading it back, and checking it by playing it again."""
+"""A replay is one match in one file. This package records it, reads it back, and checks it by playing it again."""
 
-from fusewire.agent_api.replay.container import ReplayError
+from fusewire.agent_api.replay.format import ReplayError
 from fusewire.agent_api.replay.reader import Moment, Replay
 
 __all__ = ["Moment", "Replay", "ReplayError"]

@@ -1,4 +1,4 @@
-"""One viewer's side of a replay, for analysis and imitation learning."""
+"""An export is what one viewer saw and did, as JSON Lines or arrays, for analysis and imitation learning."""
 
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -6,10 +6,10 @@ from typing import Any, BinaryIO
 import msgspec
 import numpy as np
 
-from fusewire.agent_api.replay.container import ReplayError
-from fusewire.agent_api.replay.files import ORDINARY, check_destination, check_suffix, create_file
+from fusewire.agent_api.replay.format import ReplayError
 from fusewire.agent_api.replay.reader import Replay
 from fusewire.codec import codec_for
+from fusewire.files.output import ORDINARY, check_destination, check_suffix, create_file
 
 
 def write_json_lines(replay: Replay, seat: int | None, out: BinaryIO) -> None:
@@ -25,7 +25,7 @@ def write_json_lines(replay: Replay, seat: int | None, out: BinaryIO) -> None:
 
 
 def arrays(replay: Replay, seat: int | None) -> dict[str, Any]:
-    """Rows of raw integers, as `protocol.rows` lays them out.
+    """Return the snapshots and commands as rows of raw integers, laid out as in `protocol.rows`.
 
     For a seat, row n of `commands` is what the game applied after row n of `snapshots`. The match's last
     snapshot has none, and is left out.
@@ -42,7 +42,7 @@ def arrays(replay: Replay, seat: int | None) -> dict[str, Any]:
 
 
 def check_export(source: Path, path: Path, *, overwrite: bool) -> None:
-    """Called first, since a slim replay takes a while to fill."""
+    """Refuse a bad destination. This is called first, since a slim replay takes a while to fill."""
     if path.exists() and source.exists() and path.samefile(source):
         raise ReplayError(f"{str(path)!r} is the replay itself: choose another name")
     check_suffix(path, "JSON Lines or arrays", ".jsonl", ".ndjson", ".npz")
@@ -50,7 +50,7 @@ def check_export(source: Path, path: Path, *, overwrite: bool) -> None:
 
 
 def export_to_file(replay: Replay, seat: int | None, path: Path, *, overwrite: bool) -> None:
-    """Arrays if the name ends in .npz, and otherwise JSON Lines. An export that fails leaves nothing."""
+    """Write arrays if the name ends in .npz, and otherwise JSON Lines. An export that fails leaves nothing."""
     try:
         with create_file(path, overwrite=overwrite, mode=ORDINARY) as out:
             if path.suffix.lower() == ".npz":

@@ -1,4 +1,4 @@
-"""Reading a replay. It uses only what the file holds, so it works whatever the rules have become."""
+"""The reader uses only what a replay holds, so it works whatever the rules have become."""
 
 import hashlib
 import itertools
@@ -9,9 +9,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from fusewire.agent_api.replay.container import Kind, ReplayError, read_index, read_version, unpack
-from fusewire.agent_api.replay.content import Chunk, Closing, Format1Chunk, Opening
-from fusewire.agent_api.replay.files import DRAFT_SUFFIX
+from fusewire.agent_api.replay.format import (
+    Chunk,
+    Closing,
+    Format1Chunk,
+    Opening,
+    RecordKind,
+    ReplayError,
+    read_index,
+    read_version,
+    unpack,
+)
+from fusewire.files.output import DRAFT_SUFFIX
 from fusewire.protocol import FusewireError, Schema
 from fusewire.protocol.game import SPECTATOR
 
@@ -20,7 +29,7 @@ _READ_BYTES = 1024 * 1024
 
 @dataclass
 class Moment:
-    """One tick of one viewer."""
+    """A moment is what one viewer saw and did at one tick."""
 
     tick: int
     snapshot: bytes | None = None  # None if the seat was sent none at this tick
@@ -29,7 +38,7 @@ class Moment:
 
 
 class Replay:
-    """An open replay. If `problem` is set, the file is incomplete, and holds what came before the fault."""
+    """This is an open replay. If `problem` is set, the file is incomplete, and holds what came before the fault."""
 
     def __init__(self, path: str | Path, file: BinaryIO | None = None) -> None:
         """If `file` is given, that is read, and `path` only names it."""
@@ -67,7 +76,7 @@ class Replay:
         return self.format_version > 1
 
     def chunks(self, start: int = 0) -> Iterator[Chunk]:
-        """In order. Those that end before `start` are not even read."""
+        """Yield the chunks in order. Those that end before the tick `start` are not read."""
         for entry in self._chunks:
             if entry.last_tick < start:
                 continue
@@ -77,7 +86,7 @@ class Replay:
                 yield unpack(self._file, entry, Chunk)
 
     def moments(self, seat: int | None, start: int = 0) -> Iterator[Moment]:
-        """A seat's ticks from `start` on or, with None, the spectator's."""
+        """Yield a seat's moments from the tick `start` on or, if `seat` is None, the spectator's."""
         if seat is not None and not 0 <= seat < self.opening.seats:
             raise ReplayError(f"{str(self.path)!r} has no seat {seat}: choose 0 to {self.opening.seats - 1}")
         held: dict[int, Moment] = {}
@@ -95,7 +104,7 @@ class Replay:
     def check_whole(self) -> Closing:
         """Raise unless every byte is as it was written."""
         if self.problem or not self.closing:
-            raise ReplayError(self.problem)
+            raise ReplayError(str(self.problem))
         digest, left = hashlib.sha256(), self._closing_start
         self._file.seek(0)
         while left and (data := self._file.read(min(left, _READ_BYTES))):
@@ -114,18 +123,18 @@ class Replay:
         except OSError as error:
             raise ReplayError(f"cannot read {str(self.path)!r}: {error.strerror}") from None
         except FusewireError as error:
-            raise ReplayError(f"{str(self.path)!r}: {error}") from None
+            raise ReplayError(str(error), self.path) from None
 
     def _read_ends(self) -> None:
         self.format_version = read_version(self._file)
         entries, self.problem = read_index(self._file)
-        if not entries or entries[0].kind != Kind.OPENING:
+        if not entries or entries[0].kind != RecordKind.OPENING:
             raise ReplayError(f"{self.problem or 'it is cut off'}, before the end of its opening record")
         self.opening = unpack(self._file, entries[0], Opening)
         self.schema = Schema.from_json(self.opening.schema_json)
-        self._chunks = [entry for entry in entries if entry.kind == Kind.CHUNK]
+        self._chunks = [entry for entry in entries if entry.kind == RecordKind.CHUNK]
         self.closing: Closing | None = None
-        if entries[-1].kind == Kind.CLOSING:
+        if entries[-1].kind == RecordKind.CLOSING:
             self.closing, self._closing_start = unpack(self._file, entries[-1], Closing), entries[-1].start
         elif not self.problem:
             self.problem = "it is incomplete: it has no closing record"
@@ -134,8 +143,8 @@ class Replay:
         def at(tick: int) -> Moment:
             return held.get(tick) or held.setdefault(tick, Moment(tick))
 
-        if shown := chunk.viewers.get(SPECTATOR if seat is None else seat):
-            for tick, snapshot in zip(shown.ticks, shown.snapshots, strict=True):
+        if seen := chunk.viewers.get(SPECTATOR if seat is None else seat):
+            for tick, snapshot in zip(seen.ticks, seen.snapshots, strict=True):
                 at(tick).snapshot = snapshot
         if seat is not None:
             for tick, _, commands in chunk.steps:

@@ -9,7 +9,7 @@ from typing import BinaryIO, TypeVar
 
 import numpy as np
 
-from fusewire.agent_api.replay.container import ReplayError, read_index, unpacked_size
+from fusewire.agent_api.replay.format import ReplayError, read_index, unpacked_size
 from fusewire.agent_api.replay.reader import Replay
 from fusewire.agent_api.replay.writer import CHUNK_ITEMS, Frames, Hash, Item, Step, write_whole
 from fusewire.protocol.game import SPECTATOR
@@ -22,14 +22,14 @@ Each = TypeVar("Each")
 
 
 def write_slim(replay: Replay, file: BinaryIO) -> None:
-    """For a match that was just recorded: its state hashes are copied, into a file of today's format."""
+    """Write a slim copy of a match that was just recorded. Its state hashes are copied, and not made again."""
     with replay.naming_errors():
         closing = replay.check_whole()
-    write_whole(file, replay.opening, batched(_kept(replay), _SLIM_CHUNK_ITEMS), closing)
+    write_whole(file, replay.opening, batched(_steps_and_hashes(replay), _SLIM_CHUNK_ITEMS), closing)
 
 
 def check_size(data: bytes) -> None:
-    """Before a stranger's slim replay is opened."""
+    """Refuse a slim replay that is too large. Call it before opening one that is not trusted."""
     file = io.BytesIO(data)
     if len(data) > MAX_BYTES or sum(unpacked_size(file, each) for each in read_index(file)[0]) > MAX_UNPACKED_BYTES:
         raise ReplayError(f"it is over {MAX_BYTES:,} bytes, or {MAX_UNPACKED_BYTES:,} unpacked")
@@ -40,7 +40,7 @@ def is_slim(replay: Replay) -> bool:
 
 
 def write_filled(replay: Replay, file: BinaryIO) -> None:
-    """A lockstep replay, with what the spectator and every seat saw at each step."""
+    """Write a full copy of a lockstep replay, with what the spectator and every seat saw at each step."""
     from fusewire.agent_api.replay.verify import verify  # Numba is slow to load, and `is_slim` does not need it
 
     closing = verify(replay)  # or the snapshots might be those of another match
@@ -48,7 +48,7 @@ def write_filled(replay: Replay, file: BinaryIO) -> None:
 
 
 def filled(replay: Replay) -> Replay:
-    """A copy with its snapshots, under the same name. It lives in a temporary file until it is closed."""
+    """Return a full copy under the same name. It lives in a temporary file until it is closed."""
     try:
         with ExitStack() as on_failure:
             write_filled(replay, file := on_failure.enter_context(TemporaryFile()))
@@ -60,32 +60,32 @@ def filled(replay: Replay) -> Replay:
     return Replay(replay.path, file)
 
 
-def _kept(replay: Replay) -> Iterator[Step | Hash]:
+def _steps_and_hashes(replay: Replay) -> Iterator[Step | Hash]:
     for chunk in replay.chunks():
         items: list[Step | Hash] = [*itertools.starmap(Hash, chunk.hashes), *itertools.starmap(Step, chunk.steps)]
         yield from sorted(items, key=lambda item: item.tick)
 
 
 def _played_again(replay: Replay) -> Iterator[Item]:
-    from fusewire.agent_api.replay.resimulation import Resimulation
+    from fusewire.agent_api.replay.verify import Resimulation
 
     match, viewers = Resimulation(replay), np.arange(SPECTATOR, replay.opening.seats)
     game, marks, rows = match.game, match.game.marks(viewers), match.empty_rows(len(viewers))
 
-    def look(answered: int) -> Frames:
+    def observe(answered: int) -> Frames:
         before = marks.copy()
         game.view(viewers, marks, before, rows)
         rows["last_command"] = np.where(viewers == SPECTATOR, NONE, answered)
         return Frames(game.tick, viewers.tolist(), match.encode(rows), (before, before))
 
-    yield look(NONE)
-    for item in _kept(replay):
+    yield observe(NONE)
+    for item in _steps_and_hashes(replay):
         if isinstance(item, Hash):
             yield Hash(item.tick, match.state_digest())
         else:
             yield item
             match.step(item.commands, item.ticks)
-            yield look(item.tick)
+            yield observe(item.tick)
 
 
 def batched(items: Iterable[Each], size: int) -> Iterator[list[Each]]:

@@ -1,17 +1,21 @@
-"""Checking a replay by playing its commands again, and comparing all that it stored."""
+"""A replay is verified by playing its commands again under its own rules, and comparing all that it stored."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from fusewire.agent_api.replay.container import ReplayError
-from fusewire.agent_api.replay.content import Chunk, Closing, Opening
+from fusewire.agent_api.replay.format import Chunk, Closing, Opening, ReplayError
 from fusewire.agent_api.replay.reader import Replay
-from fusewire.agent_api.replay.resimulation import Resimulation
-from fusewire.protocol.game import SPECTATOR
+from fusewire.agent_api.server.match import state_digest
+from fusewire.codec.arrays import array_codec_for
+from fusewire.protocol import FusewireError, GameSpec, MatchSettings
+from fusewire.protocol.game import SPECTATOR, find_game
+from fusewire.protocol.hosting import new_game
+from fusewire.protocol.rows import Rows
 from fusewire.protocol.session import MAX_STEP
 
 _BATCH = 256  # snapshots that are compared at once
@@ -19,7 +23,7 @@ _MARK_PAIR_BYTES = 16
 
 
 def verify(replay: Replay) -> Closing:
-    """Raises ReplayError unless the file is whole, and is a decided match that its rules play the same again.
+    """Raise ReplayError unless the file is whole, and holds a decided match that plays the same again.
 
     The result's state hash is the one that was just made. Only in format 1 can the stored one differ from it.
     """
@@ -29,6 +33,51 @@ def verify(replay: Replay) -> Closing:
         for chunk in replay.chunks():
             verifier.play(chunk)
         return verifier.compare_end(closing)
+
+
+class Resimulation:
+    """This plays a stored match again from its start, in this release's rows, which may have more blocks."""
+
+    def __init__(self, replay: Replay) -> None:
+        opening, spec = replay.opening, _game_of(replay)
+        earlier = None if opening.behaviour_version == spec.behaviour_version else opening.behaviour_version
+        settings = MatchSettings(opening.seats, opening.map, opening.rounds, frozenset(opening.motor_seats), earlier)
+        try:
+            self.game = new_game(spec, settings, int(opening.seed))
+        except (FusewireError, ValueError) as error:
+            raise ReplayError(f"its settings are not legal: {error}") from None
+        self._installed, self.stored_codec = array_codec_for(spec.schema), array_codec_for(replay.schema)
+        self._decode = self._installed.command_decoder(opening.seats)
+
+    def step(self, commands: Sequence[bytes], ticks: int) -> None:
+        self.game.step(self._decode(commands), ticks)
+
+    def state_digest(self) -> bytes:
+        return state_digest(self.game)
+
+    def empty_rows(self, count: int) -> Rows:
+        """Return rows for the game's `view` to fill."""
+        return np.zeros(count, self._installed.snapshot_dtype)
+
+    def encode(self, rows: Rows) -> list[bytes]:
+        """Encode snapshots with the stored schema's layout version, and only the blocks that it knows."""
+        stored = self.stored_codec.snapshot_dtype
+        return self.stored_codec.encode(rows if rows.dtype == stored else rows[list(stored.names or ())].astype(stored))
+
+
+def _game_of(replay: Replay) -> GameSpec:
+    opening = replay.opening
+    try:
+        spec = find_game(opening.game)
+    except FusewireError as error:
+        raise ReplayError(f"it cannot be played again, since {error}") from None
+    advice = "To play it again, use the release that recorded it"
+    if not spec.can_simulate(opening.behaviour_version):
+        rules = f"{spec.key}'s behaviour version {opening.behaviour_version}"
+        raise ReplayError(f"it was played under {rules}, and this release has {spec.behaviour_version}. {advice}")
+    if why := spec.schema.why_cannot_read(replay.schema):
+        raise ReplayError(f"this release's {spec.key} does not have its layout: {why}. {advice}")
+    return spec
 
 
 def _differs(tick: int, how: str) -> ReplayError:
@@ -43,7 +92,7 @@ def _decided_by_forfeit(opening: Opening, closing: Closing) -> bool:
 
 
 def _includes(found: Any, stored: Any) -> bool:
-    """A game may report more details than it did when the replay was stored."""
+    """Say whether `found` has all of `stored`. A game may report more details than when the replay was stored."""
     if isinstance(found, dict) and isinstance(stored, dict):
         return all(key in found and _includes(found[key], value) for key, value in stored.items())
     if isinstance(found, list | tuple) and isinstance(stored, list):
@@ -77,7 +126,7 @@ class _Verifier:
 
     def _play(self, chunk: Chunk) -> None:
         game, hashes = self._game, dict(chunk.hashes)
-        self._look(hashes)
+        self._observe(hashes)
         for tick, ticks, commands in chunk.steps:
             follows = tick == game.tick and 1 <= ticks <= MAX_STEP and not game.finished
             if not follows or len(commands) != self._opening.seats:
@@ -85,11 +134,11 @@ class _Verifier:
             self._match.step(commands, ticks)
             if not self._opening.realtime and ticks != self._opening.step and not game.finished:
                 raise _differs(tick, f"a step of {ticks} ticks, in a room that steps by {self._opening.step}")
-            self._look(hashes)
+            self._observe(hashes)
         if unreached := [tick for tick in (self._views.next_tick, *hashes) if tick is not None]:
             raise _differs(min(unreached), "the commands never reach this stored tick")
 
-    def _look(self, hashes: dict[int, bytes]) -> None:
+    def _observe(self, hashes: dict[int, bytes]) -> None:
         tick = self._game.tick
         self._views.make(tick)
         if tick in hashes:
@@ -101,7 +150,7 @@ class _Verifier:
 
 
 class _StoredViews:
-    """Makes a chunk's snapshots again as the game passes their ticks, and compares them in batches."""
+    """This makes a chunk's snapshots again as the game passes their ticks, and compares them in batches."""
 
     def __init__(self, match: Resimulation, seats: int) -> None:
         self._match, self._seats = match, seats
@@ -109,8 +158,8 @@ class _StoredViews:
 
     def load(self, chunk: Chunk) -> None:
         views: list[tuple[Any, ...]] = []
-        for viewer, shown in chunk.viewers.items():
-            views += zip(shown.ticks, [viewer] * len(shown.ticks), shown.snapshots, shown.marks, strict=True)
+        for viewer, seen in chunk.viewers.items():
+            views += zip(seen.ticks, [viewer] * len(seen.ticks), seen.snapshots, seen.marks, strict=True)
         views.sort(key=itemgetter(0))
         self._ticks, viewers, self._stored, all_marks = ([view[part] for view in views] for part in range(4))
         # A game may have gained marks since, for blocks that the replay does not have. Those stay at zero.
@@ -126,11 +175,11 @@ class _StoredViews:
 
     @property
     def next_tick(self) -> int | None:
-        """That of the first snapshot not yet made."""
+        """This is the tick of the first snapshot that has not been made yet."""
         return self._ticks[self._made] if self._made < len(self._ticks) else None
 
     def make(self, tick: int) -> None:
-        """Those of the game's present tick."""
+        """Make the snapshots of the game's present tick."""
         end = bisect_right(self._ticks, tick) if bisect_left(self._ticks, tick) == self._made else 0
         while self._made < end:
             if self._made - self._compared == _BATCH:
@@ -141,7 +190,7 @@ class _StoredViews:
             self._made = due.stop
 
     def compare(self) -> None:
-        """All that have been made."""
+        """Compare the snapshots made so far with the stored ones."""
         first, self._compared = self._compared, self._made
         stored, rows = self._stored[first : self._made], self._rows[: self._made - first]
         # The room fills this in, and the game knows nothing of it.

@@ -1,4 +1,4 @@
-"""The thread that packs and writes a replay, so that the tick loop never waits for a disk."""
+"""A replay is packed and written on a thread of its own, so that the tick loop never waits for a disk."""
 
 import hashlib
 import itertools
@@ -12,8 +12,16 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 import numpy as np
 
-from fusewire.agent_api.replay.container import FILE_START, Kind, ReplayError, pack
-from fusewire.agent_api.replay.content import Chunk, Closing, Opening, Shown
+from fusewire.agent_api.replay.format import (
+    FILE_START,
+    Chunk,
+    Closing,
+    Opening,
+    RecordKind,
+    ReplayError,
+    ViewerSnapshots,
+    pack,
+)
 from fusewire.protocol.game import Marks
 
 FLUSH_SECONDS = 0.5
@@ -75,7 +83,7 @@ class Writer:
     def _run(self) -> None:
         try:
             with self._open_file() as file:
-                self._write(file, FILE_START + pack(Kind.OPENING, 0, 0, self._opening))
+                self._write(file, FILE_START + pack(RecordKind.OPENING, 0, 0, self._opening))
                 last = False
                 while not last:
                     # Writers that woke together would keep the interpreter from the tick loop together.
@@ -104,34 +112,34 @@ class Writer:
 
 
 def write_whole(file: BinaryIO, opening: Opening, chunks: Iterable[Sequence[Item]], closing: Closing) -> None:
-    """A replay of a match that is over, with no thread."""
+    """Write the replay of a match that is over, on the caller's thread."""
     digest = hashlib.sha256()
-    for data in itertools.chain([FILE_START + pack(Kind.OPENING, 0, 0, opening)], map(_pack_chunk, chunks)):
+    for data in itertools.chain([FILE_START + pack(RecordKind.OPENING, 0, 0, opening)], map(_pack_chunk, chunks)):
         file.write(data)
         digest.update(data)
     file.write(_pack_closing(closing, digest.digest()))
 
 
 def _pack_closing(closing: Closing, digest: bytes) -> bytes:
-    return pack(Kind.CLOSING, closing.ticks, closing.ticks, msgspec.structs.replace(closing, digest=digest))
+    return pack(RecordKind.CLOSING, closing.ticks, closing.ticks, msgspec.structs.replace(closing, digest=digest))
 
 
 def _pack_chunk(items: Sequence[Item]) -> bytes:
     ticks = [item.tick for item in items]
-    return pack(Kind.CHUNK, min(ticks), max(ticks), _chunk(items))
+    return pack(RecordKind.CHUNK, min(ticks), max(ticks), _chunk(items))
 
 
 def _chunk(items: Sequence[Item]) -> Chunk:
-    viewers: dict[int, Shown] = {}
+    viewers: dict[int, ViewerSnapshots] = {}
     for item in items:
         if isinstance(item, Frames):
             marks = np.concatenate(item.marks, axis=1, dtype="<i8")
             data, width = marks.tobytes(), marks.shape[1] * marks.itemsize
             for index, viewer in enumerate(item.viewers):
-                shown = viewers.get(viewer) or viewers.setdefault(viewer, Shown([], [], []))
-                shown.ticks.append(item.tick)
-                shown.snapshots.append(item.snapshots[index])
-                shown.marks.append(data[index * width : (index + 1) * width])
+                seen = viewers.get(viewer) or viewers.setdefault(viewer, ViewerSnapshots([], [], []))
+                seen.ticks.append(item.tick)
+                seen.snapshots.append(item.snapshots[index])
+                seen.marks.append(data[index * width : (index + 1) * width])
     return Chunk(
         steps=[item for item in items if isinstance(item, Step)],
         viewers=viewers,
@@ -141,7 +149,7 @@ def _chunk(items: Sequence[Item]) -> Chunk:
 
 
 def wait_for_writers(seconds: float | None = None) -> None:
-    """Until every replay is on disk. Their matches must have ended."""
+    """Wait until every replay is on disk. Their matches must have ended."""
     for thread in threading.enumerate():
         if thread.name == _THREAD_NAME:
             thread.join(seconds)

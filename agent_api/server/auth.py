@@ -13,8 +13,8 @@ from pathlib import Path
 
 import grpc
 
-from fusewire.agent_api.replay.files import OWNER_ONLY, create_files
 from fusewire.files.documents import read_tokens
+from fusewire.files.output import OWNER_ONLY, create_files
 from fusewire.protocol import FusewireError
 
 CERTIFICATE, PRIVATE_KEY = "server.crt", "server.key"

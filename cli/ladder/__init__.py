@@ -10,8 +10,8 @@ from typer import Argument, Option, Typer
 
 from fusewire.cli import options
 from fusewire.cli.ladder import admin, results
-from fusewire.cli.ladder.common import HERE, GameTypes, Replays, Root, ladder_at, naming_files, new_file, say
-from fusewire.cli.tables import print_table
+from fusewire.cli.ladder.common import HERE, GameTypes, Replays, Root, ladder_at, naming_files, new_file
+from fusewire.cli.terminal import print_table, say, saying_when_compiling
 
 
 def show(
@@ -87,7 +87,7 @@ def audit(
     from fusewire.protocol import FusewireError
 
     confirmed, failed, blocked, waived = 0, 0, 0, Counter[str | None]()
-    with options.saying_when_compiling():
+    with saying_when_compiling():
         for subject, problem, skipped in audit(ladder_at(root), job or [], sample, replays):
             if skipped is SkipReason.WAIVED:
                 waived[problem] += 1
@@ -120,7 +120,7 @@ def replay(
     """Write a battle's replay with its snapshots made again, to watch or export."""
     from fusewire.ladder.audit import write_watchable
 
-    with new_file(out, overwrite, "a replay", ".fwr") as file, options.saying_when_compiling():
+    with new_file(out, overwrite, "a replay", ".fwr") as file, saying_when_compiling():
         write_watchable(ladder_at(root), job, replays, file)
     say(f"Wrote {str(out)!r}, for `fusewire watch`.")
 

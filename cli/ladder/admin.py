@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from fusewire.cli import options
-from fusewire.cli.ladder.common import HERE, Root, ladder_at, say
+from fusewire.cli.ladder.common import HERE, Root, ladder_at
+from fusewire.cli.terminal import say, saying_when_compiling
 
 if TYPE_CHECKING:
     from fusewire.ladder.moderation import Sanction
@@ -38,7 +38,7 @@ def add(
     """Install a bot, and enter it after a trial match. It supersedes its earlier version."""
     from fusewire.ladder import catalog
 
-    with options.saying_when_compiling():
+    with saying_when_compiling():
         for entry in catalog.add(ladder_at(root), bot, game or []):
             say(f"{entry.identity} passed its trial, and is active in {entry.game_type}.")
 

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, ParamSpec
 from typer import Option
 
 from fusewire.cli import options
+from fusewire.cli.terminal import say
 
 if TYPE_CHECKING:
     from fusewire.ladder.repository import Ladder
@@ -51,7 +51,7 @@ def naming_files(command: Callable[Arguments, None]) -> Callable[Arguments, None
 
 @contextmanager
 def new_file(path: Path, overwrite: bool, content: str, suffix: str) -> Iterator[BinaryIO]:
-    from fusewire.agent_api.replay.files import check_destination, check_suffix
+    from fusewire.files.output import check_destination, check_suffix
     from fusewire.ladder.storage.disk import writing_safely
 
     check_suffix(path, content, suffix)
@@ -67,12 +67,6 @@ def client_token(token_file: Path | None) -> str:
     if not (token and token.isascii() and token.isprintable()):
         raise FusewireError("give the token from the ladder's operator, with --token-file or FUSEWIRE_TOKEN")
     return token
-
-
-def say(text: str, *, aside: bool = False) -> None:
-    from fusewire.agent_api.conversation import printable
-
-    print(printable(text), file=sys.stderr if aside else sys.stdout, flush=True)
 
 
 def say_verdict(verdict: "Verdict") -> None:

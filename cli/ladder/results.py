@@ -19,9 +19,9 @@ from fusewire.cli.ladder.common import (
     fail_if_refused,
     ladder_at,
     new_file,
-    say,
     say_verdict,
 )
+from fusewire.cli.terminal import say, saying_when_compiling
 
 if TYPE_CHECKING:
     from fusewire.ladder.jobs.runner import Coordinator, Progress
@@ -60,7 +60,7 @@ def run(
 
     if jobs and server:
         raise FusewireError("give --jobs or --server, not both")
-    with options.saying_when_compiling():
+    with saying_when_compiling():
         if jobs:
             _follow(runner.run_assignment(root, decode(jobs.read_bytes(), Assignment, repr(str(jobs))), workers, ray))
             waiting = Outbox(root).jobs()
@@ -134,7 +134,7 @@ def ingest(
     from fusewire.ladder.storage.records import Receipts, encode
 
     verdicts = (verdict for path in batches for verdict in ingest_file(ladder_at(root), path))
-    with options.saying_when_compiling():
+    with saying_when_compiling():
         if as_json:
             receipts = Receipts(verdicts=[])
             try:

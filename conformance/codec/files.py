@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from fusewire.agent_api.replay.files import create_files
 from fusewire.conformance.codec.command_vectors import command_vectors
 from fusewire.conformance.codec.snapshot_vectors import snapshot_vectors
 from fusewire.conformance.codec.vector import Vector
+from fusewire.files.output import create_files
 from fusewire.protocol import FusewireError, Schema
 from fusewire.protocol.game import installed_games
 

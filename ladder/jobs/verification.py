@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fusewire.agent_api.conversation import printable
-from fusewire.agent_api.replay import Replay
-from fusewire.agent_api.replay.content import Closing, Opening
+from fusewire.agent_api.replay import Replay, ReplayError
+from fusewire.agent_api.replay.format import Closing, Opening
 from fusewire.agent_api.replay.slim import check_size, is_slim
 from fusewire.agent_api.replay.verify import verify
 from fusewire.ladder.storage.records import Rules, sha256
@@ -68,8 +68,8 @@ def opened(data: bytes) -> Iterator[Replay]:
             with Replay(path) as replay:
                 yield replay
         except FusewireError as error:
-            problem = printable(str(error).removeprefix(f"{str(path)!r}: "))[:_MAX_REASON]
-            raise FusewireError(f"its replay fails: {problem}") from None
+            problem = error.problem if isinstance(error, ReplayError) else str(error)
+            raise FusewireError(f"its replay fails: {printable(problem)[:_MAX_REASON]}") from None
 
 
 def confirm(

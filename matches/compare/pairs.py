@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from fusewire.agent_api.replay.files import create_file
 from fusewire.agent_api.server import RoomSettings
 from fusewire.agent_api.server.settings import match_settings
 from fusewire.files.documents import checked
+from fusewire.files.output import create_file
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.job import JobResult
 from fusewire.matches.workers.pool import attempt_all

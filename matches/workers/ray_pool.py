@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from fusewire.agent_api.replay.files import create_file
+from fusewire.files.output import create_file
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.workers.tasks import Attempt, MatchTask, Pool, TaskFailure, attempt
 from fusewire.protocol import FusewireError

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Protocol
 
 from fusewire.agent_api.replay import Replay
-from fusewire.agent_api.replay.files import create_file
 from fusewire.agent_api.replay.slim import write_slim
 from fusewire.agent_api.server import Room, RoomSettings
 from fusewire.agent_api.server.diagnostics import format_error, game_frames
 from fusewire.agent_api.server.settings import match_settings
+from fusewire.files.output import create_file
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.job import BotFailedError, JobResult, play_match
 from fusewire.protocol import FusewireError

@@ -6,8 +6,7 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
-from fusewire.agent_api.replay.container import FILE_START, Kind, pack
-from fusewire.agent_api.replay.content import Closing
+from fusewire.agent_api.replay.format import FILE_START, Closing, RecordKind, pack
 from fusewire.games import bumper, defusal
 from fusewire.ladder.jobs.clients import register, sign
 from fusewire.ladder.jobs.results import ingest, ingest_file, write_batch
@@ -73,7 +72,7 @@ def test_each_result_is_judged_alone_and_a_refusal_has_its_reason(ladder):
     assignment, others = issue(ladder, "ada", JobRequest(1)), played(ladder, 1, "operator")
     job = assignment.jobs[0]
     honest = result_of(assignment, job)
-    bomb = FILE_START + pack(Kind.OPENING, 0, 0, bytes(33_000_000))
+    bomb = FILE_START + pack(RecordKind.OPENING, 0, 0, bytes(33_000_000))
     wrong = {
         "gives the scores": replace(honest, scores=honest.scores[::-1]),
         "its seed is not the job's": result_of(assignment, job, room={"seed": 1}),

@@ -4,10 +4,10 @@ import pytest
 from browsing import chromium, showing
 
 from fusewire.agent_api import Bot, Idle
-from fusewire.agent_api.replay.files import create_file
 from fusewire.agent_api.replay.recorder import Recorder
 from fusewire.agent_api.replay.writer import wait_for_writers
 from fusewire.agent_api.server import RoomSettings
+from fusewire.files.output import create_file
 from fusewire.matches.local import LocalMatch
 from fusewire.protocol.defusal import Command
 

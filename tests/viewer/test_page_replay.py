@@ -4,7 +4,7 @@ import pytest
 from browsing import open_paused, seek, showing
 
 from fusewire.agent_api.replay import Replay
-from fusewire.agent_api.replay.container import Kind, read_index
+from fusewire.agent_api.replay.format import RecordKind, read_index
 from fusewire.codec import decode, to_json
 
 pytestmark = pytest.mark.browser
@@ -143,7 +143,7 @@ def test_motion_is_blended_but_never_through_a_respawn(page, replay_link, stored
 
 def test_damage_and_a_lost_server_get_a_clear_message(page, replay_file, tmp_path):
     with replay_file.open("rb") as file:
-        last = [entry for entry in read_index(file)[0] if entry.kind == Kind.CHUNK][-1]
+        last = [entry for entry in read_index(file)[0] if entry.kind == RecordKind.CHUNK][-1]
     data = bytearray(replay_file.read_bytes())
     data[last.end - 1] ^= 1
     (damaged := tmp_path / "damaged.fwr").write_bytes(data)

@@ -5,7 +5,7 @@ import pytest
 from browsing import unpacked
 
 from fusewire.agent_api.replay import Replay, ReplayError
-from fusewire.agent_api.replay.container import FILE_START, Kind, pack
+from fusewire.agent_api.replay.format import FILE_START, RecordKind, pack
 from fusewire.codec import decode
 from fusewire.viewer.replayed import ReplayShow
 from support import ROOT
@@ -57,7 +57,7 @@ def test_a_replay_that_is_cut_off_is_shown_with_a_warning_and_no_result(replay_f
 def test_a_replay_that_cannot_be_shown_is_refused_by_name(replay_file, tmp_path, change, why):
     with Replay(replay_file) as replay:
         opening = {name: getattr(replay.opening, name) for name in replay.opening.__struct_fields__} | (change or {})
-        chunk = pack(Kind.CHUNK, 0, 8, next(replay.chunks())) if change else b""
-    (bad := tmp_path / "bad.fwr").write_bytes(FILE_START + pack(Kind.OPENING, 0, 0, opening) + chunk)
+        chunk = pack(RecordKind.CHUNK, 0, 8, next(replay.chunks())) if change else b""
+    (bad := tmp_path / "bad.fwr").write_bytes(FILE_START + pack(RecordKind.OPENING, 0, 0, opening) + chunk)
     with Replay(bad) as replay, pytest.raises(ReplayError, match=f"bad.fwr.*{why}"):
         ReplayShow(replay)

@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 
 from fusewire.agent_api import Bot
-from fusewire.agent_api.replay import Replay, ReplayError, container, recorder
-from fusewire.agent_api.replay.container import Kind
+from fusewire.agent_api.replay import Replay, ReplayError, recorder
 from fusewire.agent_api.replay.export import arrays
-from fusewire.agent_api.replay.files import create_file
+from fusewire.agent_api.replay.format import FILE_START, RecordKind, pack, read_index
 from fusewire.agent_api.replay.recorder import Recorder
 from fusewire.agent_api.replay.verify import verify
 from fusewire.agent_api.replay.writer import wait_for_writers
 from fusewire.agent_api.server import RoomSettings
 from fusewire.codec import decode, decode_command, encode
 from fusewire.codec.arrays import array_codec_for
+from fusewire.files.output import create_file
 from fusewire.matches.local import LocalMatch
 from fusewire.protocol.defusal import SCHEMA, Command, Overview
 from hosted import SPECTATOR, TICK, YARD, Hosted
@@ -49,15 +49,13 @@ def recorded(tmp_path_factory):
 def rewritten(source, target, opening=None, chunk=None, closing=None):
     """A copy with changes, and with every checksum made good, as a forger would."""
     with Replay(source) as replay:
-        data = container.FILE_START + container.pack(
-            Kind.OPENING, 0, 0, msgspec.structs.replace(replay.opening, **opening or {})
-        )
+        data = FILE_START + pack(RecordKind.OPENING, 0, 0, msgspec.structs.replace(replay.opening, **opening or {}))
         for each in replay.chunks():
             if chunk:
                 chunk(each)
-            data += container.pack(Kind.CHUNK, 0, replay.last_tick, each)
+            data += pack(RecordKind.CHUNK, 0, replay.last_tick, each)
         end = msgspec.structs.replace(replay.closing, digest=hashlib.sha256(data).digest(), **closing or {})
-    target.write_bytes(data + container.pack(Kind.CLOSING, 0, 0, end))
+    target.write_bytes(data + pack(RecordKind.CLOSING, 0, 0, end))
     return target
 
 
@@ -205,7 +203,7 @@ def test_a_replay_verifies_after_the_game_gains_a_mark(recorded, tmp_path):
 def test_a_cut_replay_opens_up_to_the_cut_and_never_verifies(recorded, tmp_path):
     data, path = recorded[0].read_bytes(), tmp_path / "cut.fwr"
     with recorded[0].open("rb") as file:
-        entries, _ = container.read_index(file)
+        entries, _ = read_index(file)
     for entry in entries[1:-1]:
         for size in (entry.end, entry.end + 5, entry.end + 30):
             path.write_bytes(data[:size])
@@ -218,7 +216,7 @@ def test_a_cut_replay_opens_up_to_the_cut_and_never_verifies(recorded, tmp_path)
 def test_no_damage_verifies_and_all_of_it_is_a_replay_error(recorded, tmp_path):
     data, path, dice = recorded[0].read_bytes(), tmp_path / "damaged.fwr", random.Random(4)
     with recorded[0].open("rb") as file:
-        _, first, second, *_ = map(dataclasses.replace, container.read_index(file)[0])
+        _, first, second, *_ = map(dataclasses.replace, read_index(file)[0])
     places = [*range(45), *range(len(data) - 5, len(data)), *(dice.randrange(len(data)) for _ in range(100))]
     copies = [data[:at] + bytes([data[at] ^ 1 << dice.randrange(8)]) + data[at + 1 :] for at in places]
     copies += [

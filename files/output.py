@@ -1,4 +1,4 @@
-"""Output files. Each is whole and what its name says, or is not there, and none is replaced unasked."""
+"""An output file is whole and of the format that its name says, or is absent. None is replaced unasked."""
 
 import errno
 import itertools
@@ -30,7 +30,7 @@ def check_suffix(path: Path, content: str, *suffixes: str) -> None:
 
 
 def check_destination(path: Path, *, overwrite: bool) -> None:
-    """Called before the work begins, so that a mistake does not waste it."""
+    """Refuse a path that cannot be written. Call it before the work begins, so that a mistake does not waste it."""
     if os.path.lexists(path) and not overwrite:
         raise FusewireError(f"{str(path)!r} exists: choose another name, or add --overwrite")
     if path.exists() and not path.is_file():
