@@ -54,7 +54,8 @@ def test_a_new_environment_plays_from_another_folder_and_says_when_it_compiles(w
     assert (first.stderr.startswith("Compiling"), second.stderr) == (True, "")
 
 
-# With the oldest and newest Python that the README names. The last Numba for an Intel Mac stops at Python 3.13.
+# These are the oldest and newest Python that the README names. An Intel Mac stops at 3.13, since Ray has no wheel
+# there for 3.14. Nor has the last Numba for that machine, so leaving out the ray extra would not lift the limit.
 PYTHONS = ["3.11", "3.14"]
 PLATFORMS = {
     "x86_64-manylinux_2_28": PYTHONS,
@@ -71,4 +72,6 @@ def test_every_dependency_resolves_to_a_wheel(platform, python):
     command = [sys.executable, "-m", "uv", "pip", "compile", "-q", "--no-header", "--no-annotate"]
     command += [ROOT / "pyproject.toml", "--python-platform", platform, "--python-version", python]
     command += [f"--extra={extra}" for extra in ("training", "viewer", "ray")]
-    assert run(*command).splitlines() == run(*command, "--only-binary", ":all:").splitlines()
+    newest = run(*command).splitlines()
+    # Nearly all the time goes in asking the index, so the second run reads what the first one cached.
+    assert newest == run(*command, "--only-binary", ":all:", "--offline").splitlines()
