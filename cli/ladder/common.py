@@ -52,10 +52,11 @@ def naming_files(command: Callable[Arguments, None]) -> Callable[Arguments, None
 @contextmanager
 def new_file(path: Path, overwrite: bool, content: str, suffix: str) -> Iterator[BinaryIO]:
     from fusewire.files.output import check_destination, check_suffix
-    from fusewire.ladder.storage.disk import writing_safely
+    from fusewire.ladder.storage.disk import remove_drafts, writing_safely
 
     check_suffix(path, content, suffix)
     check_destination(path, overwrite=overwrite)
+    remove_drafts(path)
     with writing_safely(path, 0o600) as file:
         yield file
 

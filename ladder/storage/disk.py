@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import hashlib
 import os
 import secrets
 import shutil
@@ -35,7 +36,7 @@ def writing_safely(path: Path, mode: int = 0o644, *, alone: bool = False) -> Ite
     if not path.parent.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
         flush(path.parent.parent)
-    draft = path.with_name(".draft" if alone else f".{secrets.token_hex(8)}.draft")
+    draft = path.with_name(".draft" if alone else _draft_name(path, secrets.token_hex(8)))
     draft.unlink(missing_ok=True)
     try:
         with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
@@ -50,6 +51,17 @@ def writing_safely(path: Path, mode: int = 0o644, *, alone: bool = False) -> Ite
 def write_safely(path: Path, data: bytes, mode: int = 0o644, *, alone: bool = False) -> None:
     with writing_safely(path, mode, alone=alone) as file:
         file.write(data)
+
+
+def remove_drafts(path: Path) -> None:
+    """Delete the drafts that killed writers of this file left. One that is still at work then fails."""
+    for draft in path.parent.glob(_draft_name(path, "*")):
+        with contextlib.suppress(OSError):  # it may be another user's
+            draft.unlink()
+
+
+def _draft_name(path: Path, writer: str) -> str:
+    return f".{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}-{writer}.draft"
 
 
 def flush(*paths: Path) -> None:

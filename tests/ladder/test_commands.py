@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 from typer.main import get_command
@@ -49,6 +50,19 @@ def test_jobs_results_and_receipts_travel_as_files(ladder, client, tmp_path):
     rows = json.loads(typed(ladder.root, "show --json"))["duel"]["rows"]
     assert [(row["bot"], row["aps"]) for row in rows] == [("ant 1", 100), ("bee 1", 0)]
     assert git(ladder.root, "status", "--short") == ""
+
+
+def test_the_next_write_of_a_name_removes_the_draft_that_a_killed_one_left(ladder, tmp_path):
+    script = (
+        "import os, pathlib, sys; from fusewire.cli.ladder.common import new_file\n"
+        "with new_file(pathlib.Path(sys.argv[1]), False, 'JSON', '.json'): os.kill(os.getpid(), 9)"
+    )
+    subprocess.run([sys.executable, "-P", "-c", script, tmp_path / "other.json"], check=False)
+    (other,) = tmp_path.glob(".*.draft")
+    subprocess.run([sys.executable, "-P", "-c", script, tmp_path / "jobs.json"], check=False)
+    assert len([*tmp_path.glob(".*.draft")]) == 2
+    typed(ladder.root, "issue ada --pairs 1 --out ../jobs.json")
+    assert [*tmp_path.glob(".*.draft")] == [other]
 
 
 def test_a_client_plays_for_a_served_ladder(ladder, client):
