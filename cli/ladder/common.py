@@ -1,26 +1,20 @@
 """The `fusewire ladder` commands share these options and helpers."""
 
 import functools
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO, ParamSpec
 
 from typer import Option
 
-from fusewire.cli import options
-from fusewire.cli.terminal import say
-
 if TYPE_CHECKING:
     from fusewire.ladder.repository import Ladder
-    from fusewire.ladder.storage.records import Verdict
 
 Arguments = ParamSpec("Arguments")
 HERE = Path()
 Root = Annotated[Path, Option(help="The ladder's folder or, for a client, its own.", show_default="this folder")]
 GameTypes = Annotated[list[str] | None, Option("--game", help="A game type. Repeat it for more. By default, all.")]
-Pairs = Annotated[int, Option(min=1, max=1000, help="Seeds for each game type. Each is played twice, sides swapped.")]
 Replays = Annotated[
     str | None, Option(help="A folder or https:// address. By default, replays/ and then the ladder's replays_url.")
 ]
@@ -59,24 +53,3 @@ def new_file(path: Path, overwrite: bool, content: str, suffix: str) -> Iterator
     remove_drafts(path)
     with writing_safely(path, 0o600) as file:
         yield file
-
-
-def client_token(token_file: Path | None) -> str:
-    from fusewire.protocol import FusewireError
-
-    token = options.token_in(token_file) or os.environ.get("FUSEWIRE_TOKEN", "").strip()
-    if not (token and token.isascii() and token.isprintable()):
-        raise FusewireError("give the token from the ladder's operator, with --token-file or FUSEWIRE_TOKEN")
-    return token
-
-
-def say_verdict(verdict: "Verdict") -> None:
-    receipt = f"accepted: fact {verdict.fact[:12]}, commit {verdict.commit[:12]}"
-    say(f"{verdict.job} {receipt if verdict.fact else f'refused: {verdict.reason}'}")
-
-
-def fail_if_refused(verdicts: Iterable["Verdict"]) -> None:
-    from fusewire.protocol import FusewireError
-
-    if refused := sum(not verdict.fact for verdict in verdicts):
-        raise FusewireError(f"refusals: {refused:,}. Each has its reason, and the other results stand")

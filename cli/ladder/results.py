@@ -1,5 +1,7 @@
 """These `fusewire ladder` commands hand out jobs, play them, and bring the results back."""
 
+import contextlib
+import os
 import signal
 import sys
 from collections.abc import Iterable
@@ -10,22 +12,14 @@ from typer import Argument, Option
 
 from fusewire.cli import options
 from fusewire.cli.ladder.admin import Bot, Client
-from fusewire.cli.ladder.common import (
-    HERE,
-    GameTypes,
-    Pairs,
-    Root,
-    client_token,
-    fail_if_refused,
-    ladder_at,
-    new_file,
-    say_verdict,
-)
+from fusewire.cli.ladder.common import HERE, GameTypes, Root, ladder_at, new_file
 from fusewire.cli.terminal import say, saying_when_compiling
 
 if TYPE_CHECKING:
     from fusewire.ladder.jobs.runner import Coordinator, Progress
+    from fusewire.ladder.storage.records import Verdict
 
+Pairs = Annotated[int, Option(min=1, max=1000, help="Seeds for each game type. Each is played twice, sides swapped.")]
 Server = Annotated[str | None, Option(help="HOST:PORT of a `fusewire ladder serve`.")]
 
 
@@ -114,7 +108,7 @@ def submit(
     waiting = outbox.jobs()
     if waiting and out:
         with new_file(out, overwrite, "a ZIP archive", ".zip") as file:
-            write_batch(file, outbox.results(waiting), client_token(token_file))
+            write_batch(file, outbox.results(waiting), _client_token(token_file))
         say(f"Wrote {len(waiting):,} results to {str(out)!r}. They stay here too, until they have receipts.")
     elif waiting and not (server or receipts or ladder_at(root).exists()):
         raise FusewireError(f"{len(waiting):,} results wait here: say where they go, with --server or --out")
@@ -141,7 +135,7 @@ def ingest(
                 receipts.verdicts.extend(verdicts)
             finally:  # those that were given stand, whatever stopped the rest
                 sys.stdout.buffer.write(encode(receipts))
-            fail_if_refused(receipts.verdicts)
+            _fail_if_refused(receipts.verdicts)
         else:
             _follow(verdicts)
 
@@ -153,8 +147,6 @@ def serve(
     root: Root = HERE,
 ) -> None:
     """Give out jobs and take results over gRPC, until Ctrl-C."""
-    import contextlib
-
     from fusewire.ladder.jobs.service import serving
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -169,7 +161,7 @@ def _coordinator(root: Path, server: str | None, token_file: Path | None, ca: st
     from fusewire.ladder.jobs.service import RemoteCoordinator
 
     if server:
-        return RemoteCoordinator(server, client_token(token_file), ca)
+        return RemoteCoordinator(server, _client_token(token_file), ca)
     ladder = ladder_at(root)
     ladder.state()  # so that a wrong folder is named before anything is written in it
     return LocalCoordinator(ladder)
@@ -203,7 +195,24 @@ def _follow(events: Iterable["Progress"]) -> None:
                     say(line)
             case Verdict():
                 verdicts.append(event)
-                say_verdict(event)
-    fail_if_refused(verdicts)
+                receipt = f"accepted: fact {event.fact[:12]}, commit {event.commit[:12]}"
+                say(f"{event.job} {receipt if event.fact else f'refused: {event.reason}'}")
+    _fail_if_refused(verdicts)
     if given_up:
         raise FusewireError(f"jobs that were void every time: {given_up:,}. Mend the cause above, and run again")
+
+
+def _fail_if_refused(verdicts: Iterable["Verdict"]) -> None:
+    from fusewire.protocol import FusewireError
+
+    if refused := sum(not verdict.fact for verdict in verdicts):
+        raise FusewireError(f"refusals: {refused:,}. Each has its reason, and the other results stand")
+
+
+def _client_token(token_file: Path | None) -> str:
+    from fusewire.protocol import FusewireError
+
+    token = options.token_in(token_file) or os.environ.get("FUSEWIRE_TOKEN", "").strip()
+    if not (token and token.isascii() and token.isprintable()):
+        raise FusewireError("give the token from the ladder's operator, with --token-file or FUSEWIRE_TOKEN")
+    return token

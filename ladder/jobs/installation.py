@@ -10,15 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fusewire.files.documents import read_document
-from fusewire.ladder.storage.disk import (
-    PRIVATE,
-    flush,
-    flush_under,
-    private_folder,
-    read_if_there,
-    scratch_folder,
-    write_safely,
-)
+from fusewire.ladder.storage import disk
 from fusewire.ladder.storage.records import Versioned, decode, encode, sha256
 from fusewire.matches.entrants import MANIFEST, Entrant, Manifest, find_entrant
 from fusewire.protocol import FusewireError, GameSpec
@@ -26,7 +18,7 @@ from fusewire.protocol.game import DEFAULT_GAME, find_game
 
 MAX_BYTES = 2_000_000_000
 MAX_FILES = 100_000
-_LEFT_OUT = {".git", PRIVATE, "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+_LEFT_OUT = {".git", disk.PRIVATE, "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 _RECORD, _FILES = "installed.json", "files"
 
 
@@ -76,24 +68,24 @@ def staged(root: Path, bot: str) -> Iterator[InstalledBot]:
         digest = _digest(entrant.folder, files)
         record = _Installation(name=manifest.name, version=manifest.version, manifest=path.name, files_sha256=digest)
     identity = f"{record.name} {record.version}"
-    home = private_folder(root) / "bots" / sha256(identity)[:16]
-    if (earlier := read_if_there(home / _RECORD)) not in (None, encode(record)):
+    home = disk.private_folder(root) / "bots" / sha256(identity)[:16]
+    if (earlier := disk.read_if_there(home / _RECORD)) not in (None, encode(record)):
         raise FusewireError(f"{identity} is installed already, with other files: raise the version in its {MANIFEST}")
     if earlier:
         yield _installed(record, home)
         return
-    with scratch_folder(root) as scratch:
+    with disk.scratch_folder(root) as scratch:
         copy = scratch / "bot"
         for file in files:
             assert entrant.folder
             (copy / _FILES / file).parent.mkdir(parents=True, exist_ok=True)
             _copy(entrant.folder, file, copy / _FILES / file)
-        write_safely(copy / _RECORD, encode(record))
+        disk.write_safely(copy / _RECORD, encode(record))
         yield _installed(record, copy)
-        flush_under(copy, (_FILES / file for file in files if _is_plain_file(copy / _FILES / file)))
+        disk.flush_under(copy, (_FILES / file for file in files if _is_plain_file(copy / _FILES / file)))
         home.parent.mkdir(exist_ok=True)
         copy.rename(home)
-        flush(home.parent, home.parent.parent)
+        disk.flush(home.parent, home.parent.parent)
 
 
 def _is_plain_file(path: Path) -> bool:
@@ -101,7 +93,7 @@ def _is_plain_file(path: Path) -> bool:
 
 
 def _records(root: Path) -> Iterator[tuple[_Installation, Path]]:
-    for path in sorted((root / PRIVATE / "bots").glob(f"*/{_RECORD}")):
+    for path in sorted((root / disk.PRIVATE / "bots").glob(f"*/{_RECORD}")):
         yield decode(path.read_bytes(), _Installation, repr(str(path))), path.parent
 
 

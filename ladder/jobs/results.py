@@ -15,7 +15,6 @@ import msgspec
 from msgspec.structs import replace
 
 from fusewire.agent_api.replay import slim
-from fusewire.agent_api.replay.slim import batched
 from fusewire.ladder.jobs.clients import sign, signer_of
 from fusewire.ladder.jobs.verification import confirm
 from fusewire.ladder.repository import Ladder
@@ -46,7 +45,7 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, R
 
 def ingest(ladder: Ladder, client: str, results: Iterable[Submission | Verdict]) -> Iterator[Verdict]:
     """Yield a verdict for each result, in order. A result that could not be read is passed in as its refusal."""
-    for batch in batched(results, RESULTS_A_COMMIT):
+    for batch in slim.batched(results, RESULTS_A_COMMIT):
         written = ladder.write(_Ingester(ladder, client, batch).judge_all)
         yield from (replace(verdict, commit=written.commit) if verdict.fact else verdict for verdict in written.value)
 

@@ -16,7 +16,6 @@ from google.protobuf.json_format import MessageToDict
 from fusewire.agent_api.channels import KEEPALIVE, is_loopback, open_channel
 from fusewire.agent_api.conversation import printable
 from fusewire.agent_api.replay import slim
-from fusewire.agent_api.replay.slim import batched
 from fusewire.agent_api.server.auth import load_certificate
 from fusewire.agent_api.v1 import ladder_pb2 as pb
 from fusewire.agent_api.v1.ladder_pb2_grpc import LadderServiceStub, add_LadderServiceServicer_to_server
@@ -131,7 +130,7 @@ class RemoteCoordinator:
         return decode(encode(values), Assignment, f"the answer of {self.server}")
 
     def ingest(self, results: Iterable[Submission]) -> Iterator[Verdict]:
-        for batch in batched(results, RESULTS_A_COMMIT):
+        for batch in slim.batched(results, RESULTS_A_COMMIT):
             requests = [pb.SubmitRequest(**msgspec.structs.asdict(result)) for result in batch]
             with self._connected() as (stub, options):
                 answers = list(stub.Submit(iter(requests), **options))

@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 DECIMALS = 4
 _CRITICAL = 1.96  # for 95%, with no more digits, since audits compare saved boards byte for byte
 _PRIOR_VARIANCE = 1 / 12  # the variance of a share that could be anything
-_LUCK = 1.5  # n samples that all agree still leave about 3/n of doubt, which is this many standard errors
+_RULE_OF_THREE = 1.5  # n samples that all agree leave a margin of about 3/n, and so a standard error of 1.5/n
 
 
 class Row(TypedDict):
@@ -122,6 +122,6 @@ def intervals(pairings: Pairings, bots: int) -> list[tuple[float, float] | None]
     within = np.where(samples > 1, squared_deviations / np.maximum(samples - 1, 1), overall[pairings.bots]) / samples
     drawn = met / float(max(math.comb(max(bots - 1, 0), mean.shape[1] - 1), 1))
     variance = (1 - drawn) * between / met + drawn * pairings.total(within, bots) / met**2
-    reach = _CRITICAL * np.sqrt(variance + (_LUCK * np.maximum(aps, 1 - aps) / count) ** 2)
-    ends = np.clip([aps - reach, aps + reach], 0, 1).T.tolist()
+    margin = _CRITICAL * np.sqrt(variance + (_RULE_OF_THREE * np.maximum(aps, 1 - aps) / count) ** 2)
+    ends = np.clip([aps - margin, aps + margin], 0, 1).T.tolist()
     return [(percent(low), percent(high)) if n > 1 else None for (low, high), n in zip(ends, count, strict=True)]
