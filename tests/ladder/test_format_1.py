@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from fusewire.agent_api.replay import Replay, container
+from fusewire.agent_api.replay import Replay
+from fusewire.agent_api.replay import format as replay_format
 from fusewire.agent_api.replay.verify import verify
 from fusewire.games import bumper
 from fusewire.ladder.audit import SkipReason, audit, write_watchable
@@ -99,10 +100,10 @@ def test_the_owner_is_told_how_to_replace_a_built_in_bot_of_another_release(tmp_
 
 def with_closing(data, **changes):
     """The same replay in the same format, with another closing record, which its digest does not cover."""
-    last = container.read_index(io.BytesIO(data))[0][-1]
+    last = replay_format.read_index(io.BytesIO(data))[0][-1]
     with opened(data) as replay:
         closing = msgspec.structs.replace(replay.closing, **changes)
-    return data[: last.start] + container.pack(last.kind, last.first_tick, last.last_tick, closing)
+    return data[: last.start] + replay_format.pack(last.kind, last.first_tick, last.last_tick, closing)
 
 
 def test_a_new_result_in_format_1_is_played_again_like_any_other(stored, tmp_path, monkeypatch):
