@@ -19,7 +19,7 @@ lint: .venv/.lint
 
 generate: .venv/.test .venv-protoc/.ready
 	$(BIN)/python tools/generate.py
-	$(BIN)/python -P -m fusewire.conformance.codec.files
+	$(BIN)/python -P -m fusewire.conformance.codec.vectors
 
 bench: .venv/.bench .venv-bench/.ready
 	$(BIN)/python benchmarks/bench.py

@@ -37,13 +37,13 @@ def codec(
     part: Annotated[Part | None, Option(case_sensitive=False, help="For a testee that does only one.")] = None,
     export: Annotated[Path | None, Option(metavar="DIR", help="Copy the vectors here, and run nothing.")] = None,
     game: Annotated[str, Option(help="Whose snapshots and commands.")] = "defusal",
-    strict: Annotated[bool, Option("--strict", help="Fail a testee that lacks an optional block or name.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Also require the blocks and names added later.")] = False,
     only: Only = None,
     timeout: Timeout = 10,
     junit: Junit = None,
 ) -> None:
     """Run the golden vectors against a snapshot decoder and command encoder, over a pipe."""
-    from fusewire.conformance.codec import files
+    from fusewire.conformance.codec import vectors
     from fusewire.conformance.codec.runner import OWN_TESTEE, check_codec
     from fusewire.conformance.report import chosen
     from fusewire.protocol import FusewireError
@@ -53,11 +53,11 @@ def codec(
     if export:
         if command or part or only or junit or strict:
             raise FusewireError("--export copies every vector and runs nothing: give it alone")
-        files.export(schema, export)
+        vectors.export(schema, export)
         print(f"The vectors are in {str(export)!r}.")
         return
-    vectors = chosen([each for each in files.vectors_of(schema) if part in (None, each.part)], only or ())
-    _finish("codec", check_codec(command or OWN_TESTEE, schema, vectors, timeout, strict=strict), junit)
+    cases = chosen([each for each in vectors.vectors_of(schema) if part in (None, each.part)], only or ())
+    _finish("codec", check_codec(command or OWN_TESTEE, schema, cases, timeout, strict=strict), junit)
 
 
 @app.command()
@@ -95,9 +95,8 @@ def server(
 ) -> None:
     """Check a server against the session rules. A token, if one is needed, comes from FUSEWIRE_TOKEN."""
     from fusewire.agent_api.server.settings import DEFAULT_ROOM
-    from fusewire.conformance.server.own import own_server
-    from fusewire.conformance.server.runner import check_server
-    from fusewire.conformance.server.visit import Target
+    from fusewire.conformance.server.client import Target
+    from fusewire.conformance.server.runner import check_server, own_server
     from fusewire.protocol import FusewireError
     from fusewire.protocol.game import DEFAULT_GAME
 
@@ -128,12 +127,12 @@ def game(
     """Check that a game ends, survives any input, replays from its seed, ranks every seat and fits the cap."""
     from fusewire.conformance.game.checks import CHECKS
     from fusewire.conformance.game.runner import check_game
-    from fusewire.conformance.game.trial import Terms
+    from fusewire.conformance.game.trial import TrialSettings
     from fusewire.conformance.report import chosen
     from fusewire.protocol.game import check_key
 
     check_key(key)
-    _finish("game", check_game(Terms(key, seed, rounds, minutes, timeout), chosen(CHECKS, only or ())), junit)
+    _finish("game", check_game(TrialSettings(key, seed, rounds, minutes, timeout), chosen(CHECKS, only or ())), junit)
 
 
 def _finish(suite: str, verdicts: Iterable["Verdict"], junit: Path | None) -> None:

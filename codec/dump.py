@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from fusewire.codec.fast import schema_named_by
-from fusewire.codec.reference import Prefix, Read, walk, walk_command
+from fusewire.codec.reference import Prefix, RawRecord, walk, walk_command
 from fusewire.protocol import Block, DecodeError, Field, FusewireError, Schema
 from fusewire.protocol.quantise import dequantise
 from fusewire.protocol.schema import PREFIX_BYTES
@@ -30,7 +30,7 @@ def from_hex(text: str) -> bytes:
 
 
 def from_file(content: bytes) -> bytes:
-    """Text is hex. No snapshot is text, since its first byte, the wire version, is a control character."""
+    """Read a file as hex if it is text. No snapshot is text, since its first byte is a control character."""
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeError:
@@ -39,9 +39,9 @@ def from_file(content: bytes) -> bytes:
 
 
 def dump_snapshot(data: bytes, schema: Schema | None = None) -> Iterator[str]:
-    """At a fault, the last line points at the byte, and then the DecodeError is raised."""
+    """Yield a line for each word. At a fault, the last line points at the byte, and then DecodeError is raised."""
 
-    def parts() -> Iterator[Read | Prefix]:
+    def parts() -> Iterator[RawRecord | Prefix]:
         yield from walk(data, schema or schema_named_by(data))
 
     return _annotate(data, parts())
@@ -51,7 +51,7 @@ def dump_command(data: bytes, schema: Schema) -> Iterator[str]:
     return _annotate(data, walk_command(data, schema))
 
 
-def _annotate(data: bytes, parts: Iterable[Read | Prefix]) -> Iterator[str]:
+def _annotate(data: bytes, parts: Iterable[RawRecord | Prefix]) -> Iterator[str]:
     done = first_record = 0
     try:
         for part in parts:
@@ -80,7 +80,7 @@ def _row(data: bytes, start: int, end: int, note: str = "") -> str:
     return f"{start:4}  {data[start:end].hex(' '):{3 * _ROW_BYTES}} {note}".rstrip()
 
 
-def _record(data: bytes, read: Read, name: str) -> Iterator[str]:
+def _record(data: bytes, read: RawRecord, name: str) -> Iterator[str]:
     for word in read.layout.words():
         first = word[0]
         start, size = read.offset + first.offset // 8, sum(field.bits for field in word) // 8
@@ -107,7 +107,7 @@ def _shown(field: Field, raws: list[int]) -> str:
 
 
 def _fault(data: bytes, done: int, error: DecodeError) -> Iterator[str]:
-    """The bytes that were not understood, as far as the row of the bad one."""
+    """Show the bytes that were not understood, as far as the row of the bad one."""
     *before, last = _rows(min(done, error.offset), error.offset + 1)
     yield from (_row(data, at, at + _ROW_BYTES) for at in before)
     yield _row(data, last, last + _ROW_BYTES)

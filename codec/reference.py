@@ -18,7 +18,7 @@ from fusewire.protocol.schema import PREFIX_BYTES, CommandBlock, Layout, Reader
 
 
 @dataclass(frozen=True)
-class Read:
+class RawRecord:
     """One record as it lay in the bytes: each field's raw integers, by name."""
 
     layout: Layout
@@ -37,7 +37,7 @@ class Prefix:
 
 
 def decode(data: bytes, schema: Schema) -> View:
-    header, *records = (part for part in walk(data, schema) if isinstance(part, Read))
+    header, *records = (part for part in walk(data, schema) if isinstance(part, RawRecord))
     values = _values(header, schema)
     reader = _reader_of(values["seat"])
     blocks = []
@@ -48,7 +48,7 @@ def decode(data: bytes, schema: Schema) -> View:
 
 
 def decode_command(data: bytes, schema: Schema) -> Record:
-    reads = [part for part in walk_command(data, schema) if isinstance(part, Read)]
+    reads = [part for part in walk_command(data, schema) if isinstance(part, RawRecord)]
     values = {name: value for read in reads for name, value in _values(read, schema).items()}
     return classes_of(schema).records["command"](**values)
 
@@ -93,12 +93,12 @@ def encode_command(command: Record, schema: Schema) -> bytes:
 
 
 def read_header(data: bytes) -> dict[str, Any]:
-    """The header's values, for any game."""
+    """Read the header's values, for any game."""
     return {name: raws[0] for name, raws in _read_header(data).raw.items()}
 
 
-def walk(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
-    """The parts of a snapshot in order, up to the first fault."""
+def walk(data: bytes, schema: Schema) -> Iterator[RawRecord | Prefix]:
+    """Yield the parts of a snapshot in order, up to the first fault."""
     header = _read_header(data)
     _expect(header, "game_id", schema.game_id, f"the schema is for {schema.game}, id")
     _expect(header, "layout_version", schema.layout_version, f"this reader knows {schema.game}'s layout")
@@ -126,8 +126,8 @@ def walk(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
         raise DecodeError(missing[0].name, "id", offset, f"this block is missing, and every {reader} gets it")
 
 
-def walk_command(data: bytes, schema: Schema) -> Iterator[Read | Prefix]:
-    """The parts of a command in order, up to the first fault."""
+def walk_command(data: bytes, schema: Schema) -> Iterator[RawRecord | Prefix]:
+    """Yield the parts of a command in order, up to the first fault."""
     yield _read(data, 0, schema.command)
     known = {block.id: block for block in schema.command_blocks}
     offset, previous = schema.command.size, 0
@@ -157,14 +157,14 @@ def _command_block(data: bytes, offset: int, previous: int, known: dict[int, Com
     return block
 
 
-def _read_header(data: bytes) -> Read:
+def _read_header(data: bytes) -> RawRecord:
     # Another version may have another header, so nothing past this byte can be trusted.
     if len(data) and data[0] != WIRE_VERSION:
         raise DecodeError("header", "wire_version", 0, f"is {data[0]}, and this reader knows version {WIRE_VERSION}")
     return _read(data, 0, HEADER)
 
 
-def _expect(header: Read, name: str, wanted: int, because: str) -> None:
+def _expect(header: RawRecord, name: str, wanted: int, because: str) -> None:
     (found,) = header.raw[name]
     if found != wanted:
         offset = next(field.offset // 8 for field in HEADER.fields if field.name == name)
@@ -196,7 +196,7 @@ def _read_prefix(data: bytes, offset: int, previous: int, known: dict[int, Block
 
 @cache
 def _format(word: tuple[Field, ...]) -> Any:
-    """A word's construct, from its bytes to a list of raw integers for each field."""
+    """Build the construct that turns a word's bytes into a list of raw integers for each field."""
     if len(word) == 1:
         (field,) = word
         whole = construct.BytesInteger(field.bits // 8, signed=field.signed, swapped=True)
@@ -206,7 +206,7 @@ def _format(word: tuple[Field, ...]) -> Any:
     return construct.ByteSwapped(construct.BitStruct(*parts))
 
 
-def _read(data: bytes, offset: int, layout: Layout) -> Read:
+def _read(data: bytes, offset: int, layout: Layout) -> RawRecord:
     raw = {}
     for word in layout.words():
         start, shape = offset + word[0].offset // 8, _format(word)
@@ -221,10 +221,10 @@ def _read(data: bytes, offset: int, layout: Layout) -> Read:
                     raise DecodeError(
                         layout.name, field.name, at, f"raw {value} is outside {field.low} to {field.high}"
                     )
-    return Read(layout, offset, raw)
+    return RawRecord(layout, offset, raw)
 
 
-def _values(read: Read, schema: Schema) -> dict[str, Any]:
+def _values(read: RawRecord, schema: Schema) -> dict[str, Any]:
     choices = classes_of(schema).choices
     record = "command" if isinstance(read.layout, CommandBlock) else read.layout.name
     values = {}
@@ -235,7 +235,7 @@ def _values(read: Read, schema: Schema) -> dict[str, Any]:
     return values
 
 
-def _record(read: Read, schema: Schema) -> Record:
+def _record(read: RawRecord, schema: Schema) -> Record:
     return classes_of(schema).records[read.layout.name](**_values(read, schema))
 
 

@@ -18,11 +18,11 @@ _MAX_TEXT = 3000
 
 
 class BrokenRuleError(Exception):
-    """Raised by a check, with what the testee did."""
+    """A testee broke a rule. The message says what it did."""
 
 
 class NotRunError(Exception):
-    """Raised by a check that cannot be run on this testee, with why."""
+    """A check cannot be run on this testee. The message says why."""
 
 
 def require(holds: object, problem: str) -> None:
@@ -32,6 +32,8 @@ def require(holds: object, problem: str) -> None:
 
 @dataclass
 class Verdict:
+    """The result of one case. It passed unless it has a problem or was skipped."""
+
     name: str  # GROUP/CASE
     rule: str
     problem: str = ""  # empty unless it failed
@@ -45,7 +47,7 @@ class Verdict:
 
 @contextmanager
 def judging(name: str, rule: str) -> Iterator[Verdict]:
-    """The verdict on the code inside, which is filled in once that has run."""
+    """Give a verdict on the code inside, which is filled in once that has run."""
     verdict, began = Verdict(name, rule), time.monotonic()
     try:
         yield verdict
@@ -65,7 +67,7 @@ Case = TypeVar("Case", bound=Named)
 
 
 def chosen(cases: Sequence[Case], only: Sequence[str]) -> list[Case]:
-    """Those whose names hold any of the texts. A text that finds nothing is an error, never a pass."""
+    """Keep the cases whose names hold any of the texts. A text that finds nothing is an error, never a pass."""
     for text in only:
         if not any(text.lower() in case.name.lower() for case in cases):
             groups = ", ".join(dict.fromkeys(case.name.partition("/")[0] for case in cases))
@@ -74,7 +76,7 @@ def chosen(cases: Sequence[Case], only: Sequence[str]) -> list[Case]:
 
 
 def report(suite: str, verdicts: Iterable[Verdict], junit: Path | None, say: Callable[[str], None]) -> bool:
-    """Show each group as it ends. True if something passed and nothing failed."""
+    """Show each group as it ends, and return whether something passed and nothing failed."""
     if junit:
         _check_writable(junit)
     everything: list[Verdict] = []
@@ -119,7 +121,7 @@ def as_junit(suite: str, verdicts: Sequence[Verdict]) -> bytes:
 
 
 def _check_writable(junit: Path) -> None:
-    """Before the run, so that a slip neither wastes it nor destroys some other file."""
+    """Refuse a bad path before the run, so that a slip neither wastes the run nor destroys some other file."""
     try:
         if junit.is_file():
             with junit.open("rb") as file:
@@ -159,6 +161,6 @@ def _tally(verdicts: Sequence[Verdict]) -> str:
 
 
 def as_text(text: str) -> str:
-    """Neither a terminal nor XML 1.0 can take control characters."""
+    """Escape control characters, which neither a terminal nor XML 1.0 can take."""
     shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text[:_MAX_TEXT])
     return shown + "..." * (len(text) > _MAX_TEXT)

@@ -14,7 +14,7 @@ from fusewire.protocol.rows import NONE
 
 
 def agreed_snapshot(data: bytes, schema: Schema) -> View | None:
-    """The snapshot that all three read, or None if all refuse it with the same error."""
+    """Return the snapshot that all three codecs read, or None if all refuse it with the same error."""
     fast, arrays = codec_for(schema), array_codec_for(schema)
     with contextlib.suppress(DecodeError):
         list(dump_snapshot(data, schema))
@@ -25,7 +25,7 @@ def agreed_snapshot(data: bytes, schema: Schema) -> View | None:
         return None
     parts = list(reference.walk(data, schema))
     filled = dict.fromkeys((block.name for block in schema.blocks), 0)
-    for read in (part for part in parts if isinstance(part, reference.Read)):
+    for read in (part for part in parts if isinstance(part, reference.RawRecord)):
         layout = read.layout
         if isinstance(layout, Block):
             _check_row(rows[0][layout.name][filled[layout.name]] if layout.many else rows[0][layout.name], read)
@@ -51,7 +51,7 @@ def agreed_command(data: bytes, schema: Schema) -> Any:
         lambda: arrays.decode_commands([data]),
     )
     if command is not None:
-        own, *blocks = (part for part in reference.walk_command(data, schema) if isinstance(part, reference.Read))
+        own, *blocks = (part for part in reference.walk_command(data, schema) if isinstance(part, reference.RawRecord))
         for read in (own, *blocks):
             _check_row(rows[0], read)
         sent = fast.encode_command(command)
@@ -81,7 +81,7 @@ def _agreed(data: bytes, *decoders: Callable[[], Any]) -> tuple[Any, Any]:
     return slow, rows
 
 
-def _check_row(row: Any, read: reference.Read) -> None:
+def _check_row(row: Any, read: reference.RawRecord) -> None:
     for field in read.layout.fields:
         if field.name in row.dtype.names:
             wanted = [NONE if raw == field.absent else raw for raw in read.raw[field.name]]

@@ -59,17 +59,17 @@ def schemas(text: bytes) -> None:
         schema = Schema.from_json(text)
     except FusewireError:
         return
-    dice = Random(0)
-    assert agreed_snapshot(random_snapshot(dice, schema), schema) is not None
-    assert agreed_command(random_command(dice, schema), schema) is not None
+    rng = Random(0)
+    assert agreed_snapshot(random_snapshot(rng, schema), schema) is not None
+    assert agreed_command(random_command(rng, schema), schema) is not None
 
 
 Seed = Callable[[Random], bytes]
 TARGETS: dict[str, tuple[Callable[[bytes], None], Seed]] = {
-    "snapshots": (snapshots, lambda dice: random_snapshot(dice, dice.choice(SCHEMAS), unknown_blocks=1)),
-    "commands": (commands, lambda dice: random_command(dice, dice.choice(SCHEMAS))),
-    "json": (json_commands, lambda dice: to_json(agreed_command(random_command(dice, SCHEMA), SCHEMA)).encode()),
-    "schemas": (schemas, lambda dice: random_schema(dice).to_json().encode()),
+    "snapshots": (snapshots, lambda rng: random_snapshot(rng, rng.choice(SCHEMAS), unknown_blocks=1)),
+    "commands": (commands, lambda rng: random_command(rng, rng.choice(SCHEMAS))),
+    "json": (json_commands, lambda rng: to_json(agreed_command(random_command(rng, SCHEMA), SCHEMA)).encode()),
+    "schemas": (schemas, lambda rng: random_schema(rng).to_json().encode()),
 }
 
 if __name__ == "__main__":

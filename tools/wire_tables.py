@@ -29,6 +29,7 @@ _LIMITS = {
     "MAX_DEBUG_BYTES": "One seat's entry in `Commands.debug`.",
     "HOLD_SECONDS": "For which a dropped stream keeps its seats.",
     "MAX_REPEATS": "Messages a second that answer a real-time frame again.",
+    "ALLOWANCE_SECONDS": "The most thinking time that a stream can have in hand, in a ranked room.",
     "KEEPALIVE_MS": "Between HTTP/2 pings. A client that pings at under half of this may be cut off.",
     "KEEPALIVE_TIMEOUT_MS": "For the answer to a ping.",
 }
@@ -98,9 +99,8 @@ def error_codes() -> str:
 
 
 def limits() -> str:
-    declared = {
-        name: value for name, value in vars(session).items() if name.isupper() and isinstance(value, int | float)
-    }
+    numbers = {name: value for name, value in vars(session).items() if isinstance(value, int | float)}
+    declared = {name: value for name, value in numbers.items() if name.isupper() and name != "API_VERSION"}
     if unexplained := declared.keys() - _LIMITS.keys():
         raise LookupError(f"say what {', '.join(sorted(unexplained))} limits, in {__name__}._LIMITS")
     rows = [(f"`{name}`", f"{value:,g}", _LIMITS[name]) for name, value in declared.items()]

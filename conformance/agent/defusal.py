@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from fusewire.codec import decode, encode
-from fusewire.conformance.agent import rewrites
 from fusewire.conformance.agent.scene import Scene, Situation
-from fusewire.conformance.agent.situations import A_FEW_STEPS, common_situations
+from fusewire.conformance.agent.situations import A_FEW_STEPS, common_situations, each_snapshot
 from fusewire.games.defusal import SPEC, codes
 from fusewire.games.defusal.game import Defusal
 from fusewire.games.defusal.signals import AMOUNT, field, tell_all
@@ -60,7 +59,7 @@ def _under_way(scene: Hall) -> None:
 
 
 def _in_round(scene: Hall, number: int) -> None:
-    """Through the real pause between rounds, so that sides and spawns are what they would be."""
+    """Start that round through the real pause before it, so that sides and spawns are what they would be."""
     state, played = scene.state, number - 1
     state.round_number = state.rounds_done = played
     state.score = [played // 2, played - played // 2]
@@ -79,7 +78,7 @@ def _before_the_swap(scene: Hall) -> None:
 
 
 def _dead(scene: Hall) -> None:
-    """With the bomb down, the round goes on without its attacker."""
+    """Kill the agent's player. The bomb is planted first, so that the round goes on without it."""
     _planted(scene)
     scene.player.health, scene.state.bomb.fuse = 0, tuning.TICK_RATE
 
@@ -160,7 +159,7 @@ _OWN = (
         "An agent ignores event and sound kinds that it does not know, and plants.",
         goal=_plants,
         after_step=_unknown_event,
-        rewrite=rewrites.each_snapshot(_with_sound, lambda snapshot: {**snapshot, "sounds": [_UNKNOWN_SOUND]}),
+        rewrite=each_snapshot(_with_sound, lambda snapshot: {**snapshot, "sounds": [_UNKNOWN_SOUND]}),
     ),
 )
 SITUATIONS = (

@@ -25,7 +25,7 @@ _LAST_WORDS_SECONDS = 2.0
 
 
 def suite_for(spec: GameSpec) -> tuple[type[Scene], list[Situation]]:
-    """The default game has goals and situations of its own. Any other gets those that all games share."""
+    """Choose a game's situations. The default game has its own, and any other gets those that all games share."""
     if spec.key != DEFAULT_GAME:
         return Scene, list(common_situations(spec))
     from fusewire.conformance.agent.defusal import SITUATIONS, Hall  # it loads the simulation
@@ -69,7 +69,7 @@ async def _stage(launcher: PipingLauncher, agent: Entrant, scene: Scene, timeout
 
 
 def _has_passed(scene: Scene, exit_code: int | None, timeout: float) -> bool:
-    """False while it is too soon to tell."""
+    """Say whether the agent has passed yet, and raise BrokenRuleError once it has failed."""
     ending, goodbye, when = scene.situation.ending, scene.goodbye, f"at tick {scene.game.tick}"
     if ending == "plays" and scene.situation.goal(scene):
         return True

@@ -22,7 +22,7 @@ def _nothing(_: Any) -> None:
 
 @dataclass(frozen=True)
 class Situation:
-    """Its scripts are given the scene."""
+    """One test of an agent: a room, the scripts that act on its scene, and what counts as a pass."""
 
     name: str
     rule: str
@@ -38,7 +38,7 @@ class Situation:
 
 
 class Scene(Watcher):
-    """The other seats are empty. A subclass may know a game well enough to arrange its state."""
+    """A situation under way, with the other seats empty. A subclass that knows the game can arrange its state."""
 
     def __init__(self, spec: GameSpec, situation: Situation, **arena: Any) -> None:
         self.situation = situation
@@ -62,10 +62,10 @@ class Scene(Watcher):
         self.first_tick = self.game.tick
 
     def tidy(self) -> None:
-        """Called after each script."""
+        """Put right whatever a script has disturbed. This is called after each one."""
 
     def whereabouts(self) -> str:
-        """For an agent that has not reached its goal."""
+        """Say how far the agent has got, for the report of one that has not reached its goal."""
         return f"it answered {self.steps} frames"
 
     def idle(self, ticks: int) -> None:
@@ -84,7 +84,7 @@ class Scene(Watcher):
 
 
 class _Tap:
-    """Stands between a session and its stream."""
+    """A transport that stands between a session and its stream, to watch and rewrite what is sent."""
 
     def __init__(self, scene: Scene, transport: Transport) -> None:
         self._scene, self._transport = scene, transport
@@ -109,6 +109,8 @@ class _Tap:
 
 
 class _TappedHost(Host):
+    """A host that puts a tap on every stream."""
+
     def __init__(self, scene: Scene) -> None:
         super().__init__(Access(guests=False))
         self._scene = scene

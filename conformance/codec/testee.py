@@ -16,8 +16,8 @@ from fusewire.codec import codec_for, reference
 from fusewire.protocol import DecodeError, EncodeError, Field, Schema
 from fusewire.protocol.declare import classes_of
 from fusewire.protocol.game import DEFAULT_GAME, find_game
-from fusewire.protocol.quantise import dequantise, quantiser
-from fusewire.protocol.rows import NONE, idle_commands
+from fusewire.protocol.quantise import dequantise
+from fusewire.protocol.rows import NONE, converter_for
 
 Decode = Callable[[bytes], Any]
 Encode = Callable[[dict[str, Any]], bytes]
@@ -49,10 +49,10 @@ def reference_codec(schema: Schema) -> tuple[Decode, Encode]:
 
 
 def array_codec(schema: Schema) -> tuple[Decode, Encode]:
-    """Rows hold raw integers, so values go through the shared quantiser on either side."""
+    """Wrap the array codec. Rows hold raw integers, so values go through the shared quantiser on either side."""
     from fusewire.codec.arrays import array_codec_for
 
-    codec = array_codec_for(schema)
+    codec, command = array_codec_for(schema), classes_of(schema).records["command"]
 
     def value(field: Field, raw: Any) -> Any:
         if isinstance(raw, list):
@@ -70,13 +70,9 @@ def array_codec(schema: Schema) -> tuple[Decode, Encode]:
         return view
 
     def encode(values: dict[str, Any]) -> bytes:
-        rows = idle_commands(schema, 1)
-        for field in schema.whole_command.fields:
-            if field.name in values:
-                given = values[field.name] if field.count > 1 else [values[field.name]]
-                raws = map(quantiser("command", field), given)
-                rows[field.name] = [NONE if raw == field.absent else raw for raw in raws]
-        return codec.encode_commands(rows)[0]
+        known = {name: value for name, value in values.items() if name in command.__struct_fields__}
+        cells = np.array(converter_for(schema).cells("command", command(**known)), np.int32)
+        return codec.encode_commands(cells.view(codec.command_dtype))[0]
 
     return decode, encode
 

@@ -13,7 +13,7 @@ from typing import get_args
 
 from fusewire.agent_api import Bot
 from fusewire.codec.budget import budget_for
-from fusewire.conformance.game.trial import Ending, Style, Table, Trial
+from fusewire.conformance.game.trial import InputStyle, PlayedMatch, ScriptedMatch, Trial
 from fusewire.conformance.report import require
 from fusewire.matches.local import LocalMatch
 from fusewire.matches.skills import with_skill
@@ -21,11 +21,13 @@ from fusewire.protocol import Outcome
 from fusewire.protocol.game import installed_games
 
 FIRST = "spec/loads"  # every other check needs what this one checks
-_MOVES_BETWEEN_RESTORES = 10
+_STEPS_BETWEEN_RESTORES = 10
 
 
 @dataclass(frozen=True)
 class Check:
+    """One rule for games, and the function that raises BrokenRuleError if a game breaks it."""
+
     name: str
     rule: str
     run: Callable[[Trial], object]
@@ -34,10 +36,10 @@ class Check:
 def _loads(trial: Trial) -> None:
     for seats in trial.spec.seat_range:
         trial.begin(f"with {seats} seats")
-        table = Table(trial, seats)
-        json.dumps(table.game.setup().facts, allow_nan=False)
-        require(table.game.tick == 0 and not table.game.finished, "a new match must be at tick 0, and not over")
-        table.look()
+        match = ScriptedMatch(trial, seats)
+        json.dumps(match.game.setup().facts, allow_nan=False)
+        require(match.game.tick == 0 and not match.game.finished, "a new match must be at tick 0, and not over")
+        match.snapshots()
 
 
 def _described(trial: Trial) -> None:
@@ -52,26 +54,26 @@ def _described(trial: Trial) -> None:
 
 
 def _bots_finish(trial: Trial) -> None:
-    spec, terms, counts = trial.spec, trial.terms, trial.seat_counts
+    spec, settings, counts = trial.spec, trial.settings, trial.seat_counts
     bot = resolve_name(spec.practice_bot)
     is_bot = isinstance(bot, type) and issubclass(bot, Bot) and hasattr(bot, "skill")
     require(is_bot, f"{spec.practice_bot} must be a subclass of Bot, with a `skill` attribute")
     for seats, skill in ((counts[0], 0.0), (counts[-1], 0.5), (spec.default_seats, 1.0)):
         trial.begin(f"with {seats} bots of skill {skill:g}")
         bots = [with_skill(bot, skill)] * (spec.teams or seats)
-        match = LocalMatch(bots, seed=terms.seed, game=spec.key, seats=seats, rounds=terms.rounds)
+        match = LocalMatch(bots, seed=settings.seed, game=spec.key, seats=seats, rounds=settings.rounds)
         while not match.game.finished:
             match.advance()
             trial.stepped(match.game)
         _require_placed(trial, seats, match.game.outcome())
 
 
-def _ends(style: Style) -> Callable[[Trial], object]:
+def _ends(style: InputStyle) -> Callable[[Trial], object]:
     return lambda trial: [trial.ending(style, seats) for seats in trial.seat_counts]
 
 
-def _endings(trial: Trial) -> Iterator[tuple[int, Ending]]:
-    return ((seats, trial.ending(style, seats)) for style in get_args(Style) for seats in trial.seat_counts)
+def _endings(trial: Trial) -> Iterator[tuple[int, PlayedMatch]]:
+    return ((seats, trial.ending(style, seats)) for style in get_args(InputStyle) for seats in trial.seat_counts)
 
 
 def _placed(trial: Trial) -> None:
@@ -85,43 +87,43 @@ def _require_placed(trial: Trial, seats: int, outcome: Outcome) -> None:
 
 
 def _replays(trial: Trial) -> None:
-    story = list(trial.story())
-    _require_same(trial, story, trial.story(), "a second match in one process")
+    trace = list(trial.trace())
+    _require_same(trial, trace, trial.trace(), "a second match in one process")
     # With other hashes, a set of strings comes out in another order.
     environment = {**os.environ, "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
     reading, writing = os.pipe()
-    command = [sys.executable, "-P", "-m", Trial.__module__, trial.terms.to_json(), str(writing)]
+    command = [sys.executable, "-P", "-m", Trial.__module__, trial.settings.to_json(), str(writing)]
     with subprocess.Popen(command, env=environment, pass_fds=[writing]), os.fdopen(reading) as told:
         os.close(writing)
-        _require_same(trial, story, map(str.strip, told), "the match in another process")
+        _require_same(trial, trace, map(str.strip, told), "the match in another process")
 
 
-def _require_same(trial: Trial, story: list[str], again: Iterable[str], what: str) -> None:
-    for first, second in zip_longest(story, again):
+def _require_same(trial: Trial, trace: list[str], again: Iterable[str], what: str) -> None:
+    for first, second in zip_longest(trace, again):
         trial.progress()
         when = (first or second).rpartition(" ")[0]
         require(first == second, f"{what} differs {when}: draw all chance from the seed, and keep no global state")
 
 
 def _views_change_nothing(trial: Trial) -> None:
-    watched, unseen = (Table(trial, trial.spec.default_seats) for _ in range(2))
-    for move in watched.compared_moves():
-        watched.look()
-        watched.play(move)
-        unseen.play(move)
+    watched, unseen = (ScriptedMatch(trial, trial.spec.default_seats) for _ in range(2))
+    for step in watched.compared_steps():
+        watched.snapshots()
+        watched.play(step)
+        unseen.play(step)
         require(watched.game.save() == unseen.game.save(), f"by tick {watched.game.tick}, a watched match differs")
 
 
 def _restores(trial: Trial) -> None:
-    original = Table(trial, trial.spec.default_seats)
-    for number, move in enumerate(original.compared_moves()):
-        if number % _MOVES_BETWEEN_RESTORES == 0:
-            copy = Table(trial, original.seats)
+    original = ScriptedMatch(trial, trial.spec.default_seats)
+    for number, step in enumerate(original.compared_steps()):
+        if number == 0 or number % _STEPS_BETWEEN_RESTORES == 1:  # even a very short match is restored in play
+            copy = ScriptedMatch(trial, original.seats)
             copy.game.restore(original.game.save())
             copy.marks = original.marks.copy()
-        original.play(move)
-        copy.play(move)
-        alike = copy.look() == original.look() and copy.game.save() == original.game.save()
+        original.play(step)
+        copy.play(step)
+        alike = copy.snapshots() == original.snapshots() and copy.game.save() == original.game.save()
         require(alike, f"by tick {original.game.tick}, a restored match differs")
 
 

@@ -5,24 +5,24 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fusewire.conformance.codec.pipe import BreakdownError, Pipe
 from fusewire.conformance.game import worker
 from fusewire.conformance.game.checks import FIRST, Check
-from fusewire.conformance.game.trial import Terms
+from fusewire.conformance.game.trial import TrialSettings
 from fusewire.conformance.report import BrokenRuleError, NotRunError, Verdict, judging
-from fusewire.conformance.testees import PipingLauncher
+from fusewire.conformance.testees import BreakdownError, Pipe, PipingLauncher
 from fusewire.matches.entrants import Entrant
 
 _FOR_EVER = 86_400.0  # a check may take long, so the worker's watchdog times each step instead
 _SHOWN_LINES = 4
+_WATCHDOG_EXIT = 1  # faulthandler's exit code after a timeout. After a crash, a signal ends the process.
 
 
-def check_game(terms: Terms, checks: Sequence[Check]) -> Iterator[Verdict]:
+def check_game(settings: TrialSettings, checks: Sequence[Check]) -> Iterator[Verdict]:
     stopped_by = ""
     with PipingLauncher() as launcher, TemporaryDirectory(prefix="fusewire-") as folder:
         stack = Path(folder, "stack")
-        command = (sys.executable, "-P", "-m", worker.__name__, terms.to_json(), str(stack))
-        pipe = Pipe(launcher, Entrant(terms.key, command), {}, _FOR_EVER)
+        command = (sys.executable, "-P", "-m", worker.__name__, settings.to_json(), str(stack))
+        pipe = Pipe(launcher, Entrant(settings.key, command), {}, _FOR_EVER)
         for check in checks:
             with judging(check.name, check.rule) as verdict:
                 if stopped_by:
@@ -31,7 +31,7 @@ def check_game(terms: Terms, checks: Sequence[Check]) -> Iterator[Verdict]:
                     answer = pipe.ask({"check": check.name})
                 except BreakdownError as error:
                     stopped_by = check.name
-                    raise BrokenRuleError(_breakdown(error, stack, terms.timeout)) from None
+                    raise BrokenRuleError(_breakdown(error, stack, settings.timeout)) from None
                 if "refused" in answer:
                     stopped_by = FIRST if check.name == FIRST else ""
                     raise BrokenRuleError(answer["refused"])
@@ -45,4 +45,6 @@ def _breakdown(error: BreakdownError, stack: Path, timeout: float) -> str:
     if not frames:
         return f"it ended the process: {error}"
     hung = f"one step took over {timeout:g} s: if it is only slow, raise --timeout"
-    return "\n".join([f"{hung if dump[0].startswith('Timeout') else dump[0]}. It was here, innermost first:", *frames])
+    return "\n".join(
+        [f"{hung if error.exit_code == _WATCHDOG_EXIT else dump[0]}. It was here, innermost first:", *frames]
+    )

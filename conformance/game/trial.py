@@ -7,29 +7,30 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import islice, takewhile
-from random import Random
 from typing import Literal
 
 import numpy as np
 
 from fusewire.agent_api.server.settings import RoomSettings, match_settings
 from fusewire.codec.arrays import array_codec_for
-from fusewire.conformance.codec.drafts import pack_command
+from fusewire.conformance.raw_messages import pack_command
 from fusewire.conformance.report import require
-from fusewire.protocol import Field, Game, GameSpec, Outcome
+from fusewire.protocol import Dice, Field, Game, GameSpec, Outcome
 from fusewire.protocol.game import SPECTATOR, find_game
 from fusewire.protocol.hosting import new_game
 from fusewire.protocol.session import MAX_STEP
 
-Style = Literal["idle", "wild", "missing"]
-Move = tuple[list[bytes], int]  # a command for each seat, and the ticks that they last
-_COMPARED_MOVES = 2000
+InputStyle = Literal["idle", "wild", "missing"]
+Step = tuple[list[bytes], int]  # a command for each seat, and the ticks that they last
+_COMPARED_STEPS = 2000
 _WILD_COMMANDS = 64
-_LONGEST_HOLD = 60  # moves, which is long enough to run off any arena
+_LONGEST_HOLD = 60  # steps, which is long enough to run off any arena
 
 
 @dataclass(frozen=True)
-class Terms:
+class TrialSettings:
+    """The game to check and the limits to hold it to. They travel to the worker as JSON."""
+
     key: str
     seed: int = 0
     rounds: int | None = None
@@ -41,23 +42,27 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Ending:
+class PlayedMatch:
+    """What the checks need to know of a finished match."""
+
     outcome: Outcome
     largest: int  # the bytes of the largest snapshot that a seat was sent
 
 
 class Trial:
-    def __init__(self, terms: Terms, progress: Callable[[], None] = lambda: None) -> None:
-        self.terms, self.progress, self.doing = terms, progress, ""
-        self._endings: dict[tuple[Style, int], Ending] = {}
+    """One run of the checks on a game. It scripts the seats, and keeps the matches that several checks share."""
+
+    def __init__(self, settings: TrialSettings, progress: Callable[[], None] = lambda: None) -> None:
+        self.settings, self.progress, self.doing = settings, progress, ""
+        self._endings: dict[tuple[InputStyle, int], PlayedMatch] = {}
 
     @cached_property
     def spec(self) -> GameSpec:
-        return find_game(self.terms.key)
+        return find_game(self.settings.key)
 
     @property
     def seat_counts(self) -> list[int]:
-        """The fewest, the usual and the most."""
+        """The seat counts to try, which are the fewest, the usual and the most."""
         return sorted({min(self.spec.seat_range), self.spec.default_seats, max(self.spec.seat_range)})
 
     def begin(self, doing: str) -> None:
@@ -67,12 +72,12 @@ class Trial:
 
     def stepped(self, game: Game) -> None:
         self.progress()
-        in_time = game.finished or game.tick < self.terms.minutes * 60 * self.spec.tick_rate
-        require(in_time, f"it had not ended after {self.terms.minutes:g} minutes of game time")
+        in_time = game.finished or game.tick < self.settings.minutes * 60 * self.spec.tick_rate
+        require(in_time, f"it had not ended after {self.settings.minutes:g} minutes of game time")
 
-    def moves(self, style: Style, seats: int) -> Iterator[Move]:
-        """Wild seats hold random commands, mostly at the ends of each range. Missing ones also come and go."""
-        schema, dice = self.spec.schema, Random(self.terms.seed)
+    def steps(self, style: InputStyle, seats: int) -> Iterator[Step]:
+        """Script a match. Wild seats hold random commands, mostly at their limits. Missing ones also come and go."""
+        schema, dice = self.spec.schema, Dice.seeded(self.settings.seed)
         idle, fields = pack_command(schema, {}), schema.whole_command.fields
         wild = [pack_command(schema, {f.name: _wild(f, dice) for f in fields}) for _ in range(_WILD_COMMANDS)]
         options = {"idle": [idle], "wild": wild, "missing": wild + [idle] * len(wild)}[style]
@@ -84,60 +89,62 @@ class Trial:
                 left[seat] -= 1
             yield held.copy(), MAX_STEP if style == "idle" else dice.randint(1, MAX_STEP)
 
-    def ending(self, style: Style, seats: int) -> Ending:
-        """Each match is played once, however many checks look at it."""
+    def ending(self, style: InputStyle, seats: int) -> PlayedMatch:
+        """Play a match to its end. Each is played once, however many checks look at it."""
         self.begin(f"with {seats} {style} seats")
         if (style, seats) not in self._endings:
-            table = Table(self, seats)
-            for move in self.moves(style, seats):
-                table.look()
-                if table.game.finished:
+            match = ScriptedMatch(self, seats)
+            for step in self.steps(style, seats):
+                match.snapshots()
+                if match.game.finished:
                     break
-                table.play(move)
-            self._endings[style, seats] = Ending(table.game.outcome(), table.largest)
+                match.play(step)
+            self._endings[style, seats] = PlayedMatch(match.game.outcome(), match.largest)
         return self._endings[style, seats]
 
-    def story(self) -> Iterator[str]:
-        """A hash of the setup, and then of the state and all snapshots after each move of a wild match."""
-        table = Table(self, self.spec.default_seats)
-        yield f"in its setup {_hash(json.dumps(table.game.setup().facts).encode())}"
-        for move in table.compared_moves():
-            table.play(move)
-            yield f"by tick {table.game.tick} {_hash(*table.look(), table.game.save())}"
+    def trace(self) -> Iterator[str]:
+        """Yield a hash of the setup, and then of the state and all snapshots after each step of a wild match."""
+        match = ScriptedMatch(self, self.spec.default_seats)
+        yield f"in its setup {_hash(json.dumps(match.game.setup().facts).encode())}"
+        for step in match.compared_steps():
+            match.play(step)
+            yield f"by tick {match.game.tick} {_hash(*match.snapshots(), match.game.save())}"
 
 
-class Table:
+class ScriptedMatch:
     """One match, whose seats and spectator acknowledge every snapshot."""
 
     def __init__(self, trial: Trial, seats: int) -> None:
-        terms, self._trial, self.seats, self.largest = trial.terms, trial, seats, 0
-        spec, settings = match_settings(RoomSettings(game=terms.key, seats=seats, rounds=terms.rounds, realtime=False))
-        self.game, self._codec = new_game(spec, settings, terms.seed), array_codec_for(spec.schema)
+        settings, self._trial, self.seats, self.largest = trial.settings, trial, seats, 0
+        spec, rules = match_settings(
+            RoomSettings(game=settings.key, seats=seats, rounds=settings.rounds, realtime=False)
+        )
+        self.game, self._codec = new_game(spec, rules, settings.seed), array_codec_for(spec.schema)
         self._viewers = np.array([*range(seats), SPECTATOR], np.int64)
         self.marks = self.game.marks(self._viewers)
         self._rows = np.zeros(len(self._viewers), self._codec.snapshot_dtype)
 
-    def compared_moves(self) -> Iterator[Move]:
-        """Wild ones, for all of a short match or the start of a long one."""
+    def compared_steps(self) -> Iterator[Step]:
+        """Script wild steps for all of a short match, or for the start of a long one."""
         return takewhile(
-            lambda _: not self.game.finished, islice(self._trial.moves("wild", self.seats), _COMPARED_MOVES)
+            lambda _: not self.game.finished, islice(self._trial.steps("wild", self.seats), _COMPARED_STEPS)
         )
 
-    def play(self, move: Move) -> None:
-        (commands, ticks), before = move, self.game.tick
+    def play(self, step: Step) -> None:
+        (commands, ticks), before = step, self.game.tick
         self.game.step(self._codec.decode_commands(commands), ticks)
         made = self.game.tick - before
         require(made == ticks or (self.game.finished and 0 < made < ticks), f"a step of {ticks} ticks made {made}")
         self._trial.stepped(self.game)
 
-    def look(self) -> list[bytes]:
+    def snapshots(self) -> list[bytes]:
         self.game.view(self._viewers, self.marks, self.marks.copy(), self._rows)
         snapshots = self._codec.encode(self._rows)
         self.largest = max(self.largest, *map(len, snapshots[:-1]))
         return snapshots
 
 
-def _wild(field: Field, dice: Random) -> int:
+def _wild(field: Field, dice: Dice) -> int:
     return dice.choice([field.low, field.high, field.idle, dice.randint(field.low, field.high)])
 
 
@@ -147,5 +154,5 @@ def _hash(*parts: bytes) -> str:
 
 if __name__ == "__main__":
     with open(int(sys.argv[2]), "w", buffering=1) as told:  # noqa: PTH123
-        for line in Trial(Terms(**json.loads(sys.argv[1]))).story():
+        for line in Trial(TrialSettings(**json.loads(sys.argv[1]))).trace():
             print(line, file=told)

@@ -9,7 +9,7 @@ import traceback
 from typing import Any, TextIO
 
 from fusewire.conformance.game.checks import CHECKS
-from fusewire.conformance.game.trial import Terms, Trial
+from fusewire.conformance.game.trial import Trial, TrialSettings
 from fusewire.conformance.report import BrokenRuleError
 from fusewire.protocol import FusewireError
 
@@ -18,7 +18,7 @@ _SHOWN_FRAMES = 3
 
 
 class _Watchdog:
-    """Writes the stack and ends the process, even from inside compiled code, unless it is wound in time."""
+    """A timer that writes the stack and ends the process, even inside compiled code, unless it is wound in time."""
 
     def __init__(self, stack: TextIO, timeout: float) -> None:
         self._stack, self._timeout, self._due = stack, timeout, 0.0
@@ -45,15 +45,15 @@ def answer(name: str, trial: Trial) -> dict[str, Any]:
     return {"refused": f"{trial.doing}: {problem}" if trial.doing else problem}
 
 
-def main(given_terms: str, stack_path: str) -> None:
+def main(given_settings: str, stack_path: str) -> None:
     # The game may print, or ask for input.
     with open(os.dup(0)) as questions, open(os.dup(1), "w") as answers, open(stack_path, "w") as stack:  # noqa: PTH123
         os.dup2(2, 1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         faulthandler.enable(stack, all_threads=False)
-        terms = Terms(**json.loads(given_terms))
-        watchdog = _Watchdog(stack, terms.timeout)
-        trial = Trial(terms, watchdog.wind)
+        settings = TrialSettings(**json.loads(given_settings))
+        watchdog = _Watchdog(stack, settings.timeout)
+        trial = Trial(settings, watchdog.wind)
         for question in map(json.loads, questions):
             trial.begin("")
             found = answer(question["check"], trial)

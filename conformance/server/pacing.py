@@ -6,9 +6,8 @@ from functools import partial
 from itertools import pairwise
 
 from fusewire.conformance.report import NotRunError, require
-from fusewire.conformance.server.joining import refused_join
-from fusewire.conformance.server.stream import Stream
-from fusewire.conformance.server.visit import Check, Offer, Visit
+from fusewire.conformance.server.client import Check, Client, RoomInfo, Stream
+from fusewire.conformance.server.handshake import refused_join
 from fusewire.protocol import ErrorCode
 from fusewire.protocol.session import HOLD_SECONDS, IN_FLIGHT_SECONDS, JOIN_SECONDS, MISSED_DEADLINES, READY_SECONDS
 
@@ -18,7 +17,7 @@ _PROMPT_FRAMES = 100
 _SHORTEST_DEADLINE = 0.1  # under it, waiting for a deadline cannot be told from a slow network
 
 
-def pacing_checks(room: Offer) -> Iterator[Check]:
+def pacing_checks(room: RoomInfo) -> Iterator[Check]:
     if room.kind == "lockstep":
         yield Check("pacing/waits", "Lockstep runs one step, once every stream has answered.", partial(_waits, room))
         return
@@ -31,21 +30,21 @@ def pacing_checks(room: Offer) -> Iterator[Check]:
         yield Check("pacing/deadline", rule, partial(_deadline, room))
 
 
-def timer_checks(room: Offer) -> Iterator[Check]:
+def timer_checks(room: RoomInfo) -> Iterator[Check]:
     rule = f"A stream with no Join after {JOIN_SECONDS:g} s is TIMED_OUT."
-    yield Check("timers/join", rule, lambda visit: _times_out(visit.open(), JOIN_SECONDS), slow=True)
+    yield Check("timers/join", rule, lambda client: _times_out(client.open(), JOIN_SECONDS), slow=True)
     rule = f"A stream with no Ready after {READY_SECONDS:g} s is TIMED_OUT."
-    yield Check("timers/ready", rule, lambda visit: _times_out(visit.joined(), READY_SECONDS), slow=True)
+    yield Check("timers/ready", rule, lambda client: _times_out(client.joined(), READY_SECONDS), slow=True)
     rule = f"A dropped stream's seats are held for {HOLD_SECONDS:g} s, and then its token has expired."
     yield Check("timers/hold", rule, partial(_hold, room), slow=True)
 
 
-def _window(room: Offer) -> int:
+def _window(room: RoomInfo) -> int:
     return max(round(IN_FLIGHT_SECONDS * room.rules.tick_rate / room.rules.step), 1)
 
 
-def _waits(room: Offer, visit: Visit) -> None:
-    (prompt, first), (slow, same) = visit.playing(), visit.playing()
+def _waits(room: RoomInfo, client: Client) -> None:
+    (prompt, first), (slow, same) = client.playing(), client.playing()
     require(first.tick == same.tick, f"it went from tick {first.tick} to {same.tick} with no answer")
     prompt.answer(first.tick)
     require(prompt.is_silent_for(QUIET_SECONDS), "it went on before the second stream had answered")
@@ -59,8 +58,8 @@ def _waits(room: Offer, visit: Visit) -> None:
         require(not frame.skipped, f"skipped is {frame.skipped}, and no frame was left out")
 
 
-def _window_and_skipped(room: Offer, visit: Visit) -> None:
-    stream, first = visit.playing()
+def _window_and_skipped(room: RoomInfo, client: Client) -> None:
+    stream, first = client.playing()
     frames, step = [first, *(stream.frame() for _ in range(_window(room) - 1))], room.rules.step
     if not stream.is_silent_for(QUIET_SECONDS + room.rules.deadline_ms / 1000):
         require(False, f"tick {stream.frame().tick} came with {len(frames)} frames unanswered")
@@ -70,10 +69,10 @@ def _window_and_skipped(room: Offer, visit: Visit) -> None:
         require(frame.skipped == left_out, f"tick {frame.tick} follows {before.tick} with skipped {frame.skipped}")
 
 
-def _clock(room: Offer, visit: Visit) -> None:
-    visit.playing()  # so that no countdown is timed
+def _clock(room: RoomInfo, client: Client) -> None:
+    client.playing()  # so that no countdown is timed
     began = time.monotonic()
-    stream, frame = visit.playing()
+    stream, frame = client.playing()
     a_second_on = frame.tick + room.rules.tick_rate
     frames = stream.frames("a second of game time")
     while frame.tick < a_second_on:
@@ -83,13 +82,13 @@ def _clock(room: Offer, visit: Visit) -> None:
     require(seconds > 0.5, f"a second of game time took {seconds:.2f} s")  # one that was held up may catch up
 
 
-def _deadline(room: Offer, visit: Visit) -> None:
+def _deadline(room: RoomInfo, client: Client) -> None:
     deadline = room.rules.deadline_ms / 1000
     if deadline < _SHORTEST_DEADLINE:
         raise NotRunError(f"the deadline is under {_SHORTEST_DEADLINE} s")
-    stream, frame = visit.playing()
+    stream, frame = client.playing()
     began = time.monotonic()
-    visit.playing()  # and never answer
+    client.playing()  # and never answer
     frames = stream.frames("faster than the deadline", deadline * _PROMPT_FRAMES / 2)
     for _ in range(_PROMPT_FRAMES):
         stream.answer(frame.tick)
@@ -104,13 +103,13 @@ def _times_out(stream: Stream, seconds: float) -> None:
     stream.refused(ErrorCode.TIMED_OUT)
 
 
-def _hold(room: Offer, visit: Visit) -> None:
-    watcher, _ = visit.playing()
-    stream, _ = visit.playing(seats=room.rules.seats - 1)
+def _hold(room: RoomInfo, client: Client) -> None:
+    watcher, _ = client.playing()
+    stream, _ = client.playing(seats=room.rules.seats - 1)
     stream.drop()
     time.sleep(HOLD_SECONDS * _EARLY)
     watcher.leave()  # if the match has ended and freed the seats, this finds its Result
-    refused_join({"seats": 2}, ErrorCode.ROOM_FULL, visit)
+    refused_join({"seats": 2}, ErrorCode.ROOM_FULL, client)
     time.sleep(HOLD_SECONDS * (_LATE - _EARLY))
-    refused_join({"token": stream.welcome.resume_token}, ErrorCode.BAD_TOKEN, visit)
-    visit.joined(seats=room.rules.seats)
+    refused_join({"token": stream.welcome.resume_token}, ErrorCode.BAD_TOKEN, client)
+    client.joined(seats=room.rules.seats)

@@ -13,8 +13,7 @@ from typer.testing import CliRunner
 
 from fusewire.cli import app
 from fusewire.conformance.agent.runner import check_agent
-from fusewire.conformance.server.own import own_server
-from fusewire.conformance.server.runner import check_server
+from fusewire.conformance.server.runner import check_server, own_server
 from fusewire.games.bumper import SPEC
 from fusewire.matches.entrants import find_entrant
 from fusewire.matches.scaffold import write_game

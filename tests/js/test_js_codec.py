@@ -11,8 +11,8 @@ from grown import grown_defusal
 from samples import mutated, random_command, random_schema
 
 from fusewire.codec import DecodeError, decode, decode_command, encode, to_json
-from fusewire.conformance.codec.files import derived_files, vectors_in
 from fusewire.conformance.codec.runner import check_codec
+from fusewire.conformance.codec.vectors import derived_files, vectors_in
 from support import ROOT, fusewire
 
 pytestmark = pytest.mark.node
@@ -102,10 +102,10 @@ def test_it_passes_every_vector_of_a_game_that_has_grown(tmp_path):
 
 def test_it_reads_writes_and_refuses_command_blocks_as_python_does():
     cases, wanted = [], []
-    for dice in map(random.Random, range(30)):
-        schema = random_schema(dice)
-        commands = [random_command(dice, schema) for _ in range(10)]
-        commands += [mutated(dice, data) for data in commands * 5]
+    for rng in map(random.Random, range(30)):
+        schema = random_schema(rng)
+        commands = [random_command(rng, schema) for _ in range(10)]
+        commands += [mutated(rng, data) for data in commands * 5]
         cases.append([schema.to_json(), [data.hex() for data in commands]])
         for data in commands:
             try:

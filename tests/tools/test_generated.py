@@ -5,9 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from generate import generate_pages
-from layouts import generate_layouts
-from stubs import generate_stubs
+from generate import generate_layouts, generate_pages, generate_stubs
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode

@@ -1,7 +1,7 @@
 """Which changes need a new layout version. `make generate` and the staleness test both ask `record_of`."""
 
 import pytest
-from layouts import record_of
+from generate import record_of
 from msgspec.structs import replace
 
 from fusewire.protocol import FusewireError, Schema

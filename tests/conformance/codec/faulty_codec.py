@@ -62,6 +62,10 @@ def decode(data):
         return changed(snapshot, lambda value: int(value) if isinstance(value, bool) else value)
     if fault == "drops-unknown-kinds":
         snapshot["events"] = [event for event in snapshot["events"] if isinstance(event["kind"], str)]
+    if fault == "lacks-bodies":
+        snapshot.pop("bodies", None)
+    if fault == "lacks-the-last-sound" and "sounds" in snapshot:
+        snapshot["sounds"] = changed(snapshot["sounds"], lambda value: 8 if value == "beep" else value)
     return snapshot
 
 

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 from grown import grown_defusal
 
-from fusewire.conformance.codec.files import derived_files, vectors_in, vectors_of
 from fusewire.conformance.codec.runner import MAX_BREAKDOWNS, OWN_TESTEE, check_codec
+from fusewire.conformance.codec.vectors import derived_files, vectors_in, vectors_of
 from fusewire.conformance.report import chosen
 from fusewire.protocol.defusal import SCHEMA
 from support import eventually, fusewire, running
@@ -52,6 +52,15 @@ def test_a_codec_still_passes_when_the_game_grows_and_is_told_what_it_lacks(code
     ]
     cases = chosen(vectors, ["views/seat-least"])
     assert failures(check_codec([*OWN_TESTEE, codec], later, cases, 180, strict=True))
+
+
+@pytest.mark.parametrize("schema", [SCHEMA, grown_defusal()], ids=["today", "once the game has grown"])
+@pytest.mark.parametrize(
+    ("fault", "case"), [("lacks-bodies", "blocks/bodies-most"), ("lacks-the-last-sound", "fields/sounds.kind-beep")]
+)
+def test_a_codec_that_lacks_a_part_of_the_first_release_fails(fault, case, schema):
+    cases = chosen(vectors_in(derived_files(schema)), [case])
+    assert list(failures(check_codec([*FAULTY, fault], schema, cases, 60))) == [case]
 
 
 @pytest.mark.parametrize(

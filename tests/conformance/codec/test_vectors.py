@@ -5,25 +5,26 @@ from typing import Annotated
 import msgspec
 import pytest
 
-from fusewire.conformance.codec import files, testee
-from fusewire.conformance.codec.drafts import pack, values_of
+from fusewire.conformance.codec import testee
 from fusewire.conformance.codec.runner import judge
+from fusewire.conformance.codec.vectors import SHIPPED, derived_files, export, own_schemas, vectors_of
+from fusewire.conformance.raw_messages import pack, values_of
 from fusewire.protocol import Carried, FusewireError, InBlock, Record, View, Wire, declare
 from fusewire.protocol.defusal import SCHEMA
 from support import fusewire
 
-VECTORS = {vector.name: vector for vector in files.vectors_of(SCHEMA)}
+VECTORS = {vector.name: vector for vector in vectors_of(SCHEMA)}
 
 
-@pytest.mark.parametrize("schema", files.own_schemas(), ids=lambda schema: schema.game)
+@pytest.mark.parametrize("schema", own_schemas(), ids=lambda schema: schema.game)
 def test_the_shipped_vectors_are_not_stale(schema):
-    shipped = {path.name: path.read_text() for path in (files.SHIPPED / schema.game).iterdir()}
-    stale = {name for name, _ in shipped.items() ^ files.derived_files(schema).items()}
+    shipped = {path.name: path.read_text() for path in (SHIPPED / schema.game).iterdir()}
+    stale = {name for name, _ in shipped.items() ^ derived_files(schema).items()}
     assert not stale, "run `make generate`"
 
 
 def test_names_are_distinct_and_each_refusal_has_a_legal_twin():
-    assert len(VECTORS) == len(files.vectors_of(SCHEMA))
+    assert len(VECTORS) == len(vectors_of(SCHEMA))
     for vector in VECTORS.values():
         if vector.refused:
             twin = VECTORS[vector.twin]
@@ -57,7 +58,7 @@ class Ball(Record):
     spin: Annotated[float | None, Wire("u8", "Its heading.", step="1.5", wraps=True)]
 
 
-class Table(View):
+class Billiards(View):
     balls: Annotated[list[Ball], Carried(9, "All.", most=51)]
 
 
@@ -71,9 +72,9 @@ class Push(Record):
 
 @pytest.mark.parametrize("codec", testee.CODECS)
 def test_vectors_for_another_game_are_derived_and_our_codecs_pass_them(codec):
-    schema = declare("billiards", game_id=900, layout_version=1, snapshot=Table, command=Push)
+    schema = declare("billiards", game_id=900, layout_version=1, snapshot=Billiards, command=Push)
     decode, encode = testee.CODECS[codec](schema)
-    vectors = files.vectors_of(schema)
+    vectors = vectors_of(schema)
     assert {vector.part for vector in vectors} == {"decode", "encode"}
     assert next(vector.ok for vector in vectors if vector.name == "commands/chalk-highest")[6:] == "020101"
     for vector in vectors:
@@ -88,8 +89,8 @@ def test_vectors_for_another_game_are_derived_and_our_codecs_pass_them(codec):
 def test_export_gives_plain_json_and_overwrites_nothing(tmp_path):
     assert fusewire("conform", "codec", "--export", tmp_path / "out").returncode == 0
     assert sum(len(json.loads(path.read_text())) for path in (tmp_path / "out").iterdir()) == len(VECTORS)
-    files.export(SCHEMA, tmp_path / "out")
+    export(SCHEMA, tmp_path / "out")
     (tmp_path / "out/views.json").write_text("mine")
     with pytest.raises(FusewireError, match=r"views\.json' exists and differs"):
-        files.export(SCHEMA, tmp_path / "out")
+        export(SCHEMA, tmp_path / "out")
     assert (tmp_path / "out/views.json").read_text() == "mine"

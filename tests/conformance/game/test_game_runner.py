@@ -6,7 +6,7 @@ import pytest
 from installing import environment_with
 
 from fusewire.conformance.game.checks import CHECKS
-from fusewire.conformance.game.trial import Terms, Trial
+from fusewire.conformance.game.trial import Trial, TrialSettings
 from fusewire.conformance.game.worker import answer
 from fusewire.protocol.game import installed_games
 from support import fusewire
@@ -56,7 +56,7 @@ def test_a_broken_game_fails_the_check_for_its_fault(monkeypatch, fault, check, 
     monkeypatch.syspath_prepend(HERE)
     faulty = importlib.import_module("faulty_games")
     monkeypatch.setitem(installed_games(), "bumper", faulty.SPECS.get(fault) or faulty.simulated_by(fault))
-    assert said in answer(check, Trial(Terms("bumper", minutes=1.5)))["refused"]
+    assert said in answer(check, Trial(TrialSettings("bumper", minutes=1.5)))["refused"]
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_a_game_that_hangs_crashes_or_differs_between_processes_fails(with_fault
 def test_play_blames_a_wrong_result_on_the_game_and_not_on_a_bot(with_fault):
     done = with_fault("PlacesWithoutGroups", "play", "idle", "idle", "--game", "faulty")
     assert (done.returncode, done.stdout, "the placements are [0, 1]" in done.stderr) == (1, "", True)
-    assert done.stderr.splitlines()[-1].startswith("error: the match stopped at tick 150: a fault in the game")
+    assert done.stderr.splitlines()[-1].startswith("error: the placements are [0, 1]: give groups of seats")
 
 
 def test_a_game_that_does_not_load_is_named_and_leaves_the_others_alone(with_fault):

@@ -8,8 +8,7 @@ from fusewire.agent_api.server import Host, members, pacing, session
 from fusewire.agent_api.server.feeds import Feed
 from fusewire.conformance.server import pacing as pacing_checks
 from fusewire.conformance.server import runner
-from fusewire.conformance.server.own import own_server
-from fusewire.conformance.server.runner import check_server
+from fusewire.conformance.server.runner import check_server, own_server
 from fusewire.games.defusal.game import Defusal
 from fusewire.protocol import ErrorCode, SessionError
 from support import fusewire, served

@@ -7,15 +7,14 @@ from functools import partial
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.conformance.report import BrokenRuleError, require
-from fusewire.conformance.server.joining import NO_SUCH, refused_join
-from fusewire.conformance.server.stream import Stream
-from fusewire.conformance.server.visit import Check, Offer, Visit, taken
+from fusewire.conformance.server.client import Check, Client, RoomInfo, Stream, taken
+from fusewire.conformance.server.handshake import NO_SUCH, refused_join
 from fusewire.protocol import ErrorCode
 
 _LONGEST_MATCH_SECONDS = 2 * 3600  # of game time
 
 
-def resume_checks(room: Offer) -> Iterator[Check]:
+def resume_checks(room: RoomInfo) -> Iterator[Check]:
     for name, end in {"drop": Stream.drop, "half-close": _half_close, "error": _err}.items():
         rule = "The seats of a stream that ends early are held, and its resume token gets them back."
         yield Check(f"resume/after-{name}", rule, partial(_resumes, room, end))
@@ -25,7 +24,7 @@ def resume_checks(room: Offer) -> Iterator[Check]:
     yield Check("resume/after-leave", "Leave frees the seats at once, and ends their token.", partial(_left, room))
 
 
-def result_checks(room: Offer) -> Iterator[Check]:
+def result_checks(room: RoomInfo) -> Iterator[Check]:
     rule = "A match ends with its last frame, a Result that places every seat once, and OK."
     yield Check("result/match", rule, partial(_result, room), slow=room.rules.realtime)
 
@@ -41,13 +40,13 @@ def _err(stream: Stream) -> None:
     stream.receive("a Goodbye", past_frames=True)
 
 
-def _resumes(room: Offer, end: Callable[[Stream], None], visit: Visit) -> None:
-    witness, _ = visit.playing()
-    stream, _ = visit.playing(seats=room.rules.seats - 1)
+def _resumes(room: RoomInfo, end: Callable[[Stream], None], client: Client) -> None:
+    witness, _ = client.playing()
+    stream, _ = client.playing(seats=room.rules.seats - 1)
     end(stream)
     try:
-        refused_join({}, ErrorCode.ROOM_FULL, visit)
-        resumed = visit.joined(token=stream.welcome.resume_token)
+        refused_join({}, ErrorCode.ROOM_FULL, client)
+        resumed = client.joined(token=stream.welcome.resume_token)
     finally:
         witness.leave()  # if the match has ended and freed the seats, this finds its Result
     require(resumed.welcome.seats == stream.welcome.seats, "it came back with other seats, teams or seeds")
@@ -56,31 +55,31 @@ def _resumes(room: Offer, end: Callable[[Stream], None], visit: Visit) -> None:
     taken(room, resumed, tick)
 
 
-def _replaced(visit: Visit) -> None:
-    stream, _ = visit.playing()
-    visit.joined(token=stream.welcome.resume_token)
+def _replaced(client: Client) -> None:
+    stream, _ = client.playing()
+    client.joined(token=stream.welcome.resume_token)
     stream.refused(ErrorCode.REPLACED)
 
 
-def _token_decides(visit: Visit) -> None:
-    welcome = visit.joined(team=0).welcome
-    again = visit.joined(token=welcome.resume_token, room="", seats=2, team=1).welcome
+def _token_decides(client: Client) -> None:
+    welcome = client.joined(team=0).welcome
+    again = client.joined(token=welcome.resume_token, room="", seats=2, team=1).welcome
     require((again.room, again.seats) == (welcome.room, welcome.seats), "it gave another room or other seats")
 
 
-def _other_room(visit: Visit) -> None:
-    refused_join({"token": visit.joined().welcome.resume_token, "room": NO_SUCH}, ErrorCode.BAD_TOKEN, visit)
+def _other_room(client: Client) -> None:
+    refused_join({"token": client.joined().welcome.resume_token, "room": NO_SUCH}, ErrorCode.BAD_TOKEN, client)
 
 
-def _left(room: Offer, visit: Visit) -> None:
-    stream, _ = visit.playing(seats=room.rules.seats)
+def _left(room: RoomInfo, client: Client) -> None:
+    stream, _ = client.playing(seats=room.rules.seats)
     stream.leave()
-    refused_join({"token": stream.welcome.resume_token}, ErrorCode.BAD_TOKEN, visit)
-    visit.joined(seats=room.rules.seats)
+    refused_join({"token": stream.welcome.resume_token}, ErrorCode.BAD_TOKEN, client)
+    client.joined(seats=room.rules.seats)
 
 
-def _result(room: Offer, visit: Visit) -> None:
-    stream, frame = visit.playing(seats=room.rules.seats)
+def _result(room: RoomInfo, client: Client) -> None:
+    stream, frame = client.playing(seats=room.rules.seats)
     while True:
         require(frame.tick < _LONGEST_MATCH_SECONDS * room.rules.tick_rate, "the match of idle seats does not end")
         stream.answer(frame.tick)
@@ -103,7 +102,7 @@ def _result(room: Offer, visit: Visit) -> None:
     require(all(group == sorted(group) for group in groups), f"the placements {groups} are not in rising order")
     require(re.fullmatch(r"[0-9a-fA-F]{64}", result.state_hash), "state_hash is not a SHA-256 in hex")
     require(_is_json_object(result.details_json), "details_json is not a JSON object")
-    refused_join({"token": stream.welcome.resume_token}, ErrorCode.BAD_TOKEN, visit)
+    refused_join({"token": stream.welcome.resume_token}, ErrorCode.BAD_TOKEN, client)
 
 
 def _is_json_object(text: str) -> bool:

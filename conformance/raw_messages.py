@@ -1,4 +1,4 @@
-"""Snapshots and commands as raw integers, with the bytes and the values that those stand for.
+"""Messages built by hand from raw integers, with the values that those stand for. They may be as wrong as a case needs.
 
 This reads the schema and shares no code with the codecs or the quantiser, so that their faults fail the vectors.
 """
@@ -9,13 +9,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
+from google.protobuf.wrappers_pb2 import BytesValue
+
 from fusewire.protocol.schema import Block, Field, Layout, Reader, Schema
 
 Raws = Mapping[str, int]  # by field. A repeated field has this last, and samples before it.
+_UNKNOWN_TAG = b"\xc2\x3e"  # field 1000, with a length
 
 
 def sample(field: Field, salt: object) -> int:
-    """A legal raw value that differs from its neighbours', and stays put when other fields are added."""
+    """Pick a legal raw value by a hash of its name, so that no vector changes when other fields are added."""
     return field.low + zlib.crc32(f"{field.name} {salt}".encode()) % (field.high - field.low + 1)
 
 
@@ -24,7 +27,7 @@ def samples(layout: Layout, number: int = 0) -> Raws:
 
 
 def pack(layout: Layout, raws: Raws) -> bytes:
-    """One bit at a time. Shifting a negative integer gives its two's complement."""
+    """Write a record one bit at a time. Shifting a negative integer gives its two's complement."""
     data = bytearray(layout.size)
     for field in layout.fields:
         for index, raw in enumerate(_each(field, raws)):
@@ -51,7 +54,7 @@ def values_of(layout: Layout, raws: Raws) -> dict[str, Any]:
 
 
 def illegal_raws(field: Field) -> Iterator[tuple[str, int]]:
-    """The nearest raw values past each end of the range, where the bits can hold one."""
+    """Yield the nearest raw value past each end of the range, where the bits can hold one."""
     floor = -(2 ** (field.bits - 1)) if field.signed else 0
     for end, raw in (("lowest", field.low - 1), ("highest", field.high + 1)):
         if floor <= raw < floor + 2**field.bits and raw != field.absent:
@@ -71,7 +74,7 @@ def idle_raws(layout: Layout) -> Raws:
 
 
 def pack_command(schema: Schema, raws: Raws) -> bytes:
-    """The record, then each block that has a field among `raws` and is not idle. Other fields are idle."""
+    """Write the record, then each block that has a field among `raws` and is not idle. Other fields are idle."""
     data = pack(schema.command, {**idle_raws(schema.command), **raws})
     for block in schema.command_blocks:
         idle = idle_raws(block)
@@ -82,8 +85,8 @@ def pack_command(schema: Schema, raws: Raws) -> bytes:
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A snapshot. Nothing here checks it, so it can be as wrong as a vector needs."""
+class RawSnapshot:
+    """A snapshot as raw integers. Nothing here checks it, so it can be as wrong as a vector needs."""
 
     schema: Schema
     reader: Reader
@@ -92,7 +95,7 @@ class Draft:
 
     @classmethod
     def least(cls, schema: Schema, reader: Reader) -> Self:
-        """Only the blocks that every snapshot has."""
+        """Make a snapshot with only the blocks that its reader always gets."""
         nobody = next(field.absent for field in schema.header.fields if field.name == "seat")
         assert nobody is not None
         header = {name: getattr(schema, name) for name in ("wire_version", "game_id", "layout_version")}
@@ -104,23 +107,23 @@ class Draft:
         return replace(self, records={**self.records, **made})
 
     def having(self, layout: Layout, raws: Raws) -> Self:
-        """With these in the header, or in a block's last record."""
+        """Make a copy with these values in the header, or in a block's last record."""
         if not isinstance(layout, Block):
             return replace(self, header={**self.header, **raws})
         *others, last = self.records[layout] or [samples(layout)]
         return replace(self, records={**self.records, layout: [*others, {**last, **raws}]})
 
     def blocks(self) -> dict[int, bytes]:
-        """Each with its prefix, by id."""
+        """Write each block with its prefix, by id."""
         payloads = {block.id: b"".join(pack(block, raws) for raws in own) for block, own in self.records.items()}
         return {block_id: prefixed(block_id, payload) for block_id, payload in sorted(payloads.items()) if payload}
 
     def around(self, blocks: Sequence[bytes]) -> bytes:
-        """The header, then these."""
+        """Write the header, and then these blocks."""
         return pack(self.schema.header, {"block_count": len(blocks), **self.header}) + b"".join(blocks)
 
     def data(self, instead: Mapping[int, bytes] | None = None) -> bytes:
-        """The bytes, with some blocks added or replaced."""
+        """Write the snapshot, with some blocks added or replaced."""
         return self.around([block for _, block in sorted({**self.blocks(), **(instead or {})}.items())])
 
     def decoded(self) -> dict[str, Any]:
@@ -134,3 +137,8 @@ class Draft:
 
 def unknown_ids(schema: Schema) -> list[int]:
     return sorted(set(range(1, 256)) - {block.id for block in schema.blocks})
+
+
+def unknown_field(payload: bytes) -> bytes:
+    """Write a protobuf field that no generated class knows. It can follow any serialised message."""
+    return _UNKNOWN_TAG + (BytesValue(value=payload).SerializeToString()[1:] or b"\0")

@@ -6,17 +6,16 @@ from typing import Any
 
 from fusewire.agent_api.channels import is_loopback
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.conformance.protobuf import unknown_field
+from fusewire.conformance.raw_messages import unknown_field
 from fusewire.conformance.report import NotRunError, require
-from fusewire.conformance.server.stream import Stream
-from fusewire.conformance.server.visit import Check, Offer, Visit
+from fusewire.conformance.server.client import Check, Client, RoomInfo, Stream
 from fusewire.protocol import API_VERSION, WIRE_VERSION, ErrorCode
 from fusewire.protocol.session import MAX_NAME_LENGTH, MAX_REQUEST_BYTES, MAX_STEP, TRANSITIONS, State
 
 NO_SUCH = "no-such-thing-in-conformance"
 
 
-def join_checks(room: Offer) -> Iterator[Check]:
+def join_checks(room: RoomInfo) -> Iterator[Check]:
     yield Check("join/welcome", "A Welcome states the versions, rules, seats and token.", partial(_welcome, room))
     seats, newer = room.rules.seats, API_VERSION + 1
     refusals: list[tuple[str, dict[str, Any], ErrorCode]] = [
@@ -39,15 +38,15 @@ def join_checks(room: Offer) -> Iterator[Check]:
     yield Check(
         "join/longest-name",
         f"A name may have {MAX_NAME_LENGTH} characters, however many bytes they take.",
-        lambda visit: visit.joined(name="é" * MAX_NAME_LENGTH),
+        lambda client: client.joined(name="é" * MAX_NAME_LENGTH),
     )
-    yield Check("join/room-case", "Room names ignore case.", lambda visit: visit.joined(room=room.name.swapcase()))
+    yield Check("join/room-case", "Room names ignore case.", lambda client: client.joined(room=room.name.swapcase()))
     yield Check("join/no-token", "A Join with no token is BAD_TOKEN, except on loopback.", _no_token)
     yield Check("join/team", "A Join that names a team sits with it.", _team)
     yield Check("join/full", "One stream may hold every seat, and the next is ROOM_FULL.", partial(_full, room))
 
 
-def order_checks(room: Offer) -> Iterator[Check]:
+def order_checks(room: RoomInfo) -> Iterator[Check]:
     for state in (State.CONNECTED, State.WELCOMED, State.READY):
         for kind in ("join", "ready", "commands"):
             if (state, kind) not in TRANSITIONS:
@@ -57,7 +56,7 @@ def order_checks(room: Offer) -> Iterator[Check]:
     yield Check("order/ready-before-welcome", "A client need not wait for the Welcome to send Ready.", _pipelined)
 
 
-def message_checks(room: Offer) -> Iterator[Check]:
+def message_checks(room: RoomInfo) -> Iterator[Check]:
     garbage = {
         "empty": b"",
         "garbage": b"\xff" * 16,
@@ -70,19 +69,19 @@ def message_checks(room: Offer) -> Iterator[Check]:
         for name, data in garbage.items():
             yield Check(f"messages/{name}-when-{state}", rule, partial(_garbage, state, data))
     rule = f"A request may take {MAX_REQUEST_BYTES:,} bytes, in fields that the server does not know."
-    yield Check("messages/largest", rule, lambda visit: _padded(visit, MAX_REQUEST_BYTES).welcomed())
+    yield Check("messages/largest", rule, lambda client: _padded(client, MAX_REQUEST_BYTES).welcomed())
     rule = f"A request of over {MAX_REQUEST_BYTES:,} bytes is TOO_LARGE."
     yield Check(
-        "messages/too-large", rule, lambda visit: _padded(visit, MAX_REQUEST_BYTES + 1).refused(ErrorCode.TOO_LARGE)
+        "messages/too-large", rule, lambda client: _padded(client, MAX_REQUEST_BYTES + 1).refused(ErrorCode.TOO_LARGE)
     )
 
 
-def refused_join(changes: dict[str, Any], code: ErrorCode, visit: Visit) -> None:
-    visit.joining(**changes).refused(code)
+def refused_join(changes: dict[str, Any], code: ErrorCode, client: Client) -> None:
+    client.joining(**changes).refused(code)
 
 
-def _welcome(room: Offer, visit: Visit) -> None:
-    welcome, schema = visit.joined(seats=0).welcome, room.schema
+def _welcome(room: RoomInfo, client: Client) -> None:
+    welcome, schema = client.joined(seats=0).welcome, room.schema
     wanted = {"api_version": API_VERSION, "wire_version": WIRE_VERSION}
     for name, value in {**wanted, "game": schema.game, "layout_version": schema.layout_version}.items():
         require(getattr(welcome, name) == value, f"{name} is {getattr(welcome, name)!r}, and must be {value!r}")
@@ -96,63 +95,63 @@ def _welcome(room: Offer, visit: Visit) -> None:
     require(len(plan.heights_cm) == plan.rows * plan.columns, "the floor plan does not have a height for each cell")
 
 
-def _no_token(visit: Visit) -> None:
-    if not visit.target.token:
+def _no_token(client: Client) -> None:
+    if not client.target.token:
         raise NotRunError("the server admits guests")
-    if is_loopback(visit.target.address.rpartition(":")[0]):
-        trial = visit.joining(token="")
+    if is_loopback(client.target.address.rpartition(":")[0]):
+        trial = client.joining(token="")
         if (response := trial.receive("an answer")) and response.HasField("welcome"):
             trial.leave()
             raise NotRunError("the server admits guests")
-    refused_join({"token": ""}, ErrorCode.BAD_TOKEN, visit)
+    refused_join({"token": ""}, ErrorCode.BAD_TOKEN, client)
 
 
-def _team(visit: Visit) -> None:
+def _team(client: Client) -> None:
     for team in (1, 0):
-        teams = [seat.team for seat in visit.joined(team=team).welcome.seats]
+        teams = [seat.team for seat in client.joined(team=team).welcome.seats]
         require(teams == [team], f"asked for team {team}, and got seats on {teams}")
 
 
-def _full(room: Offer, visit: Visit) -> None:
-    seats = visit.joined(seats=room.rules.seats).welcome.seats
+def _full(room: RoomInfo, client: Client) -> None:
+    seats = client.joined(seats=room.rules.seats).welcome.seats
     numbers = [seat.seat for seat in seats]
     require(sorted(numbers) == list(range(room.rules.seats)), f"asked for every seat, and got {numbers}")
     require(len({seat.seed for seat in seats}) == len(seats), "two seats have the same seed")
-    refused_join({}, ErrorCode.ROOM_FULL, visit)
+    refused_join({}, ErrorCode.ROOM_FULL, client)
 
 
-def _stream_in(state: State, visit: Visit) -> Stream:
+def _stream_in(state: State, client: Client) -> Stream:
     if state is State.READY:
-        return visit.playing()[0]
-    return visit.joined() if state is State.WELCOMED else visit.open()
+        return client.playing()[0]
+    return client.joined() if state is State.WELCOMED else client.open()
 
 
-def _out_of_order(state: State, kind: str, visit: Visit) -> None:
-    stream = _stream_in(state, visit)
-    stream.send(**{kind: {"join": visit.request(), "ready": pb.Ready(), "commands": pb.Commands()}[kind]})
+def _out_of_order(state: State, kind: str, client: Client) -> None:
+    stream = _stream_in(state, client)
+    stream.send(**{kind: {"join": client.request(), "ready": pb.Ready(), "commands": pb.Commands()}[kind]})
     stream.refused(ErrorCode.OUT_OF_ORDER)
 
 
-def _leave(state: State, visit: Visit) -> None:
-    _stream_in(state, visit).leave()
+def _leave(state: State, client: Client) -> None:
+    _stream_in(state, client).leave()
 
 
-def _pipelined(visit: Visit) -> None:
-    stream = visit.joining()
+def _pipelined(client: Client) -> None:
+    stream = client.joining()
     stream.send(ready=pb.Ready())
     stream.welcomed()
     stream.frame()
 
 
-def _garbage(state: State, data: bytes, visit: Visit) -> None:
-    stream = _stream_in(state, visit)
+def _garbage(state: State, data: bytes, client: Client) -> None:
+    stream = _stream_in(state, client)
     stream.send_bytes(data)
     stream.refused(ErrorCode.BAD_MESSAGE)
 
 
-def _padded(visit: Visit, size: int) -> Stream:
-    join = pb.PlayRequest(join=visit.request()).SerializeToString()
+def _padded(client: Client, size: int) -> Stream:
+    join = pb.PlayRequest(join=client.request()).SerializeToString()
     overhead = len(unknown_field(bytes(size))) - size
-    stream = visit.open()
+    stream = client.open()
     stream.send_bytes(join + unknown_field(bytes(size - len(join) - overhead)))
     return stream

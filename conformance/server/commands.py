@@ -6,12 +6,11 @@ from functools import partial
 from typing import Any
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
-from fusewire.conformance.codec.command_vectors import command_vectors
-from fusewire.conformance.codec.drafts import idle_raws, illegal_raws, pack, pack_command, prefixed
+from fusewire.conformance.codec.vectors import command_vectors
+from fusewire.conformance.raw_messages import idle_raws, illegal_raws, pack, pack_command, prefixed
 from fusewire.conformance.report import BrokenRuleError, NotRunError, require
-from fusewire.conformance.server.joining import refused_join
-from fusewire.conformance.server.stream import Stream
-from fusewire.conformance.server.visit import Check, Offer, Visit, taken
+from fusewire.conformance.server.client import Check, Client, RoomInfo, Stream, taken
+from fusewire.conformance.server.handshake import refused_join
 from fusewire.protocol import ErrorCode
 from fusewire.protocol.session import MAX_DEBUG_BYTES, MAX_REPEATS
 
@@ -19,7 +18,7 @@ _FAR_AHEAD = 1_000_000  # ticks
 _JSON = {"encoding": pb.ENCODING_JSON}
 
 
-def command_checks(room: Offer) -> Iterator[Check]:
+def command_checks(room: RoomInfo) -> Iterator[Check]:
     idle, schema = room.idle, room.schema
 
     def refusal(name: str, rule: str, code: ErrorCode = ErrorCode.BAD_COMMAND, **parts: Any) -> Check:
@@ -58,7 +57,7 @@ def command_checks(room: Offer) -> Iterator[Check]:
     yield refusal("before-the-tick", "A bad command for a bad tick", tick=2**31, commands=[idle])
 
 
-def tick_checks(room: Offer) -> Iterator[Check]:
+def tick_checks(room: RoomInfo) -> Iterator[Check]:
     yield Check("ticks/future", "An answer to a tick that is yet to come is BAD_TICK.", _future)
     yield Check("ticks/older", "An answer to a frame before the last one answered is BAD_TICK.", _older)
     yield Check("ticks/bare", "A bare acknowledgement is no command, and frames go on.", partial(_bare, room))
@@ -70,7 +69,7 @@ def tick_checks(room: Offer) -> Iterator[Check]:
         yield Check("ticks/twice", "In lockstep, a second answer to a frame is BAD_TICK.", partial(_again, 1, room))
 
 
-def json_checks(room: Offer) -> Iterator[Check]:
+def json_checks(room: RoomInfo) -> Iterator[Check]:
     if room.rules.realtime:
         rule = "JSON in a real-time room is NOT_ALLOWED."
         yield Check("json/refused", rule, partial(refused_join, _JSON, ErrorCode.NOT_ALLOWED))
@@ -87,47 +86,47 @@ def json_checks(room: Offer) -> Iterator[Check]:
     yield Check("json/binary-command", "A command in the other encoding is BAD_COMMAND.", run)
 
 
-def spectator_checks(room: Offer) -> Iterator[Check]:
+def spectator_checks(room: RoomInfo) -> Iterator[Check]:
     yield Check("spectator/view", "A spectator has no seats, and one snapshot a frame.", partial(_watching, room))
     yield Check("spectator/commands", "A spectator's command is NOT_ALLOWED.", partial(_meddling, room))
 
 
-def _refused(join: Mapping[str, Any], parts: Mapping[str, Any], code: ErrorCode, visit: Visit) -> None:
-    stream, frame = visit.playing(**join)
+def _refused(join: Mapping[str, Any], parts: Mapping[str, Any], code: ErrorCode, client: Client) -> None:
+    stream, frame = client.playing(**join)
     stream.answer(**{"tick": frame.tick, **parts})
     stream.refused(code)
 
 
-def _accepted(room: Offer, parts: Mapping[str, Any], visit: Visit) -> None:
-    stream, frame = visit.playing(seats=2)
+def _accepted(room: RoomInfo, parts: Mapping[str, Any], client: Client) -> None:
+    stream, frame = client.playing(seats=2)
     stream.answer(frame.tick, **parts)
     taken(room, stream, frame.tick)
 
 
-def _frame(room: Offer, visit: Visit) -> None:
-    stream, frame = visit.playing(seats=room.rules.seats)
+def _frame(room: RoomInfo, client: Client) -> None:
+    stream, frame = client.playing(seats=room.rules.seats)
     found = [(snapshot.seat, snapshot.tick) for snapshot in map(room.decode, frame.snapshots)]
     wanted = [(seat.seat, frame.tick) for seat in stream.welcome.seats]
     require(found == wanted, f"the snapshots' seats and ticks are {found}, and must be {wanted}")
     require(not frame.snapshots_json, "a binary stream got snapshots_json")
 
 
-def _future(visit: Visit) -> None:
-    stream, frame = visit.playing()
+def _future(client: Client) -> None:
+    stream, frame = client.playing()
     stream.answer(frame.tick + _FAR_AHEAD)
     stream.refused(ErrorCode.BAD_TICK)
 
 
-def _older(visit: Visit) -> None:
-    stream, first = visit.playing()
+def _older(client: Client) -> None:
+    stream, first = client.playing()
     stream.answer(first.tick)
     stream.answer(stream.frame().tick)
     stream.answer(first.tick)
     stream.refused(ErrorCode.BAD_TICK)
 
 
-def _bare(room: Offer, visit: Visit) -> None:
-    stream, frame = visit.playing()
+def _bare(room: RoomInfo, client: Client) -> None:
+    stream, frame = client.playing()
     first = frame.tick
     for _ in range(room.rules.tick_rate // room.rules.step // 2):  # twice the window
         stream.answer(frame.tick)
@@ -136,23 +135,23 @@ def _bare(room: Offer, visit: Visit) -> None:
     require(all(tick is None or tick < first for tick in named), f"last_command became {named}")
 
 
-def _repeats(room: Offer, visit: Visit) -> None:
-    stream, frame = visit.playing()
+def _repeats(room: RoomInfo, client: Client) -> None:
+    stream, frame = client.playing()
     for _ in range(1 + MAX_REPEATS):
         stream.answer(frame.tick, commands=[room.idle])
     stream.answer(later := stream.frame().tick, commands=[room.idle])
     taken(room, stream, later)
 
 
-def _again(repeats: int, room: Offer, visit: Visit) -> None:
-    stream, frame = visit.playing()
+def _again(repeats: int, room: RoomInfo, client: Client) -> None:
+    stream, frame = client.playing()
     for _ in range(1 + repeats):
         stream.answer(frame.tick)
     stream.refused(ErrorCode.TOO_FAST if room.rules.realtime else ErrorCode.BAD_TICK)
 
 
-def _json(room: Offer, visit: Visit) -> None:
-    stream, first = visit.playing(**_JSON)
+def _json(room: RoomInfo, client: Client) -> None:
+    stream, first = client.playing(**_JSON)
     stream.answer(first.tick, commands_json=["{}"])
     keys = {"tick", "seat", "last_command", *(block.name for block in room.schema.blocks_for("seat"))}
     for frame in stream.frames(f"one with last_command {first.tick}"):
@@ -168,21 +167,21 @@ def _json(room: Offer, visit: Visit) -> None:
         stream.answer(frame.tick)
 
 
-def _spectating(visit: Visit) -> tuple[Stream, pb.Frame]:
-    if not visit.target.spectator_token:
+def _spectating(client: Client) -> tuple[Stream, pb.Frame]:
+    if not client.target.spectator_token:
         raise NotRunError("FUSEWIRE_SPECTATOR_TOKEN is not set")
-    visit.playing()  # so that a match is on
-    return visit.playing(token=visit.target.spectator_token)
+    client.playing()  # so that a match is on
+    return client.playing(token=client.target.spectator_token)
 
 
-def _watching(room: Offer, visit: Visit) -> None:
-    stream, frame = _spectating(visit)
+def _watching(room: RoomInfo, client: Client) -> None:
+    stream, frame = _spectating(client)
     require(not stream.welcome.seats, "a spectator was given seats")
     seats = [room.decode(data).seat for data in frame.snapshots]
     require(seats == [None], f"the frame has snapshots for the seats {seats}")
 
 
-def _meddling(room: Offer, visit: Visit) -> None:
-    stream, frame = _spectating(visit)
+def _meddling(room: RoomInfo, client: Client) -> None:
+    stream, frame = _spectating(client)
     stream.answer(frame.tick, commands=[room.idle])
     stream.refused(ErrorCode.NOT_ALLOWED)

@@ -1,17 +1,26 @@
-"""A Play stream that will send anything, and waits for nothing longer than its timeout."""
+"""The client with which a check talks to a server.
 
+It will send anything, waits for nothing longer than its timeout, and gives back its seats afterwards.
+"""
+
+import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
 
 import grpc
-from google.protobuf.message import DecodeError
+from google.protobuf import message as protobuf
 
 from fusewire.agent_api.client import BlockingCall
 from fusewire.agent_api.v1 import agent_pb2 as pb
+from fusewire.codec import codec_for
+from fusewire.conformance.raw_messages import pack_command
 from fusewire.conformance.report import BrokenRuleError, require
-from fusewire.protocol import ErrorCode
+from fusewire.protocol import API_VERSION, DecodeError, ErrorCode, Schema
+
+RoomKind = Literal["lockstep", "deadline", "real-time"]
 
 
 class MatchEndedError(BrokenRuleError):
@@ -23,6 +32,8 @@ class SilenceError(BrokenRuleError):
 
 
 class Stream:
+    """One Play stream. A method that expects a response raises BrokenRuleError if another comes."""
+
     def __init__(self, channel: grpc.Channel, timeout: float) -> None:
         self.timeout = timeout
         self.welcome = pb.Welcome()
@@ -62,14 +73,14 @@ class Stream:
         return self._expect("frame", "a frame").frame
 
     def frames(self, until: str, seconds: float | None = None) -> Iterator[pb.Frame]:
-        """The caller stops once it has what it was waiting for. If it never does, the rule is broken."""
+        """Yield frames until the caller has what it waits for. If it never does, the rule is broken."""
         give_up = time.monotonic() + (seconds := seconds or self.timeout)
         while time.monotonic() < give_up:
             yield self.frame()
         raise BrokenRuleError(f"frames came for {seconds:g} s, and never {until}")
 
     def refused(self, code: ErrorCode) -> None:
-        """A Goodbye with exactly this code, after any frames, and then exactly its status."""
+        """Expect a Goodbye with exactly this code, after any frames, and then exactly its status."""
         wanted = f"a Goodbye with {code.name}"
         goodbye = self._expect("goodbye", wanted, past_frames=True).goodbye
         require(goodbye.code == code.number, f"expected {wanted}, and got {_described(goodbye)}")
@@ -85,7 +96,7 @@ class Stream:
         self.has_left = True
 
     def receive(self, wanted: str, *, past_frames: bool = False) -> pb.PlayResponse | None:
-        """The next response of a known kind, or None once the stream has ended."""
+        """Return the next response of a known kind, or None once the stream has ended."""
         give_up = time.monotonic() + self.timeout
         while (left := give_up - time.monotonic()) > 0 and not self.is_silent_for(left):
             if (data := self._next.result()) is None:
@@ -93,7 +104,7 @@ class Stream:
             self._next = self._reader.submit(self._read)
             try:
                 response = pb.PlayResponse.FromString(data)
-            except DecodeError:
+            except protobuf.DecodeError:
                 raise BrokenRuleError(f"expected {wanted}, and got bytes that are no PlayResponse") from None
             if response.WhichOneof("message") not in ((None, "frame") if past_frames else (None,)):
                 return response
@@ -131,3 +142,105 @@ class Stream:
 def _described(goodbye: pb.Goodbye) -> str:
     name = next((code.name for code in ErrorCode if code.number == goodbye.code), f"code {goodbye.code}")
     return f"a Goodbye with {name} ({goodbye.detail[:200]})"
+
+
+@dataclass(frozen=True)
+class Target:
+    """The server under test, with its rooms and the tokens that it takes."""
+
+    address: str
+    rooms: tuple[str, ...]
+    token: str = field(default="", repr=False)  # a player's
+    spectator_token: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class RoomInfo:
+    """A room, as its Welcome describes it."""
+
+    name: str
+    rules: pb.Rules
+    schema: Schema
+
+    @property
+    def kind(self) -> RoomKind:
+        return "real-time" if self.rules.realtime else "deadline" if self.rules.deadline_ms else "lockstep"
+
+    @property
+    def idle(self) -> bytes:
+        return pack_command(self.schema, {})
+
+    def decode(self, data: bytes) -> Any:
+        try:
+            return codec_for(self.schema).decode(data)
+        except DecodeError as error:
+            raise BrokenRuleError(f"a snapshot does not decode: {error}") from None
+
+
+class Client:
+    """The streams that one check opens into a room."""
+
+    def __init__(self, channel: grpc.Channel, target: Target, room: str, timeout: float) -> None:
+        self.target, self.timeout = target, timeout
+        self._channel, self._room = channel, room
+        self._streams: list[Stream] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """The seats of a stream that was refused or dropped are held, so resume each and leave."""
+        held = {stream.welcome.resume_token for stream in self._streams} - {""}
+        for token in held - {stream.welcome.resume_token for stream in self._streams if stream.has_left}:
+            with contextlib.suppress(BrokenRuleError):
+                self.joined(token=token).leave()
+        for stream in self._streams:
+            stream.drop()
+        for stream in self._streams:
+            stream.join()
+
+    def open(self) -> Stream:
+        self._streams.append(Stream(self._channel, self.timeout))
+        return self._streams[-1]
+
+    def request(self, **changes: Any) -> pb.Join:
+        usual = {"api_version": API_VERSION, "room": self._room, "token": self.target.token, "name": "conformance"}
+        return pb.Join(**{**usual, **changes})
+
+    def joining(self, **changes: Any) -> Stream:
+        stream = self.open()
+        stream.send(join=self.request(**changes))
+        return stream
+
+    def joined(self, **changes: Any) -> Stream:
+        stream = self.joining(**changes)
+        stream.welcomed()
+        return stream
+
+    def playing(self, **changes: Any) -> tuple[Stream, pb.Frame]:
+        """Join and get ready, and return the stream with its first frame."""
+        stream = self.joined(**changes)
+        stream.send(ready=pb.Ready())
+        return stream, stream.frame()
+
+
+@dataclass(frozen=True)
+class Check:
+    """One rule for servers, and the function that raises BrokenRuleError if a server breaks it."""
+
+    name: str
+    rule: str
+    run: Callable[[Client], object]
+    slow: bool = False  # it waits out a long timer
+
+
+def taken(room: RoomInfo, stream: Stream, tick: int) -> pb.Frame:
+    """Acknowledge frames up to the first whose snapshots say that the commands for `tick` entered the game."""
+    frames = stream.frames(f"one with last_command {tick}")
+    while True:
+        frame = next(frames)
+        named = {room.decode(data).last_command for data in frame.snapshots}
+        if named == {tick}:
+            return frame
+        require(room.kind != "lockstep", f"the frame after the answer to tick {tick} has last_command {named}")
+        stream.answer(frame.tick)
