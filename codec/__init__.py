@@ -21,10 +21,11 @@ __all__ = [
 
 _NAMING_BYTES = 3  # the wire version and the game's id
 _decoders: dict[bytes, Callable[[Data], Any]] = {}  # by those bytes
+_encoders: dict[type, Callable[[Any], bytes]] = {}
 
 
 def decode(data: Data, schema: Schema | None = None) -> Any:
-    """Read one snapshot, whole and alone. With no schema, that of the installed game which it names."""
+    """Read one snapshot, whole and alone. With no schema, it is read as the installed game that it names."""
     if schema or type(data) is not bytes:
         return codec_for(schema or schema_named_by(data)).decode(data)
     if (decoder := _decoders.get(data[:_NAMING_BYTES])) is None:
@@ -39,5 +40,7 @@ def decode_command(data: Data, schema: Schema) -> Any:
 
 def encode(snapshot: View | Record) -> bytes:
     """Write a snapshot, or a command."""
-    codec = codec_for(schema_of(snapshot))
-    return codec.encode(snapshot) if isinstance(snapshot, View) else codec.encode_command(snapshot)
+    if (encoder := _encoders.get(type(snapshot))) is None:
+        codec = codec_for(schema_of(snapshot))
+        encoder = _encoders[type(snapshot)] = codec.encode if isinstance(snapshot, View) else codec.encode_command
+    return encoder(snapshot)

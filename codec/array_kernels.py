@@ -179,8 +179,8 @@ def encode_snapshots(
         for number in range(len(rows)):
             starts[number], cursors[number], end = end, end + _HEADER_SIZE, end + own[number]
         _clear(out[starts[0] : end])
-        for start in starts:
-            _add_bits(out, start, signature)
+        for number in range(len(rows)):
+            _add_bits(out, starts[number], signature)
         fault = min(fault, _pack(values, rows, out, starts, layouts[0], rules))
         for block in layouts[1:]:
             listed = 0

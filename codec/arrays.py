@@ -21,7 +21,7 @@ _VIEW_FIELDS = [field for field in HEADER.fields if field.name in View.__struct_
 
 
 class ArrayCodec:
-    """Reads and writes one schema. It accepts and refuses the same bytes as the other codecs."""
+    """A codec for batches of one schema. It accepts and refuses the same bytes as the other codecs."""
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
@@ -92,7 +92,7 @@ class ArrayCodec:
         return decode
 
     def _places(self, count: int) -> tuple[kernels.Indices, kernels.Indices]:
-        """The first cell and the first byte of each of that many whole commands."""
+        """Find the first cell and the first byte of each of that many whole commands."""
         numbers = np.arange(count, dtype=np.int64)
         return numbers * len(self._command_tables[1]), numbers * self.schema.whole_command.size
 
@@ -112,7 +112,7 @@ class ArrayCodec:
         raise error
 
     def _snapshot_columns(self) -> list[tuple[Layout, Field | None]]:
-        """What each column of a row holds. No field means the block's count."""
+        """List the field that each column of a row holds. None stands for the block's count."""
         columns: list[tuple[Layout, Field | None]] = [(HEADER, field) for field in _VIEW_FIELDS]
         for block in self.schema.blocks:
             columns += [(block, None), *[(block, field) for field in _cells(block)] * block.most]
@@ -147,7 +147,7 @@ def _tables(layouts: Sequence[Layout]) -> tuple[kernels.Layouts, kernels.Rules]:
 
 
 def _rules(layout: Layout) -> Iterator[tuple[int, ...]]:
-    """Each cell that a row has for this layout, as the kernels' table holds it."""
+    """Describe each cell that a row has for this layout, as the kernels' table holds it."""
     for word in layout.words():
         for field in word if layout is not HEADER or word[0] in _VIEW_FIELDS else ():
             absent = kernels.NOT_RESERVED if field.absent is None else field.absent

@@ -34,23 +34,23 @@ _CONTROL_WRITES = (2 * 13, 17)
 
 
 def _delimited(size: int) -> int:
-    """A protobuf field of bytes, or a nested message: its tag, its length and itself."""
+    """Count the bytes of a protobuf field that holds bytes or a message, with its tag and its length."""
     return 1 + math.ceil(size.bit_length() / 7) + size
 
 
 def frame_bytes(snapshot: int) -> int:
-    """A PlayResponse around one snapshot, with `tick` and `skipped` at their longest."""
+    """Count the bytes of a PlayResponse around one snapshot, with `tick` and `skipped` at their longest."""
     return _delimited(2 * _UINT32_FIELD + _delimited(snapshot))
 
 
 def answer_bytes(command: int) -> int:
-    """A PlayRequest around one command, with `tick` at its longest."""
+    """Count the bytes of a PlayRequest around one command, with `tick` at its longest."""
     return _delimited(_UINT32_FIELD + _delimited(command))
 
 
 @dataclass(frozen=True)
 class Grpc:
-    """Real gRPC, counted from the IP header up."""
+    """One way to run real gRPC. Its cost is counted from the IP header up."""
 
     name: str
     ipv6: bool
@@ -61,7 +61,7 @@ class Grpc:
         return _TCP + (_IPV6 if self.ipv6 else _IPV4)
 
     def cost(self, message: int) -> int:
-        """The message, and all that may travel the same way because of the other end's message."""
+        """Count the message's bytes, and all that the other end's message can make travel the same way."""
         write = self.segment_headers + _TLS * self.tls
         framed = _GRPC_PREFIX + message
         data = framed + math.ceil(framed / _SEGMENT_PAYLOAD) * (_DATA_HEADER + write)
@@ -95,7 +95,7 @@ class Cost(msgspec.Struct):
 
 
 class Budget(msgspec.Struct, kw_only=True):
-    """`fusewire budget --json` prints this."""
+    """The worst case of one game at one seat count. `fusewire budget --json` prints it."""
 
     game: str
     seats: int
@@ -129,7 +129,10 @@ def check_cap(spec: GameSpec, seats: int) -> None:
 def budget_for(
     spec: GameSpec, seats: int | None = None, *, rate: float | None = None, role: str | None = None, extra: int = 0
 ) -> Budget:
-    """By default, the game's usual seats and rate, and its costliest role. `extra` is a proposed block's bytes."""
+    """Work out the worst case, by default for the game's usual seats and rate and its costliest role.
+
+    `extra` is the size of a proposed block, in bytes.
+    """
     seats = spec.default_seats if seats is None else seats
     rate = spec.snapshot_rate if rate is None else rate
     spec.check_seats(seats)
@@ -174,7 +177,7 @@ def _costs(snapshot: int, command: int, rate: float) -> list[Cost]:
 
 
 def _matching(wanted: str | None, roles: list[str]) -> list[str]:
-    """The roles that have all the wanted words, so that "dead" means either side's."""
+    """Find the roles that have all the wanted words, so that "dead" means either side's."""
     words = set((wanted or "").lower().replace("-", " ").split())
     if matching := [role for role in roles if words <= set(role.lower().split())]:
         return matching
@@ -208,7 +211,7 @@ def _highest(field: Field) -> Any:
 
 
 def _with_extra(schema: Schema, extra: int) -> Schema:
-    """The schema with as many more blocks as those bytes need."""
+    """Add as many blocks to the schema as those bytes need."""
     free = sorted(set(range(1, 256)) - {block.id for block in schema.blocks})
     if not 0 <= extra <= len(free) * MAX_BLOCK_BYTES:
         raise FusewireError(f"the extra block takes {extra} bytes: give 0 to {len(free) * MAX_BLOCK_BYTES:,}")

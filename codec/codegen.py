@@ -23,6 +23,7 @@ from fusewire.protocol.schema import PREFIX_BYTES, Layout, Reader, raw_range
 _LETTERS = {8: "B", 16: "H", 32: "I"}
 _PAST_LAST_ID = 256
 _REMEMBERED = 1024  # runs of each long repeated field
+_UNUSUAL = (ValueError, TypeError, OverflowError, LookupError, AttributeError, struct.error)  # what stops an encoder
 _LONG_CALL = 30  # arguments
 _LONG_RUN = 8  # from this many values, a repeated field is quicker to convert in one call
 
@@ -38,13 +39,18 @@ def command_decoder(schema: Schema) -> Callable[[Any], Any]:
 
 
 @lru_cache(maxsize=64)
-def snapshot_encoder(schema: Schema) -> Callable[[View], bytes]:
-    writer = _EncoderWriter(schema)
-    return writer.encoder(writer.snapshot(), lambda snapshot: _reference().encode(snapshot, schema))
+def snapshot_encoder(schema: Schema, *, wary: bool = False) -> Callable[[View], bytes]:
+    """Make the quickest encoder. It passes what it cannot take to a wary one, and that one to the reference codec."""
+
+    def slower(snapshot: View) -> bytes:
+        return _reference().encode(snapshot, schema) if wary else snapshot_encoder(schema, wary=True)(snapshot)
+
+    writer = _EncoderWriter(schema, wary=wary)
+    return writer.encoder(writer.snapshot(), slower)
 
 
 def command_encoder(schema: Schema) -> Callable[[Record], bytes]:
-    writer = _EncoderWriter(schema)
+    writer = _EncoderWriter(schema, wary=True)  # a policy's commands are often NumPy's numbers
     return writer.encoder(writer.command(), lambda command: _reference().encode_command(command, schema))
 
 
@@ -100,10 +106,11 @@ class _Unpacking:
 
 
 class _DecoderWriter(_Writer):
+    """A writer of decoders. Their source raises LookupError or `struct.error` at bad bytes."""
+
     def __init__(self, schema: Schema) -> None:
         super().__init__(schema)
         self.tables: dict[object, str] = {}
-        self.names["pick"] = itemgetter
 
     def decoder(self, body: list[str], explain: Callable[[bytes], DecodeError]) -> Callable[[Any], Any]:
         # A memoryview may have gaps, or items that are not unsigned bytes.
@@ -177,7 +184,7 @@ class _DecoderWriter(_Writer):
         ]
 
     def fixed(self, run: Sequence[Block]) -> list[str]:
-        """Full blocks with nothing between them, read in one call, prefixes and all."""
+        """Read full blocks that have nothing between them in one call, prefixes and all."""
         unpacking, wrong, made = _Unpacking(), [], []
         for block in run:
             wrong.append(f"{unpacking.take('H')} != {block.id | block.size * block.most << 8}")
@@ -203,7 +210,7 @@ class _DecoderWriter(_Writer):
         return [f"{', '.join(unpacking.words)}, = {call}({arguments})", *unpacking.then]
 
     def record(self, layout: Layout, unpacking: _Unpacking) -> str:
-        """A call that makes the record: by position, which is quicker, unless its class wants keywords."""
+        """Write a call that makes the record. It passes values by position, which is quicker, if the class allows."""
         record, values = self.classes.records[layout.name], self.values(layout, unpacking)
         if not self.is_positional(layout):
             values = [f"{each.name}={value}" for each, value in zip(layout.fields, values, strict=True)]
@@ -229,7 +236,8 @@ class _DecoderWriter(_Writer):
                 unpacking.then.append(f"{', '.join(parts)} = {self.shared_table(layout, word)}[{byte}]")
                 values += parts
             elif letter == "B" and first.count >= _LONG_RUN:
-                values.append(f"pick(*{unpacking.take(f'{first.count}s')})({self.table(layout, first)})")
+                read_run = self.bind(_run_reader(self.names[self.table(layout, first)]))
+                values.append(f"{read_run}({unpacking.take(f'{first.count}s')})")
             else:
                 letter = letter.lower() if first.signed and letter != "B" else letter
                 raws = [unpacking.take(letter) for _ in range(first.count)]
@@ -249,7 +257,7 @@ class _DecoderWriter(_Writer):
         return f"({otherwise} if {' or '.join(outside)} else {value})" if outside else value
 
     def table(self, layout: Layout, field: Field) -> str:
-        """Every legal value of a small field, by its bits. Looking up any other is a refusal."""
+        """Bind a table of every legal value of a small field, by its bits. Looking up any other is a refusal."""
         choices = self.classes.choices.get((layout.name, field.name), ())
         key = (field.kind, field.signed, field.low, field.high, field.absent, field.step, field.choices, id(choices))
         if key not in self.tables:
@@ -259,7 +267,7 @@ class _DecoderWriter(_Writer):
         return self.tables[key]
 
     def shared_table(self, layout: Layout, word: tuple[Field, ...]) -> str:
-        """The same for all the fields that share a byte."""
+        """Bind such a table for all the fields that share a byte."""
         if (layout.name, word) not in self.tables:
             tables, legal = [self.names[self.table(layout, each)] for each in word], {}
             for byte in range(256):
@@ -271,17 +279,21 @@ class _DecoderWriter(_Writer):
 
 
 class _EncoderWriter(_Writer):
-    """A value of its field's usual type, and in range, is converted in line. The field's quantiser judges any other."""
+    """A writer of encoders. They convert a usual value in line, and leave any other to its field's quantiser.
 
-    def __init__(self, schema: Schema) -> None:
+    Only a wary encoder asks whether a number is a float. In the other, `floor` refuses whatever did not give a double.
+    """
+
+    def __init__(self, schema: Schema, *, wary: bool) -> None:
         super().__init__(schema)
+        self.wary, floor = wary, math.floor if wary else float.__floor__
         self.quantisers: list[Callable[[Any], int]] = []
-        self.names |= {"floor": math.floor, "astuple": astuple, "is_run": _is_run, "quantisers": self.quantisers}
+        self.names |= {"floor": floor, "astuple": astuple, "is_run": _is_run, "quantisers": self.quantisers}
 
-    def encoder(self, body: list[str], reference: Callable[[Any], bytes]) -> Callable[[Any], bytes]:
-        failure = f"except {self.bind((ValueError, OverflowError, LookupError, AttributeError, struct.error))}: pass"
+    def encoder(self, body: list[str], slower: Callable[[Any], bytes]) -> Callable[[Any], bytes]:
+        failure = f"except {self.bind(_UNUSUAL)}: pass"
         return self.function(
-            "given, int=int, float=float", ["try:", *_indent(body), failure, f"return {self.bind(reference)}(given)"]
+            "given, int=int, float=float", ["try:", *_indent(body), failure, f"return {self.bind(slower)}(given)"]
         )
 
     def snapshot(self) -> list[str]:
@@ -326,7 +338,7 @@ class _EncoderWriter(_Writer):
         prefixes = self.bind({count: bytes((block.id, count * block.size)) for count in counts})
         return [
             f"records = given.{block.name}",
-            "if type(records) is not list and type(records) is not tuple: refuse()",
+            "if records.__class__ is not list and type(records) is not tuple: refuse()",
             "if records:",
             f"    parts.append({prefixes}[len(records)]); count += 1",
             *_indent(["for record in records:", *_indent([*lines, f"parts.append({packed})"])]),
@@ -337,7 +349,7 @@ class _EncoderWriter(_Writer):
         """Write the lines that take `record` apart, and an expression for its bytes."""
         usual, names = self.classes.records[layout.name], tuple(each.name for each in layout.fields)
         lines = [
-            f"if type(record) is not {self.bind(usual)} and record.__struct_fields__ != {names}: refuse()",
+            f"if record.__class__ is not {self.bind(usual)} and record.__struct_fields__ != {names}: refuse()",
             f"{''.join(f'v_{name}, ' for name in names)}= astuple(record)",
         ]
         letters, words = self.words(layout, list(layout.words()))
@@ -372,9 +384,9 @@ class _EncoderWriter(_Writer):
         place = 1 << field.offset - word[0].offset
         times = f" * {place}" * (place > 1)
         low, high = (dequantise(field, raw) for raw in (field.low, field.high))
-        outside = f" or {value} < {low!r} or {value} > {high!r}"
+        doubts = [f"{value} < {low!r}", f"{value} > {high!r}"]
         if len(word) == 1 and field.kind != "angle" and (field.low, field.high) == raw_range(field.bits, field.signed):
-            outside = ""  # `struct` checks this range
+            doubts = []  # `struct` checks this range
         self.quantisers.append(quantiser(layout.name, field))
         judged = f"quantisers[{len(self.quantisers) - 1}]({value}){times}"
         if field.kind == "flag":
@@ -383,11 +395,18 @@ class _EncoderWriter(_Writer):
             usual = type(self.classes.choices.get((layout.name, field.name), field.choices)[0])
             codes = self.bind({name: code * place for code, name in enumerate(field.choices)})
             raw = f"{judged} if {value}.__class__ is not {self.bind(usual)} else {codes}[{value}]"
-        elif field.kind == "integer":
-            raw = f"{judged} if {value}.__class__ is not int{outside} else {value}{times}"
         else:  # `floor` refuses NaN, which is outside no range
-            raw = f"{judged} if {value}.__class__ is not float{outside} else {rounding(field.step, value)}{times}"
+            whole = field.kind == "integer"
+            if whole or self.wary:
+                doubts.insert(0, f"{value}.__class__ is not {'int' if whole else 'float'}")
+            raw = f"{value if whole else rounding(field.step, value)}{times}"
+            raw = f"{judged} if {' or '.join(doubts)} else {raw}" if doubts else raw
         return f"({raw})" if field.absent is None else f"({field.absent * place} if {value} is None else {raw})"
+
+
+def _run_reader(table: Any) -> Callable[[bytes], tuple[Any, ...]]:
+    """Make the function that reads a long run of bytes. It remembers recent runs, as they often come again."""
+    return lru_cache(_REMEMBERED)(lambda run: itemgetter(*run)(table))
 
 
 def _is_run(values: Any, count: int) -> bool:
@@ -398,13 +417,14 @@ def _run_packer(layout: Layout, field: Field, letter: str) -> Callable[[Any], by
     """Make the function that writes a long repeated field. It remembers recent runs, as they often come again."""
     quantise, pack = quantiser(layout.name, field), struct.Struct(f"<{field.count}{letter}").pack
     doubles = struct.Struct(f"{field.count}d")
-    steps = {dequantise(field, raw): raw for raw in range(field.low, field.high + 1)} if field.bits == 8 else {}
+    small = range(field.low, field.high + 1) if field.bits == 8 else ()
+    steps = {dequantise(field, raw): raw % 256 for raw in small}
 
     @lru_cache(_REMEMBERED)
     def pack_doubles(key: bytes) -> bytes:
         values = doubles.unpack(key)
         try:
-            return pack(*itemgetter(*values)(steps))
+            return bytes(itemgetter(*values)(steps))
         except KeyError:
             return pack(*map(quantise, values))
 
@@ -437,7 +457,7 @@ def _is_fixed(block: Block) -> bool:
 
 
 def _runs(blocks: Sequence[Block]) -> Iterator[list[Block]]:
-    """Blocks that are always there and full, with no id left between them, go together. Any other goes alone."""
+    """Group the blocks that are always there and full, with no id left between them. Any other goes alone."""
     run: list[Block] = []
     for block in blocks:
         if run and not (_is_fixed(run[-1]) and _is_fixed(block) and block.id == run[-1].id + 1):
@@ -449,7 +469,7 @@ def _runs(blocks: Sequence[Block]) -> Iterator[list[Block]]:
 
 
 def _lookup(legal: dict[int, Any]) -> object:
-    """A tuple is quicker, where the keys leave no gap."""
+    """Turn the table into a tuple if its keys leave no gap, since that is quicker."""
     return tuple(legal[key] for key in range(len(legal))) if set(legal) == set(range(len(legal))) else legal
 
 

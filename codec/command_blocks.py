@@ -18,7 +18,7 @@ def idle_record(layout: Layout) -> bytes:
 
 
 class CommandFraming:
-    """Get it from `framing_for`."""
+    """A converter between the two forms of one schema's commands. Get it from `framing_for`."""
 
     def __init__(self, schema: Schema) -> None:
         self._schema, self._size, idle = schema, schema.command.size, idle_record(schema.whole_command)
@@ -30,7 +30,7 @@ class CommandFraming:
             self._blocks.append((bytes((block.id, block.size)), place, idle[place]))
 
     def expand(self, data: bytes) -> bytes:
-        """The whole command. Raises LookupError unless the bytes are a record and known blocks, in order."""
+        """Make the whole command. Raises LookupError unless the bytes are a record and known blocks, in order."""
         at = self._size
         if len(data) == at:
             return data + self.idle_blocks
@@ -45,7 +45,7 @@ class CommandFraming:
         return whole
 
     def compact(self, whole: bytes) -> bytes:
-        """The bytes that travel. An idle block is left out, so a server that lacks it takes the command."""
+        """Make the bytes that travel. An idle block is left out, so a server that lacks it takes the command."""
         data = whole[: self._size]
         if whole.endswith(self.idle_blocks):
             return data
@@ -55,7 +55,7 @@ class CommandFraming:
         return data
 
     def compact_for(self, older: Schema, whole: bytes) -> bytes:
-        """The same, for a schema that may lack some of these blocks."""
+        """Compact a command for an older schema, and refuse it if it uses a block which that one lacks."""
         known = {block.id for block in older.command_blocks}
         for block, (_, place, idle) in zip(self._schema.command_blocks, self._blocks, strict=True):
             if block.id not in known and whole[place] != idle:

@@ -22,7 +22,7 @@ _END = _START + _GAME_ID.bits // 8
 
 
 class Codec:
-    """Reads and writes one schema. Get it from `codec_for`, since building one takes a few milliseconds."""
+    """The decoders and encoders of one schema. Get it from `codec_for`, since building one takes milliseconds."""
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema

@@ -31,7 +31,7 @@ Marker = TypeVar("Marker")
 
 @dataclass(frozen=True)
 class Wire:
-    """How a field travels. Its Python type says the rest: flag, choice, number, and `| None`."""
+    """A declaration of how a field travels. Its Python type says the rest: flag, choice, number, and `| None`."""
 
     storage: str  # "u" or "i", then the bits: "u4", "i16"
     meaning: str
@@ -47,7 +47,7 @@ class Wire:
 
 @dataclass(frozen=True)
 class Carried:
-    """How a block travels. Its Python type says the rest: a record, `| None`, or a list."""
+    """A declaration of how a block travels. Its Python type says the rest: a record, `| None`, or a list."""
 
     id: int
     audience: str
@@ -59,7 +59,7 @@ class Carried:
 
 @dataclass(frozen=True)
 class InBlock:
-    """Puts a field of the command in an optional block: `Annotated[bool, Wire(...), THROWING]`."""
+    """A marker that puts a command's field in an optional block: `Annotated[bool, Wire(...), THROWING]`."""
 
     id: int
     name: str
@@ -158,7 +158,7 @@ def declare(
 
 
 def classes_of(schema: Schema) -> Classes:
-    """The game's own classes, if they hold all that the schema can. Otherwise, plain ones with the same fields."""
+    """Get the game's own classes, if they hold all that the schema can, or else plain ones with the same fields."""
     if schema not in _classes:
         from fusewire.protocol.game import game_if_installed  # that module needs this one
 
@@ -181,7 +181,7 @@ def _plain_classes(schema: Schema) -> Classes:
 
 
 def schema_of(value: object) -> Schema:
-    """The schema that a snapshot or command belongs to."""
+    """Find the schema that a snapshot or command belongs to."""
     for base in type(value).__mro__:
         if base in _schemas:
             return _schemas[base]
@@ -189,7 +189,7 @@ def schema_of(value: object) -> Schema:
 
 
 def code(choice: StrEnum) -> int:
-    """A choice's number on the wire: its place in the declaration."""
+    """Return a choice's number on the wire, which is its place in the declaration."""
     return list(type(choice)).index(choice)
 
 
@@ -213,7 +213,7 @@ def _hints(struct: type[msgspec.Struct]) -> dict[str, Any]:
 
 
 def _alternatives(hint: Any) -> tuple[Any, ...]:
-    """The types that one value may have, with `Annotated`, tuples and lists peeled off."""
+    """List the types that one value may have, with `Annotated`, tuples and lists peeled off."""
     while get_origin(hint) in (Annotated, tuple, list):
         hint = get_args(hint)[0]
     return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)

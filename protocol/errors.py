@@ -30,7 +30,7 @@ class EncodeError(FusewireError, ValueError):
 
 
 class ErrorCode(Enum):
-    """Why a stream ends early: its number on the wire, its gRPC status, and what it means."""
+    """A reason for a stream to end early, with its number on the wire, its gRPC status and its meaning."""
 
     BAD_MESSAGE = 1, "INVALID_ARGUMENT", "The message does not parse, is empty, or holds an illegal value."
     OUT_OF_ORDER = 2, "FAILED_PRECONDITION", "The message is not allowed in the session's present state."

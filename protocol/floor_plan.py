@@ -13,6 +13,7 @@ WALL = 32767  # the height of a cell that nothing can enter or see over
 class FloorPlan:
     """A height field in centimetres. Beyond its edges, all is wall.
 
+    A cell is a square with sides of `cell` centimetres, and a wall's height is `WALL`, which is 32767.
     `heights[row, column]` is the floor of the square whose south-west corner is at
     x = column * cell, y = row * cell. So row 0 is the southernmost.
     """

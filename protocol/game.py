@@ -24,7 +24,7 @@ MAX_SEATS = 255  # the header holds a seat in one byte, and keeps a value for sp
 
 @dataclass(frozen=True)
 class MatchSettings:
-    """With the seed and the commands, all that decides a match."""
+    """The choices that are made before a match. With the seed and the commands, they decide all of it."""
 
     seats: int
     map: str | None = None  # what the game's `read_map` returned; None for its default
@@ -35,7 +35,7 @@ class MatchSettings:
 
 @dataclass(frozen=True)
 class Setup:
-    """What never changes during a match, sent once."""
+    """The facts that never change during a match. They are sent once, in the Welcome."""
 
     floor_plan: FloorPlan | None = None
     facts: Mapping[str, Any] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a match stands, or ended."""
+    """The standing of a match, so far or at its end."""
 
     score: Sequence[int]  # by team
     placements: Sequence[Sequence[int]]  # groups of seats, best first; a group is a tie
@@ -76,7 +76,7 @@ class Game(Protocol):
         """Advance with a command row for each seat. Presses act on the first tick only."""
 
     def marks(self, viewers: Seats) -> Marks:
-        """The marks of viewers who arrive now, and are owed nothing from the past."""
+        """Make the cursors of viewers who arrive now, and are owed nothing from the past."""
 
     def view(self, viewers: Seats, sent: Marks, acknowledged: Marks, rows: Rows) -> None:
         """Fill a snapshot row for each viewer, and move `sent` past what those rows hold.
@@ -86,7 +86,7 @@ class Game(Protocol):
         """
 
     def stages(self, start: int) -> Sequence[Stage]:
-        """The finished stages, from number `start` on."""
+        """List the finished stages, from number `start` on."""
 
     def outcome(self) -> Outcome: ...
 
@@ -185,7 +185,7 @@ def _entries() -> dict[str, list[EntryPoint]]:
 
 
 def game_if_installed(key: str) -> GameSpec | None:
-    """Only this game is imported, so no other can slow or stop those who do not play it."""
+    """Load one game, or return None. No other is imported, so none can slow or stop those who do not play it."""
     if key in _entries() and key not in _games and key not in _broken:
         entry, *twins = _entries()[key]
         try:
@@ -202,7 +202,7 @@ def game_if_installed(key: str) -> GameSpec | None:
 
 @cache
 def installed_games() -> Mapping[str, GameSpec]:
-    """By key, in order. Those that do not load are in `broken_games`."""
+    """Load every game, and return them in order of key. Those that do not load are in `broken_games`."""
     for key in _entries():
         if game_if_installed(key):
             _games[key] = _games.pop(key)
@@ -210,7 +210,7 @@ def installed_games() -> Mapping[str, GameSpec]:
 
 
 def broken_games() -> Mapping[str, str]:
-    """What is wrong with each, by key."""
+    """Say what is wrong with each game that does not load, by key."""
     installed_games()
     return _broken
 

@@ -27,7 +27,7 @@ class _EventLog(msgspec.Struct):
 
 
 class SimulatedGame:
-    """A `Game` whose one mark for each viewer is the number of its next event."""
+    """A `Simulation` as a `Game`. Each viewer's one cursor is the number of its next event."""
 
     def __init__(self, spec: GameSpec, kind: type[Simulation], settings: MatchSettings, seed: int) -> None:
         spec.check_seats(settings.seats)

@@ -20,7 +20,7 @@ def is_legal(field: Field, raw: int) -> bool:
 
 
 def dequantise(field: Field, raw: int, choices: Sequence[str] = ()) -> Any:
-    """The value of a legal raw integer. `choices` stands in for the field's plain names."""
+    """Return the value of a legal raw integer. `choices` stands in for the field's plain names."""
     if raw == field.absent:
         return None
     if field.kind == "flag":
@@ -48,7 +48,7 @@ def _rounder(step: tuple[int, int]) -> Callable[[float], int]:
 
 
 def legal_values(field: Field) -> str:
-    """What a field can hold, in words."""
+    """Say what a field can hold, in words."""
     if field.kind == "flag":
         return "true or false"
     if field.kind == "choice":
@@ -62,7 +62,7 @@ def legal_values(field: Field) -> str:
 
 
 def quantiser(block: str, field: Field) -> Callable[[Any], int]:
-    """A function from one of the field's values to its raw integer, which refuses what does not fit."""
+    """Make the function that turns a field's value into its raw integer, and refuses what does not fit."""
     convert = _converter(field)
     low, high, absent = field.low, field.high, field.absent
 

@@ -40,12 +40,12 @@ def snapshot_dtype(schema: Schema) -> np.dtype[Any]:
 
 
 def as_matrix(rows: Rows) -> NDArray[np.int32]:
-    """The same memory, by column."""
+    """View the same memory as a plain matrix, with a column for each cell."""
     return rows.view(np.int32).reshape(len(rows), rows.itemsize // 4)
 
 
 def idle_commands(schema: Schema, seats: int) -> Rows:
-    """A row for each seat that does nothing."""
+    """Make a command row that does nothing for each seat."""
     rows = np.zeros(seats, record_dtype(schema.whole_command))
     for field in schema.whole_command.fields:
         if field.absent is not None:
@@ -54,7 +54,7 @@ def idle_commands(schema: Schema, seats: int) -> Rows:
 
 
 class RowConverter:
-    """Turns one schema's records into the cells of rows, and command rows into records. `converter_for` gives one."""
+    """A converter between one schema's records and the cells of its rows. Get it from `converter_for`."""
 
     def __init__(self, schema: Schema) -> None:
         self._schema, self._classes = schema, classes_of(schema)

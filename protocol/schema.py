@@ -122,7 +122,7 @@ class Layout(msgspec.Struct, frozen=True, kw_only=True):
             _require(bits in WORD_BITS, f"{self.name}.{word[0].name} starts a word of {bits} bits, not 8, 16 or 32")
 
     def words(self) -> Iterator[tuple[Field, ...]]:
-        """The fields, grouped by the little-endian integer that they share."""
+        """Group the fields by the little-endian integer that they share."""
         word: list[Field] = []
         for field in self.fields:
             word.append(field)
@@ -248,14 +248,14 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, eq=False, dict=True, omi
         )
 
     def why_cannot_read(self, older: "Schema") -> str | None:
-        """None if this schema reads all that the older one's bytes can hold, the same way. Otherwise, why not.
+        """Say why this schema cannot read all of the older one's bytes the same way, or return None if it can.
 
         It may have more optional blocks, more names in an open choice, other prose and another layout version.
         """
         return "; ".join(islice(_breaking_changes(older, self), _SHOWN_CHANGES)) or None
 
     def shared_with(self, theirs: "Schema") -> "Schema | None":
-        """The schema with which this one's classes read their bytes, or None if neither extends the other."""
+        """Find the schema with which this one's classes read their bytes, or None if neither extends the other."""
         if not theirs.why_cannot_read(self):
             return (
                 self

@@ -8,6 +8,8 @@ API_VERSION = 1  # of the messages of the Play stream, and their order
 
 
 class State(StrEnum):
+    """The point that a stream has reached, which decides what its client may send next."""
+
     CONNECTED = "connected"
     WELCOMED = "welcomed"
     READY = "ready"

@@ -30,7 +30,7 @@ class Dice(msgspec.Struct):
         return cls(hashlib.sha256(str(seed).encode()).digest())
 
     def random(self) -> float:
-        """From 0 up to, but never, 1."""
+        """Draw a number from 0 up to, but never, 1."""
         self.draws += 1
         digest = hashlib.blake2b(self.draws.to_bytes(8, "little"), key=self.key, digest_size=8).digest()
         return (int.from_bytes(digest, "little") >> 11) / 2**53
@@ -39,7 +39,7 @@ class Dice(msgspec.Struct):
         return low + (high - low) * self.random()
 
     def randint(self, low: int, high: int) -> int:
-        """Both ends included."""
+        """Draw a whole number from `low` to `high`, both included."""
         if low > high:
             raise ValueError(f"no whole number lies from {low} to {high}")
         return low + int(self.random() * (high - low + 1))
@@ -72,7 +72,7 @@ class Simulation(msgspec.Struct, kw_only=True):
         """Lay out the arena."""
 
     def setup(self) -> Mapping[str, Any]:
-        """What never changes, as JSON values. Bots get it once, as `briefing.facts`."""
+        """Return the facts that never change, as JSON values. Bots get them once, as `briefing.facts`."""
         return {}
 
     def step(self, commands: Sequence[Any]) -> None:
@@ -80,19 +80,19 @@ class Simulation(msgspec.Struct, kw_only=True):
         raise NotImplementedError(f"{type(self).__name__} must define step(self, commands)")
 
     def view(self, seat: int | None) -> Mapping[str, Any]:
-        """The blocks, by name, that a seat may know, or with None a spectator. It must change nothing."""
+        """Return the blocks, by name, that a seat may know, or with None a spectator. It must change nothing."""
         raise NotImplementedError(f"{type(self).__name__} must define view(self, seat)")
 
     def placements(self) -> Sequence[Sequence[int]] | None:
-        """None until the match is over. Then groups of seats, best first; a group is a tie."""
+        """Return None until the match is over, and then groups of seats, best first. A group is a tie."""
         raise NotImplementedError(f"{type(self).__name__} must define placements(self)")
 
     def score(self) -> Sequence[int] | None:
-        """By team. With None, each team scores the number of teams that it finished above."""
+        """Return each team's score. With None, a team scores the number of teams that it finished above."""
         return None
 
     def tallies(self, seat: int) -> Mapping[str, int]:
-        """A seat's line of the scoreboard."""
+        """Return a seat's line of the scoreboard."""
         return {}
 
     def emit(self, event: NumberedEvent, to: Collection[int] | None = None) -> None:
@@ -101,5 +101,5 @@ class Simulation(msgspec.Struct, kw_only=True):
 
 
 def ranked(merits: Sequence[Any]) -> list[list[int]]:
-    """Placements from a merit for each seat: higher is better, and equals tie."""
+    """Make placements from a merit for each seat. Higher is better, and equals tie."""
     return [[seat for seat, own in enumerate(merits) if own == merit] for merit in sorted(set(merits), reverse=True)]

@@ -4,6 +4,8 @@ from enum import StrEnum, auto
 
 
 class Phase(StrEnum):
+    """The part of a round that the match is in."""
+
     BUY = auto()
     LIVE = auto()
     OVER = auto()  # the pause after a round
@@ -11,6 +13,8 @@ class Phase(StrEnum):
 
 
 class Reason(StrEnum):
+    """The way in which a round ended."""
+
     EXPLODED = auto()
     DEFUSED = auto()
     ELIMINATED = auto()
@@ -18,12 +22,16 @@ class Reason(StrEnum):
 
 
 class Weapon(StrEnum):
+    """A weapon that a player can hold."""
+
     KNIFE = auto()
     PISTOL = auto()
     RIFLE = auto()
 
 
 class Activity(StrEnum):
+    """The task that a player's hands are busy with."""
+
     NOTHING = auto()
     RELOADING = auto()
     DRAWING = auto()
@@ -32,6 +40,8 @@ class Activity(StrEnum):
 
 
 class BombPhase(StrEnum):
+    """The state of the bomb."""
+
     CARRIED = auto()
     DROPPED = auto()
     PLANTED = auto()
@@ -40,11 +50,15 @@ class BombPhase(StrEnum):
 
 
 class Letter(StrEnum):
+    """The name of a bomb site."""
+
     A = "A"
     B = "B"
 
 
 class SoundKind(StrEnum):
+    """The thing that made a sound. Later releases may add kinds, which an older client reads as integers."""
+
     FOOTSTEP = auto()
     LANDING = auto()
     KNIFE = auto()
@@ -57,6 +71,8 @@ class SoundKind(StrEnum):
 
 
 class EventKind(StrEnum):
+    """The thing that an event reports. Later releases may add kinds, which an older client reads as integers."""
+
     LOST = auto()
     ROUND_START = auto()
     ROUND_END = auto()

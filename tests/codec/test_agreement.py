@@ -22,14 +22,14 @@ from fusewire.protocol.game import installed_games
 SEEDS = st.integers(0, 2**32)
 
 
-def check_legal_and_mutated_bytes(dice, schema, mutations):
-    snapshot = random_snapshot(dice, schema, unknown_blocks=dice.choice([0, 0, 1, 3]))
-    command = random_command(dice, schema)
+def check_legal_and_mutated_bytes(rng, schema, mutations):
+    snapshot = random_snapshot(rng, schema, unknown_blocks=rng.choice([0, 0, 1, 3]))
+    command = random_command(rng, schema)
     assert agreed_snapshot(snapshot, schema) is not None
     assert agreed_command(command, schema) is not None
     for _ in range(mutations):
-        agreed_snapshot(mutated(dice, snapshot), schema)
-        agreed_command(mutated(dice, command), schema)
+        agreed_snapshot(mutated(rng, snapshot), schema)
+        agreed_command(mutated(rng, command), schema)
 
 
 @pytest.mark.parametrize("game", installed_games())
@@ -42,8 +42,8 @@ def test_the_codecs_agree_on_each_game(game, seed):
 @settings(max_examples=60)
 @given(seed=SEEDS)
 def test_the_codecs_agree_on_any_schema_that_arrives_as_json(seed):
-    dice = Random(seed)
-    check_legal_and_mutated_bytes(dice, Schema.from_json(random_schema(dice).to_json()), mutations=10)
+    rng = Random(seed)
+    check_legal_and_mutated_bytes(rng, Schema.from_json(random_schema(rng).to_json()), mutations=10)
 
 
 def test_the_generated_schemas_have_every_shape_of_field():

@@ -15,9 +15,9 @@ GOOD = encode(SNAPSHOT)
 
 
 def test_a_batch_survives_a_round_trip_in_any_stride():
-    dice = Random(1)
-    snapshots = [random_snapshot(dice, SCHEMA) for _ in range(70)]
-    commands = [random_record(dice, SCHEMA.command) for _ in range(70)]
+    rng = Random(1)
+    snapshots = [random_snapshot(rng, SCHEMA) for _ in range(70)]
+    commands = [random_record(rng, SCHEMA.command) for _ in range(70)]
     assert ARRAYS.encode(ARRAYS.decode(snapshots)[::-2]) == snapshots[::-2]
     assert ARRAYS.encode_commands(ARRAYS.decode_commands(commands)[::-2]) == commands[::-2]
 

@@ -57,12 +57,12 @@ def test_every_decoded_vector_fits_the_json_schema():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_any_games_values_fit_its_json_schema(seed):
-    dice = Random(seed)
-    schema = random_schema(dice)
+    rng = Random(seed)
+    schema = random_schema(rng)
     snapshot, command = validators(schema)
     for _ in range(5):
-        snapshot.validate(json_form(decode, random_snapshot(dice, schema), schema))
-        command.validate(json_form(decode_command, random_command(dice, schema), schema))
+        snapshot.validate(json_form(decode, random_snapshot(rng, schema), schema))
+        command.validate(json_form(decode_command, random_command(rng, schema), schema))
 
 
 @pytest.mark.parametrize(
@@ -121,13 +121,13 @@ def test_kaitai_reads_and_refuses_the_golden_vectors():
 @pytest.mark.node
 @pytest.mark.parametrize("seed", [None, *range(5)])
 def test_kaitai_agrees_with_our_decoder_on_mutated_bytes(seed):
-    dice = Random(seed or 0)
-    schema = SCHEMA if seed is None else random_schema(dice)
-    snapshots = [random_snapshot(dice, schema, unknown_blocks=number % 3) for number in range(60)]
-    commands = [random_command(dice, schema) for _ in range(60)]
+    rng = Random(seed or 0)
+    schema = SCHEMA if seed is None else random_schema(rng)
+    snapshots = [random_snapshot(rng, schema, unknown_blocks=number % 3) for number in range(60)]
+    commands = [random_command(rng, schema) for _ in range(60)]
     commands += map(bytes.fromhex, COMMANDS if seed is None else [])
-    snapshots += [mutated(dice, data) for data in snapshots * 5]
-    commands += [mutated(dice, data) for data in commands * 3]
+    snapshots += [mutated(rng, data) for data in snapshots * 5]
+    commands += [mutated(rng, data) for data in commands * 3]
     ours = [json_form(decode, data, schema) for data in snapshots]
     ours += [json_form(decode_command, data, schema) for data in commands]
     theirs = parsed_by_kaitai(schema, snapshots, commands)
