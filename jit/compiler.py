@@ -59,7 +59,7 @@ _RULE = {
 
 def rule(function: Function) -> Function:
     """Let kernels call a plain function. It may not allocate, so it skips reference counting."""
-    return cast(Function, register_jitable(**_RULE)(function))
+    return cast(Function, register_jitable(forceinline=False, **_RULE)(function))  # or it takes its caller's
 
 
 def inlined_rule(function: Function) -> Function:

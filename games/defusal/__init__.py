@@ -13,7 +13,7 @@ def fullest(seats: int) -> dict[str, list[dict[str, int]]]:
     alive = [{"spectating": 0, "bodies": seats - 1 - hidden, "radar": hidden} for hidden in range(team)]
     # The teammate that a dead seat follows does not see itself, so it is always on the radar.
     dead = [{"motor": 0, "bodies": seats - 1 - hidden, "radar": hidden} for hidden in range(1, team)]
-    alone = {"motor": 0, "bodies": 0, "radar": 0, "sounds": 0}
+    alone = {"motor": 0, "bodies": 0, "radar": 0, "sounds": 0, "grenades": 0, "smokes": 0, "impacts": 0}
     roles = {"alive": alive, "dead": [*dead, alone]}
     return {f"{life} {side}": counts for life, counts in roles.items() for side in ("attacker", "defender")}
 

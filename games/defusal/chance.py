@@ -17,11 +17,17 @@ def _rotate(word: int, bits: int) -> int:
     return (word << bits | word >> 32 - bits & (1 << bits) - 1) & _WORD
 
 
-@rule
+@inlined_rule
 def draw(match: MatchState, purpose: int, seat: int) -> int:
+    """Return 32 random bits for this tick."""
+    return draw_for(match, match.tick, purpose, seat)
+
+
+@rule
+def draw_for(match: MatchState, moment: int, purpose: int, seat: int) -> int:
     """Return 32 random bits. This is Chaskey's permutation between two uses of the key, since seats see its results."""
     key, zero = match.key, seat ^ seat  # the zero gives each word the seat's type, which may be lanes
-    a, b, c, d = zero ^ key[0] ^ match.tick, zero ^ key[1] ^ purpose, key[2] ^ seat, zero ^ key[3]
+    a, b, c, d = zero ^ key[0] ^ moment, zero ^ key[1] ^ purpose, key[2] ^ seat, zero ^ key[3]
     for _ in range(8):
         a = a + b & _WORD
         b, a = _rotate(b, 5) ^ a, _rotate(a, 16)

@@ -1,7 +1,7 @@
 """The protocol's named values as the integers that kernels use."""
 
 from fusewire.protocol.declare import code
-from fusewire.protocol.defusal import Activity, BombPhase, EventKind, Phase, Reason, SoundKind, Weapon
+from fusewire.protocol.defusal import Activity, BombPhase, EventKind, GrenadeKind, Phase, Reason, SoundKind, Weapon
 
 BUY = code(Phase.BUY)
 LIVE = code(Phase.LIVE)
@@ -16,6 +16,9 @@ BY_TIME = code(Reason.TIME)
 KNIFE = code(Weapon.KNIFE)
 PISTOL = code(Weapon.PISTOL)
 RIFLE = code(Weapon.RIFLE)
+
+SMOKE = code(GrenadeKind.SMOKE)
+FLASH = code(GrenadeKind.FLASH)
 
 NOTHING = code(Activity.NOTHING)
 RELOADING = code(Activity.RELOADING)
@@ -36,6 +39,10 @@ RELOAD_SOUND = code(SoundKind.RELOAD)
 PLANTING_SOUND = code(SoundKind.PLANTING)
 DEFUSING_SOUND = code(SoundKind.DEFUSING)
 BEEP_SOUND = code(SoundKind.BEEP)
+BOUNCE_SOUND = code(SoundKind.BOUNCE)
+SMOKE_SOUND = code(SoundKind.SMOKE)
+FLASH_SOUND = code(SoundKind.FLASH)
+PLAYER_SOUNDS = BEEP_SOUND  # the kinds below this are those that a player makes
 SOUND_KINDS = len(SoundKind)
 
 LOST_EVENT = code(EventKind.LOST)

@@ -18,7 +18,7 @@ from fusewire.games.defusal.signals import (
     tell_all,
 )
 from fusewire.games.defusal.state import NOBODY, MatchState, Player, World
-from fusewire.jit import rule
+from fusewire.jit import inlined_rule, rule
 from fusewire.jit.lanes import members
 from fusewire.protocol.defusal.aiming import recoil, spread
 from fusewire.protocol.defusal.behaviours import Rules
@@ -63,6 +63,7 @@ def _shoot(match: MatchState, world: World, player: Player) -> None:
             if distance < nearest or (tied and first_of(match, 1 << seat | 1 << shot.victim).seat == seat):
                 nearest, shot.victim, shot.percent = distance, seat, percent
     shot.tick, shot.weapon, shot.from_x, shot.from_y, shot.from_z = match.tick, weapon, x, y, z
+    shot.landed = weapon != codes.KNIFE and nearest < reach * _FINE
     shot.to_x = max(x + divide(dx * nearest, reach * _FINE), 0)
     shot.to_y = max(y + divide(dy * nearest, reach * _FINE), 0)
     shot.to_z = z + divide(dz * nearest, reach * _FINE)
@@ -72,10 +73,16 @@ def _shoot(match: MatchState, world: World, player: Player) -> None:
     make_noise(player, codes.SHOT_SOUND[weapon])
 
 
+@inlined_rule
+def cone_of(rules: Rules, player: Player) -> int:
+    """Return the radius of the cone that a player's shot would fall in now."""
+    speed = max(root(player.vx * player.vx + player.vy * player.vy), player.unsteadiness)
+    return spread(player.weapon, speed, player.airborne != 0, rules)
+
+
 @rule
 def _heading(match: MatchState, rules: Rules, player: Player) -> tuple[int, int]:
-    cone = spread(player.weapon, root(player.vx * player.vx + player.vy * player.vy), player.airborne != 0, rules)
-    bits = draw(match, SPREAD, player.seat)
+    cone, bits = cone_of(rules, player), draw(match, SPREAD, player.seat)
     around, stray = (bits & 0xFFFF) * TURN // ONE, (bits >> 16) * cone // ONE
     kick_yaw, kick_pitch = recoil(player.heat, rules)
     pitch = player.pitch + kick_pitch + divide(stray * sine(around), ONE)
@@ -124,6 +131,7 @@ def _land_shot(match: MatchState, world: World, shooter: Player) -> None:
         victim.armour = max(victim.armour - (damage - harm), 0)
     harm = min(harm, victim.health)
     victim.health -= harm
+    victim.slowed = rules.SLOWED_TICKS
     shooter.damage += harm
     blow = field(TARGET, victim.seat) | field(WEAPON, shot.weapon) | HEADSHOT * (shot.percent == rules.HEAD_PERCENT)
     by_shooter, bearing = field(ACTOR, shooter.seat), heard_bearing(shooter.x - victim.x, shooter.y - victim.y)
@@ -144,5 +152,5 @@ def _kill(match: MatchState, world: World, shooter: Player, victim: Player) -> N
     drop_bomb(match, world, victim)
     lose_belongings(victim)
     victim.vx = victim.vy = victim.vz = victim.airborne = victim.heat = victim.cooldown = 0
-    victim.yaw_speed = victim.pitch_speed = victim.shake = 0
+    victim.yaw_speed = victim.pitch_speed = victim.shake = victim.strain = 0
     victim.weapon, victim.activity = codes.PISTOL, codes.NOTHING

@@ -46,12 +46,18 @@ def buy(match: MatchState, rules: Rules, player: Player, command: Any) -> None:
         player.armour = rules.FULL_ARMOUR
     if command.buy_kit and not player.has_kit and player.team != match.attackers and _spend(player, rules.KIT_PRICE):
         player.has_kit = 1
+    smoke, flash = player.grenades[codes.SMOKE], player.grenades[codes.FLASH]
+    if command.buy_smoke and smoke.held < rules.MOST_GRENADES and _spend(player, rules.SMOKE_PRICE):
+        smoke.held = 1
+    if command.buy_flash and flash.held < rules.MOST_GRENADES and _spend(player, rules.FLASH_PRICE):
+        flash.held = 1
 
 
 @rule
 def lose_belongings(player: Player) -> None:
     player.armour = player.has_rifle = player.has_kit = 0
     player.ammo[codes.RIFLE] = player.reserve[codes.RIFLE] = 0
+    player.grenades[codes.SMOKE].held = player.grenades[codes.FLASH].held = 0
 
 
 @rule
@@ -76,6 +82,11 @@ def draw_weapon(rules: Rules, player: Player, weapon: int) -> None:
         player.weapon, player.heat, player.cooldown = weapon, 0, rules.DRAW_TICKS * _TICK
         if not is_using(player):
             player.activity, player.busy_ticks = codes.DRAWING, rules.DRAW_TICKS
+
+
+@rule
+def keep_hands_busy(player: Player, ticks: int) -> None:
+    player.cooldown = max(player.cooldown, ticks * _TICK)
 
 
 @rule

@@ -5,7 +5,7 @@ comes near a body is made by itself, and in turn.
 """
 
 from fusewire.games.defusal import codes
-from fusewire.games.defusal.chance import TREMOR, draw, first_of, player_at, turns_of
+from fusewire.games.defusal.chance import TREMOR, draw_for, first_of, player_at, turns_of
 from fusewire.games.defusal.equipment import is_using
 from fusewire.games.defusal.signals import make_noise
 from fusewire.games.defusal.state import Intent, MatchState, Player, World
@@ -32,7 +32,7 @@ def move(match: MatchState, world: World) -> None:
     crowded = _crowded(match)
     for player in lanes(match.players, match.seats):
         alive, dx, dy = player.health > 0, _due(player.spare_x, player.vx), _due(player.spare_y, player.vy)
-        changing = (dx != 0) | (dy != 0) | (player.airborne != 0) | (player.crouched != player.wish_crouch)
+        changing = (dx != 0) | (dy != 0) | (player.airborne != 0) | (player.crouched != _stance(rules, player))
         crossing = _crosses(world.cell, player.x, dx) | _crosses(world.cell, player.y, dy)
         hindered = alive & (
             crossing | (changing | (player.vx != 0) | (player.vy != 0)) & (crowded >> player.seat & 1 != 0)
@@ -52,10 +52,12 @@ def _steer(rules: Rules, player: Player, free: bool) -> None:
     pushing = (player.wish_x != 0) | (player.wish_y != 0)
     on_foot, in_air = where(pushing, rules.ACCELERATION, rules.FRICTION), where(pushing, rules.AIR_ACCELERATION, 0)
     most = where(player.airborne, in_air, on_foot)
-    steering = free & (most > 0)
-    gain_x, gain_y = limit(
-        where(steering, player.wish_x - player.vx, 0), where(steering, player.wish_y - player.vy, 0), most
+    wish_x, wish_y = _wish(rules, player)
+    change_x, change_y = where(free, wish_x - player.vx, 0), where(free, wish_y - player.vy, 0)
+    _unsettle(
+        rules, player, max(change_x * change_x + change_y * change_y, player.vx * player.vx + player.vy * player.vy)
     )
+    gain_x, gain_y = limit(change_x, change_y, most)
     vx, vy = limit(player.vx + gain_x, player.vy + gain_y, rules.RUN_SPEED)
     player.vx, player.vy = where(free, vx, player.vx), where(free, vy, player.vy)
     jumping = free & (player.wish_jump != 0) & (player.airborne == 0)
@@ -63,6 +65,36 @@ def _steer(rules: Rules, player: Player, free: bool) -> None:
     if anywhere(jumping):
         player.vz, player.floor = where(jumping, rules.JUMP_SPEED, player.vz), where(jumping, player.z, player.floor)
         player.airborne |= jumping
+
+
+@inlined_rule
+def _wish(rules: Rules, player: Player) -> tuple[int, int]:
+    """Return the velocity that a player asks for, which is less for a while after a hit."""
+    if not anywhere(player.slowed > 0):
+        return player.wish_x, player.wish_y
+    percent = where(player.slowed > 0, rules.SLOWED_PERCENT, 100)
+    player.slowed = max(player.slowed - 1, 0)
+    return divide(player.wish_x * percent, 100), divide(player.wish_y * percent, 100)
+
+
+@inlined_rule
+def _unsettle(rules: Rules, player: Player, square: int) -> None:
+    """Raise a player's unsteadiness to a speed, given as its square, and let it settle."""
+    stooping = player.eye != _eye_height(rules, player)
+    level = max(min(root(square), rules.RUN_SPEED), where(stooping, rules.STANCE_UNSTEADINESS, 0))
+    player.unsteadiness = max(max(player.unsteadiness, level) - rules.STEADYING, 0)
+
+
+@inlined_rule
+def _stance(rules: Rules, player: Player) -> bool:
+    """Return whether a body is to be crouched. It rises at once, and sinks only when the eye is low enough for it."""
+    low: bool = player.eye <= rules.BODY_HEIGHT[1] - rules.EYE_HEADROOM
+    return (player.wish_crouch != 0) & low
+
+
+@inlined_rule
+def _eye_height(rules: Rules, player: Player) -> int:
+    return where(player.wish_crouch, rules.EYE_HEIGHT[1], rules.EYE_HEIGHT[0])
 
 
 @inlined_rule
@@ -104,7 +136,7 @@ def _crowded(match: MatchState) -> int:
 @inlined_rule
 def _glide(rules: Rules, player: Player, free: bool, dx: int, dy: int) -> None:
     """Make the moves that nothing can hinder, over a floor that stays the same."""
-    player.crouched = where(free, player.wish_crouch, player.crouched)
+    player.crouched = where(free, _stance(rules, player), player.crouched)
     _keep_remainder(player, free, dx, dy)
     _step(rules, player, where(free, dx, 0), where(free, dy, 0))
     if anywhere(free & (player.airborne != 0)):
@@ -144,15 +176,25 @@ def _fall(rules: Rules, player: Player, falling: bool) -> None:
 
 @inlined_rule
 def _ease_eye(rules: Rules, player: Player) -> None:
-    wanted = where(player.crouched, rules.EYE_HEIGHT[1], rules.EYE_HEIGHT[0])
-    eye = player.eye + clamp(wanted - player.eye, -rules.EYE_EASE, rules.EYE_EASE)
-    player.eye = where(player.health > 0, clamp(eye, rules.EYE_RANGE[0], rules.EYE_RANGE[1]), player.eye)
+    pace = rules.EYE_EASE - tiredness(rules, player)
+    player.fatigue = max(player.fatigue - 1, 0)
+    eye = player.eye + clamp(_eye_height(rules, player) - player.eye, -pace, pace)
+    top = where(player.crouched, rules.BODY_HEIGHT[1], rules.BODY_HEIGHT[0]) - rules.EYE_HEADROOM
+    player.eye = where(player.health > 0, clamp(eye, rules.EYE_RANGE[0], min(top, rules.EYE_RANGE[1])), player.eye)
+
+
+@inlined_rule
+def tiredness(rules: Rules, player: Player) -> int:
+    """Return what fatigue takes off the pace of a crouch. One crouch by itself takes nothing."""
+    if not anywhere(player.fatigue > rules.CROUCH_FATIGUE):
+        return 0
+    return divide(max(player.fatigue - 1, 0), rules.CROUCH_FATIGUE)
 
 
 @rule
 def _travel(match: MatchState, world: World, player: Player, crowd: int) -> None:
     """Make one player's move, past walls and the bodies in the mask `crowd`."""
-    player.crouched = player.wish_crouch
+    player.crouched = _stance(world.rules, player)
     dx, dy = _due(player.spare_x, player.vx), _due(player.spare_y, player.vy)
     _keep_remainder(player, True, dx, dy)
     blockers = crowd and _bodies_in_the_way(match, world.rules, player, player.x + dx, player.y + dy)
@@ -250,7 +292,7 @@ def _along_axis(
 def face(player: Player, yaw: int) -> None:
     """Put the view at rest, with nothing on its way to the hands."""
     player.yaw, player.pitch, player.yaw_speed, player.pitch_speed, player.shake = yaw, 0, 0, 0, 0
-    player.newest.yaw, player.newest.pitch = yaw, 0
+    player.newest.yaw, player.newest.pitch, player.strain = yaw, 0, 0
     _set(player.active, yaw, 0, 0)
     for slot in range(len(player.delayed)):
         _set(player.delayed[slot], yaw, 0, 0)
@@ -269,18 +311,22 @@ def turn_views(match: MatchState, rules: Rules) -> None:
         newest, active, due = player.newest, player.active, player.delayed[match.tick % rules.MOTOR_DELAY]
         yaw = where(alive, where(slow, due.yaw, newest.yaw), active.yaw)
         pitch = where(alive, where(slow, due.pitch, newest.pitch), active.pitch)
+        across = abs(yaw - active.yaw)
+        strain = player.strain - (player.strain + 15 >> 4) + min(across, TURN - across) + abs(pitch - active.pitch)
+        player.strain = where(slow, min(strain, rules.MOST_STRAIN), 0)
         _set(active, yaw, pitch, where(slow, due.fire, newest.fire))
         _set(due, newest.yaw, newest.pitch, newest.fire)
         player.yaw, player.pitch = where(slow, player.yaw, yaw), where(slow, player.pitch, pitch)
         unrest = yaw - player.yaw | pitch - player.pitch | player.yaw_speed | player.pitch_speed | player.shake
-        if anywhere(alive & (unrest != 0)):
+        if anywhere(alive & slow & ((unrest | rules.LEAST_TREMOR | player.strain) != 0)):
             _turn_hands(match, rules, player, alive & slow, yaw, pitch)
 
 
 @inlined_rule
 def _turn_hands(match: MatchState, rules: Rules, player: Player, turning: bool, yaw: int, pitch: int) -> None:
     # Tremor moves the target and not the view, so the limits on speed hold with it.
-    reach, bits = player.shake * rules.TREMOR_PERCENT // 100, draw(match, TREMOR, player.seat)
+    reach = rules.LEAST_TREMOR + (player.shake * rules.TREMOR_PERCENT + player.strain * rules.STRAIN_PERCENT) // 100
+    bits = draw_for(match, match.tick // rules.TREMOR_TICKS, TREMOR, player.seat)
     to_yaw = yaw + divide(((bits & 0xFFFF) - _HALF) * reach, _HALF)
     to_pitch = clamp(pitch + divide(((bits >> 16 & 0xFFFF) - _HALF) * reach, _HALF), -RIGHT_ANGLE, RIGHT_ANGLE)
     yaw_left, pitch_left = (

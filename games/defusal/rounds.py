@@ -21,6 +21,7 @@ def start_round(match: MatchState, world: World) -> None:
     match.attackers = match.round_number // rules.HALF_ROUNDS
     match.round_number += 1
     match.phase, match.clock = codes.BUY, rules.BUY_TICKS
+    match.flying = match.smoking = 0
     for seat in range(match.seats):
         player = match.players[seat]
         if new_half:
@@ -39,6 +40,7 @@ def _spawn(world: World, player: Player, spawn: Spawn) -> None:
     player.x, player.y, player.z = spawn.x, spawn.y, floor_under(world.heights, world.cell, spawn.x, spawn.y)
     player.vx = player.vy = player.vz = player.spare_x = player.spare_y = player.spare_z = player.stride = 0
     player.crouched = player.airborne = player.busy_ticks = player.cooldown = player.heat = 0
+    player.fatigue = player.slowed = player.unsteadiness = player.blind_until = 0
     player.health, player.eye, player.activity = rules.FULL_HEALTH, rules.EYE_HEIGHT[0], codes.NOTHING
     player.weapon = codes.RIFLE if player.has_rifle else codes.PISTOL
     fill_ammunition(rules, player, codes.PISTOL)

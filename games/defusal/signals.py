@@ -142,15 +142,15 @@ def carry_sounds(match: MatchState, rules: Rules) -> None:
     for seat in members(noisy):
         maker = match.players[seat]
         for kind in members(maker.noises):
-            _carry(match, rules, kind, seat, maker.x, maker.y)
+            carry_sound(match, rules, kind, seat, maker.x, maker.y)
         maker.noises, maker.noise_tick = 0, match.tick
     bomb = match.bomb
     if bomb.phase == codes.PLANTED and (match.tick - bomb.phase_tick) % rules.BEEP_TICKS == 0:
-        _carry(match, rules, codes.BEEP_SOUND, NOBODY, bomb.x, bomb.y)
+        carry_sound(match, rules, codes.BEEP_SOUND, NOBODY, bomb.x, bomb.y)
 
 
 @rule
-def _carry(match: MatchState, rules: Rules, kind: int, maker: int, x: int, y: int) -> None:
+def carry_sound(match: MatchState, rules: Rules, kind: int, maker: int, x: int, y: int) -> None:
     hearing, earshot = 0, rules.EARSHOT[kind]
     for each in lanes(match.players, match.seats):
         near = (x - each.x) * (x - each.x) + (y - each.y) * (y - each.y) <= earshot * earshot
@@ -158,24 +158,33 @@ def _carry(match: MatchState, rules: Rules, kind: int, maker: int, x: int, y: in
     for seat in members(hearing):
         dx, dy, inbox = x - match.players[seat].x, y - match.players[seat].y, inbox_of(match, seat)
         sound = match.tick << 10 | heard_bearing(dx, dy) << 5 | nearest(root(dx * dx + dy * dy), DISTANCE_STEP)
-        inbox.sounds[seat if maker == NOBODY else maker][kind], inbox.sound_tick = sound, match.tick
+        inbox.sound_tick = match.tick
+        if maker == NOBODY:
+            inbox.from_things[kind - codes.PLAYER_SOUNDS] = sound
+        else:
+            inbox.from_seats[maker][kind] = sound
 
 
 @inlined_rule
 def write_sounds(match: MatchState, rules: Rules, listener: Player, since: int, row: Any) -> None:
     """Fill the sounds block with the loudest since a tick."""
-    inbox, makers = inbox_of(match, listener.seat), 1 << listener.seat
+    inbox, makers = inbox_of(match, listener.seat), 0
     if inbox.sound_tick <= since:
         return
     for player in lanes(match.players, match.seats):
         makers |= mask(player, player.noise_tick > since)
-    for seat in members(makers & (1 << match.seats) - 1):
-        sounds, kinds = inbox.sounds[seat], 0
-        for kind in range(len(sounds)):
-            kinds |= (sounds[kind] >> 10 > since) << kind
-        for kind in members(kinds):
-            teammate = 1 if seat != listener.seat and match.players[seat].team == listener.team else 0
-            _rank(rules, row, kind, teammate, sounds[kind] >> 5 & 31, sounds[kind] & 31)
+    for seat in members(makers):
+        _rank_recent(rules, row, inbox.from_seats[seat], 0, match.players[seat].team == listener.team, since)
+    _rank_recent(rules, row, inbox.from_things, codes.PLAYER_SOUNDS, False, since)
+
+
+@inlined_rule
+def _rank_recent(rules: Rules, row: Any, sounds: list[int], first_kind: int, teammate: bool, since: int) -> None:
+    recent = 0
+    for place in range(len(sounds)):
+        recent |= (sounds[place] >> 10 > since) << place
+    for place in members(recent):
+        _rank(rules, row, first_kind + place, int(teammate), sounds[place] >> 5 & 31, sounds[place] & 31)
 
 
 @rule

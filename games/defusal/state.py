@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fusewire.games.defusal.public_rules  # noqa: F401
-from fusewire.games.defusal.codes import SOUND_KINDS
+from fusewire.games.defusal.codes import PLAYER_SOUNDS, SOUND_KINDS
 from fusewire.games.defusal.maps import MAX_SIDE
 from fusewire.jit import inlined_rule
 from fusewire.jit.structs import IN_LANES, Int8, Int16, Int64, Layout, UInt8, UInt16, UInt32, layout_of, view
-from fusewire.protocol.defusal import SCHEMA, Weapon
+from fusewire.protocol.defusal import SCHEMA, GrenadeKind, Weapon
 from fusewire.protocol.defusal.behaviours import BEHAVIOURS, NEWEST, Rules, rules_of
 from fusewire.protocol.defusal.blocks import BEARINGS
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, MAX_SEATS, RADIO_BACKLOG
@@ -45,6 +45,7 @@ class Shot:
     tick: int
     weapon: Int8
     victim: Int8
+    landed: Int8  # whether it is a bullet that met something
     percent: Int16  # of the weapon's damage, for the part that it hit
     from_x: UInt16
     from_y: UInt16
@@ -52,6 +53,19 @@ class Shot:
     to_x: UInt16
     to_y: UInt16
     to_z: Int16
+
+
+class Grenade:
+    """A player's grenade of one kind. Once a smoke has gone off, its place is the centre of the ball."""
+
+    held: Int8
+    timer: Int16  # until it goes off, and then until it clears
+    x: int  # in `grenades.FINE` parts of a centimetre
+    y: int
+    z: int
+    vx: Int16
+    vy: Int16
+    vz: Int16
 
 
 class Player:
@@ -66,15 +80,19 @@ class Player:
     vx: int
     vy: int
     vz: int
-    spare_x: int  # movement that is not yet a whole centimetre, in cm/s for one tick
-    spare_y: int
-    spare_z: int
-    stride: int  # run since the last footstep
-    eye: int
-    floor: int  # under the feet, while it is airborne
-    reach: int  # more than it can move on this tick
+    spare_x: Int16  # movement that is not yet a whole centimetre, in cm/s for one tick
+    spare_y: Int16
+    spare_z: Int16
+    stride: Int16  # run since the last footstep
+    eye: Int16
+    floor: Int16  # under the feet, while it is airborne
+    reach: Int16  # more than it can move on this tick
     crouched: Int8
     airborne: Int8
+    fatigue: Int16  # ticks left of it
+    slowed: Int16  # likewise
+    unsteadiness: Int16
+    blind_until: int
 
     # What the latest command holds.
     wish_x: Int16  # the velocity that it asks for
@@ -86,9 +104,10 @@ class Player:
 
     yaw: int
     pitch: int
-    yaw_speed: int
-    pitch_speed: int
-    shake: int
+    yaw_speed: Int16
+    pitch_speed: Int16
+    shake: Int16
+    strain: Int16
     under_motor: Int8
     active: Intent
     delayed: Annotated[Sequence[Intent], _LONGEST_DELAY]
@@ -101,6 +120,7 @@ class Player:
     ammo: Annotated[list[UInt8], len(Weapon)]
     reserve: Annotated[list[UInt8], len(Weapon)]
     shot: Shot
+    grenades: Annotated[Sequence[Grenade], len(GrenadeKind)]
 
     armour: UInt8
     has_rifle: Int8
@@ -114,7 +134,7 @@ class Player:
 
     radio_waiting: int
     radio_tick: int
-    noises: int  # a bit for each kind of sound made on this tick
+    noises: Int16  # a bit for each kind of sound made on this tick
     noise_tick: int  # the latest on which it made any
 
 
@@ -154,8 +174,9 @@ class Inbox:
 
     events: EventLog
     sound_tick: int  # the latest on which it heard anything
-    # The latest sound of each kind from each seat, so nothing can overflow. Its own seat holds the bomb's.
-    sounds: Annotated[Sequence[Annotated[list[int], SOUND_KINDS]], MAX_SEATS]
+    # The latest sound of each kind from each source, so nothing can overflow.
+    from_things: Annotated[list[int], SOUND_KINDS - PLAYER_SOUNDS]  # the bomb and grenades
+    from_seats: Annotated[Sequence[Annotated[list[int], PLAYER_SOUNDS]], MAX_SEATS]
 
 
 INBOX = layout_of(Inbox)
@@ -176,7 +197,8 @@ class MatchState:
     order: Annotated[list[Int8], MAX_SEATS]  # the seats, as they were shuffled on `order_tick`
     order_tick: int
     bomb: BombState
-    padding: int  # so that the lanes start on a cache line
+    flying: UInt32  # a bit for each grenade, numbered by its kind and then its thrower
+    smoking: int
     players: Annotated[Sequence[Player], IN_LANES]
     rounds: Annotated[Sequence[RoundResult], _MOST_ROUNDS]
     radio: Annotated[Sequence[RadioLog], 2]
@@ -185,7 +207,7 @@ class MatchState:
 
 
 MATCH = layout_of(MatchState)
-_BEFORE_SOUNDS, _SOUNDS_A_SEAT = INBOX.offset("sounds"), 4 * SOUND_KINDS
+_BEFORE_SOUNDS, _SOUNDS_A_SEAT = INBOX.offset("from_seats"), 4 * PLAYER_SOUNDS
 
 
 @inlined_rule

@@ -6,6 +6,7 @@ from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import burn_fuse, drop_bomb, handle_bomb, hold_use
 from fusewire.games.defusal.combat import fight
 from fusewire.games.defusal.equipment import buy, draw_weapon, handle_weapons, start_reload
+from fusewire.games.defusal.grenades import run_grenades, throw
 from fusewire.games.defusal.movement import move, turn_views
 from fusewire.games.defusal.rounds import judge_round, start_round
 from fusewire.games.defusal.signals import carry_sounds, send_radio
@@ -47,6 +48,8 @@ def _take_commands(match: MatchState, world: World, commands: Rows) -> None:
         top = where(command.crouch, rules.CROUCH_SPEED, where(command.walk, rules.WALK_SPEED, rules.RUN_SPEED))
         east, north = divide(command.move_x * top, _FULL_STICK), divide(command.move_y * top, _FULL_STICK)
         player.wish_x, player.wish_y = limit(east, north, top)
+        if command.crouch > player.wish_crouch:
+            player.fatigue = min(player.fatigue + rules.CROUCH_FATIGUE, rules.EYE_EASE * rules.CROUCH_FATIGUE)
         player.wish_crouch, player.wish_use = command.crouch, command.use
         player.newest.fire = command.fire
         player.radio_waiting = where(command.radio != NONE, command.radio, player.radio_waiting)
@@ -65,6 +68,8 @@ def _press(match: MatchState, world: World, player: Player, command: Any) -> Non
         draw_weapon(world.rules, player, command.weapon)
     if command.reload:
         start_reload(world.rules, player)
+    if command.throw != NONE:
+        throw(match, world.rules, player, command.throw)
     if command.drop & (match.bomb.carrier == player.seat):
         drop_bomb(match, world, player)
 
@@ -85,6 +90,8 @@ def _advance(match: MatchState, world: World) -> None:
     firing = handle_weapons(match, rules)
     if firing:
         fight(match, world, firing)
+    if match.flying | match.smoking:
+        run_grenades(match, world)
     handle_bomb(match, world)
 
     if match.phase == codes.LIVE:

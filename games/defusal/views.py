@@ -6,7 +6,10 @@ import numpy as np
 
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.bomb import can_use, use_ticks
+from fusewire.games.defusal.combat import cone_of
+from fusewire.games.defusal.effects import write_all_grenades, write_grenades, write_impacts
 from fusewire.games.defusal.equipment import is_using, ticks_until_ready
+from fusewire.games.defusal.movement import tiredness
 from fusewire.games.defusal.rounds import living, team_mask
 from fusewire.games.defusal.sight import BOMB_IN_SIGHT, cell_under, look
 from fusewire.games.defusal.signals import log_of, write_events, write_radio, write_sounds
@@ -40,7 +43,8 @@ EVERY_BLOCK = -1
 _MATCH, _ME, _BOMB, _SITES, _SURROUNDINGS, _SOUNDS = (
     BLOCK_BITS[name] for name in ("match", "me", "bomb", "sites", "surroundings", "sounds")
 )
-_PLAYERS = BLOCK_BITS["bodies"] | BLOCK_BITS["radar"]
+_STATUS, _IMPACTS = BLOCK_BITS["status"], BLOCK_BITS["impacts"]
+_PLAYERS, _GRENADES = BLOCK_BITS["bodies"] | BLOCK_BITS["radar"], BLOCK_BITS["grenades"] | BLOCK_BITS["smokes"]
 
 # The eyes that were last looked through, and what they saw. A dead seat follows the next living one, so this saves
 # nearly every repeat.
@@ -57,7 +61,7 @@ def _step(block: str, name: str) -> int:
 _YAW, _PITCH = _step("bodies", "yaw"), _step("bodies", "pitch")
 BODY_SPEED_STEP, _CLIMB = _step("bodies", "vx"), _step("bodies", "vz")
 BOX_STEP, _CELL = _step("sites", "min_x"), _step("surroundings", "cell")
-_WHOLE_PROGRESS = 200
+_WHOLE_PROGRESS, _WIDEST = 200, 255
 
 
 @rule_kernel
@@ -87,7 +91,10 @@ def write_seat(
     followed = _followed(player.seat, teammates)
     eyes = match.players[where(followed == NOBODY, player.seat, followed)]
     if followed != last[0]:
-        last = followed, look(match, world, eyes) if followed != NOBODY and wanted & (_PLAYERS | _BOMB) else 0
+        last = (
+            followed,
+            look(match, world, eyes) if followed != NOBODY and wanted & (_PLAYERS | _BOMB | _IMPACTS) else 0,
+        )
 
     row.tick, row.seat, row.last_command = match.tick, player.seat, NONE
     row.match_count = row.me_count = row.bomb_count = row.surroundings_count = 1
@@ -111,6 +118,13 @@ def write_seat(
         _write_surroundings(world, eyes, row.surroundings)
     if wanted & _SOUNDS and followed != NOBODY:
         write_sounds(match, rules, eyes, sent.tick, row)
+    row.grenades_count = row.smokes_count = row.impacts_count = 0
+    if wanted & _STATUS:
+        _write_status(match, rules, player, eyes, row)
+    if wanted & _GRENADES and followed != NOBODY and match.flying | match.smoking:
+        write_grenades(match, world, eyes, row)
+    if wanted & _IMPACTS and followed != NOBODY:
+        write_impacts(match, world, eyes, last[1] | team_mask(match, player.team), sent.tick, row)
     write_radio(match, player, sent, row)
     write_events(log_of(match, player.seat), sent, acknowledged, row)
     sent.tick = match.tick
@@ -152,6 +166,7 @@ def _write_overview(match: MatchState, world: World, sent: Cursor, acknowledged:
         if player.shot.tick > sent.tick:
             _write_shot(player, row.shots[row.shots_count])
             row.shots_count += 1
+    write_all_grenades(match, row)
     write_events(match.spectators, sent, acknowledged, row)
     sent.tick = match.tick
 
@@ -195,6 +210,15 @@ def write_me(match: MatchState, world: World, player: Player, out: Any) -> None:
     kick_yaw, kick_pitch = recoil(player.heat, world.rules)
     out.recoil_yaw, out.recoil_pitch = kick_yaw // RECOIL_STEP, kick_pitch // RECOIL_STEP
     out.ready_in, out.progress = ticks_until_ready(player), _progress(world.rules, player)
+
+
+@rule
+def _write_status(match: MatchState, rules: Rules, player: Player, eyes: Player, row: Any) -> None:
+    out, alive, row.status_count = row.status, player.health > 0, 1
+    out.has_smoke, out.has_flash = player.grenades[codes.SMOKE].held, player.grenades[codes.FLASH].held
+    out.slowed, out.fatigue = alive and player.slowed > 0, tiredness(rules, player) if alive else 0
+    out.blind = (max(eyes.blind_until - match.tick, 0) + 1) // 2 if eyes.health > 0 else 0
+    out.spread = min(nearest(cone_of(rules, player), RECOIL_STEP), _WIDEST) if alive else 0
 
 
 @inlined_rule

@@ -1,10 +1,12 @@
-"""Defusal's blocks and command. Its public rules are in `tuning`, `geometry`, `terrain` and `aiming`."""
+"""Defusal's blocks and command. Its rules are in `tuning`, `geometry`, `terrain`, `aiming` and `grenades`."""
 
 from fusewire.protocol.defusal.blocks import (
     Blip,
     Body,
     Bomb,
     Event,
+    Grenade,
+    Impact,
     Match,
     Me,
     Motor,
@@ -13,11 +15,23 @@ from fusewire.protocol.defusal.blocks import (
     Score,
     Shot,
     Site,
+    Smoke,
     Sound,
     Spectating,
+    Status,
     Surroundings,
 )
-from fusewire.protocol.defusal.choices import Activity, BombPhase, EventKind, Letter, Phase, Reason, SoundKind, Weapon
+from fusewire.protocol.defusal.choices import (
+    Activity,
+    BombPhase,
+    EventKind,
+    GrenadeKind,
+    Letter,
+    Phase,
+    Reason,
+    SoundKind,
+    Weapon,
+)
 from fusewire.protocol.defusal.messages import SCHEMA, Command, Overview, Snapshot
 
 __all__ = [
@@ -30,6 +44,9 @@ __all__ = [
     "Command",
     "Event",
     "EventKind",
+    "Grenade",
+    "GrenadeKind",
+    "Impact",
     "Letter",
     "Match",
     "Me",
@@ -42,10 +59,12 @@ __all__ = [
     "Score",
     "Shot",
     "Site",
+    "Smoke",
     "Snapshot",
     "Sound",
     "SoundKind",
     "Spectating",
+    "Status",
     "Surroundings",
     "Weapon",
 ]

@@ -13,7 +13,19 @@ Rules: TypeAlias = Any  # anything with the names of `tuning`'s rules: that modu
 # For each version, the values in which it differs from the next. The newest is `tuning` itself, so its row is empty.
 # A new mechanic needs a value that switches it off, since no rule may ask which version it is.
 BEHAVIOURS: Mapping[int, Mapping[str, Any]] = {
-    1: {},
+    1: {
+        "EYE_EASE": 5,
+        "EYE_HEADROOM": -125,
+        "CROUCH_FATIGUE": 0,
+        "SLOWED_TICKS": 0,
+        "STEADYING": 10_000,
+        "MOST_GRENADES": 0,
+        "LEAST_TREMOR": 0,
+        "TREMOR_TICKS": 1,
+        "MOST_STRAIN": 0,
+        "SIGHT_STEP": 0,
+    },
+    2: {},
 }
 NEWEST = max(BEHAVIOURS)
 

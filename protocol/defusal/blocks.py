@@ -3,7 +3,17 @@
 from typing import Annotated, Protocol
 
 from fusewire.protocol.declare import Record, Wire
-from fusewire.protocol.defusal.choices import Activity, BombPhase, EventKind, Letter, Phase, Reason, SoundKind, Weapon
+from fusewire.protocol.defusal.choices import (
+    Activity,
+    BombPhase,
+    EventKind,
+    GrenadeKind,
+    Letter,
+    Phase,
+    Reason,
+    SoundKind,
+    Weapon,
+)
 
 BEARINGS = 60
 
@@ -267,6 +277,52 @@ class Radio(Record):
 
     seat: Annotated[int, Wire("u8", "The sender.", high=15)]
     message: Annotated[int, Wire("u32", "Whatever the sender chose.")]
+
+
+class Status(Record):
+    """More of the seat's own player. For a dead seat, `blind` is that of the teammate whom it follows."""
+
+    has_smoke: Annotated[bool, Wire("u1", "Carries a smoke grenade.")]
+    has_flash: Annotated[bool, Wire("u1", "Carries a flash grenade.")]
+    slowed: Annotated[bool, Wire("u1", "Slowed by a hit.")]
+    fatigue: Annotated[int, Wire("u5", "From crouching often. Each takes 1 cm a tick off the pace of a crouch.")]
+    blind: Annotated[float, Wire("u8", "Time until sight returns, rounded up.", unit="s", step="1/32")]
+    spread: Annotated[
+        float, Wire("u8", "The radius of the cone that a shot now would fall in.", unit="deg", step="0.05")
+    ]
+
+
+RoughX = Annotated[float, metres("u13", "East of the map's west edge.", "0.1")]
+RoughY = Annotated[float, metres("u13", "North of the map's south edge.", "0.1")]
+RoughZ = Annotated[float, metres("i16", "Its height.", "0.1")]
+
+
+class Grenade(Record):
+    """A grenade in sight that has not gone off, nearest first."""
+
+    x: RoughX
+    y: RoughY
+    kind: Annotated[GrenadeKind | int, Wire("u6", "What it is.")]
+    z: RoughZ
+
+
+class Smoke(Record):
+    """A ball of smoke, by its centre, nearest first. It blocks sight and not bullets."""
+
+    x: RoughX
+    y: RoughY
+    left: Annotated[float, Wire("u6", "Time until it clears, rounded up.", unit="s", step="0.25")]
+    z: RoughZ
+
+
+class Impact(Record):
+    """Where a bullet landed in sight since the previous snapshot: the seat's own, and then the nearest."""
+
+    x: Annotated[float, metres("u16", "East of the map's west edge.")]
+    y: Annotated[float, metres("u16", "North of the map's south edge.")]
+    z: Annotated[float, metres("i16", "Its height.")]
+    shooter: Annotated[int | None, Wire("u7", "Who fired it. None for an enemy who is out of sight.", high=15)]
+    hit: Annotated[bool, Wire("u1", "It ended in a body.")]
 
 
 class Score(Record):

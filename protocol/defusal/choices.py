@@ -29,6 +29,11 @@ class Weapon(StrEnum):
     RIFLE = auto()
 
 
+class GrenadeKind(StrEnum):
+    SMOKE = auto()
+    FLASH = auto()
+
+
 class Activity(StrEnum):
     """The task that a player's hands are busy with."""
 
@@ -68,6 +73,9 @@ class SoundKind(StrEnum):
     PLANTING = auto()
     DEFUSING = auto()
     BEEP = auto()
+    BOUNCE = auto()  # of a grenade
+    SMOKE = auto()
+    FLASH = auto()
 
 
 class EventKind(StrEnum):

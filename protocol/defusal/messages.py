@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from fusewire.protocol.declare import Carried, Record, View, Wire, declare
+from fusewire.protocol.declare import Carried, InBlock, Record, View, Wire, declare
 from fusewire.protocol.defusal import blocks
-from fusewire.protocol.defusal.choices import Weapon
+from fusewire.protocol.defusal.choices import GrenadeKind, Weapon
 
 MatchBlock = Annotated[blocks.Match, Carried(1, "Everyone.")]
 BombBlock = Annotated[blocks.Bomb, Carried(7, "Everyone; some fields only to one side.")]
@@ -30,6 +30,10 @@ class Snapshot(View):
     sounds: Annotated[list[blocks.Sound], Carried(10, "Seats in earshot.", most=8, fleeting=True)]
     events: EventsBlock
     radio: Annotated[list[blocks.Radio], Carried(12, "The sender's teammates.", most=4, fleeting=True)]
+    status: Annotated[blocks.Status | None, Carried(13, "Every seat.")]
+    grenades: Annotated[list[blocks.Grenade], Carried(14, "A seat with them in sight.", most=3)]
+    smokes: Annotated[list[blocks.Smoke], Carried(15, "The thrower's side, and a seat with them in sight.", most=5)]
+    impacts: Annotated[list[blocks.Impact], Carried(16, "A seat with them in sight.", most=3, fleeting=True)]
 
     @property
     def enemies(self) -> list[blocks.Body]:
@@ -55,6 +59,8 @@ class Overview(View):
     players: Annotated[list[blocks.Body], Carried(64, "Spectators: every living player, with health.", most=16)]
     scoreboard: Annotated[list[blocks.Score], Carried(65, "Spectators.", least=2, most=16)]
     shots: Annotated[list[blocks.Shot], Carried(66, "Spectators.", most=16, fleeting=True)]
+    all_grenades: Annotated[list[blocks.Grenade], Carried(67, "Spectators: all that are in flight.", most=32)]
+    all_smokes: Annotated[list[blocks.Smoke], Carried(68, "Spectators: every smoke.", most=16)]
 
 
 def _press(meaning: str) -> Wire:
@@ -63,6 +69,9 @@ def _press(meaning: str) -> Wire:
 
 def _stick(meaning: str) -> Wire:
     return Wire("i8", f"{meaning}, whatever the view. The pair is clamped to length 1.", step="0.01", low=-1, high=1)
+
+
+THROWING = InBlock(1, "throwing", "Buying and throwing grenades.")
 
 
 class Command(Record, kw_only=True):
@@ -84,6 +93,9 @@ class Command(Record, kw_only=True):
     buy_kit: Annotated[bool, _press("Buy a defuse kit, in the buy phase, after any armour. Defenders only.")] = False
     weapon: Annotated[Weapon | None, Wire("u6", "Draw this weapon, if owned.", press=True)] = None
     radio: Annotated[int | None, Wire("u32", "Send this number to teammates.", press=True)] = None
+    buy_smoke: Annotated[bool, _press("Buy a smoke grenade, in the buy phase, after any kit."), THROWING] = False
+    buy_flash: Annotated[bool, _press("Buy a flash grenade, in the buy phase, after any smoke."), THROWING] = False
+    throw: Annotated[GrenadeKind | None, Wire("u6", "Throw this at once, along the view.", press=True), THROWING] = None
 
 
 SCHEMA = declare("defusal", game_id=1, layout_version=1, snapshot=Snapshot, command=Command, overview=Overview)

@@ -33,6 +33,13 @@ def floor_under(heights: Heights, cell: int, x: int, y: int) -> int:
 
 def clear_share(heights: Heights, cell: int, x: int, y: int, z: int, dx: int, dy: int, dz: int) -> int:
     """How much of the line from a point along (dx, dy, dz) is in the open. ONE is all of it."""
+    return first_obstacle(heights, cell, x, y, z, dx, dy, dz)[0]
+
+
+def first_obstacle(
+    heights: Heights, cell: int, x: int, y: int, z: int, dx: int, dy: int, dz: int
+) -> tuple[int, int, int]:
+    """The line's `clear_share`, and the column and row of the cell in which that ends."""
     column, row = x // cell, y // cell
     # Progress is counted in 1/whole of the line, which makes every border crossing an integer.
     across, along = max(abs(dx), 1), max(abs(dy), 1)
@@ -44,17 +51,17 @@ def clear_share(heights: Heights, cell: int, x: int, y: int, z: int, dx: int, dy
         left = min(next_x, next_y, whole)
         floor = cell_height(heights, column, row)
         if floor == WALL or dz * entered < (floor - z) * whole:
-            return entered * ONE // whole
+            return entered * ONE // whole, column, row
         if dz * left < (floor - z) * whole:
-            return min((z - floor) * ONE // -dz, ONE - 1)
+            return min((z - floor) * ONE // -dz, ONE - 1), column, row
         if left == whole:
-            return ONE
+            return ONE, column, row
         entered = left
         if next_x == next_y:
             # Through the very corner, the cells on both sides count, or sight would be one-way.
             beside = cell_height(heights, column, row + (1 if dy > 0 else -1))
             if beside == WALL or dz * entered < (beside - z) * whole:
-                return entered * ONE // whole
+                return entered * ONE // whole, column, row + (1 if dy > 0 else -1)
         if next_x <= next_y:
             column += 1 if dx > 0 else -1
             next_x += cell * along

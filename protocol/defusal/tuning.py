@@ -55,6 +55,8 @@ DEED_PAY: Money = 300  # a kill, a plant or a defuse
 RIFLE_PRICE: Money = 2_700
 ARMOUR_PRICE: Money = 1_000
 KIT_PRICE: Money = 400
+SMOKE_PRICE: Money = 300
+FLASH_PRICE: Money = 200
 
 # Bodies. Pairs of heights are standing, then crouched.
 FULL_HEALTH: Points = 100
@@ -64,7 +66,9 @@ BODY_HEIGHT: Lengths = (180, 130)
 NECK_HEIGHT: Lengths = (150, 100)
 HIP_HEIGHT: Lengths = (85, 45)
 EYE_HEIGHT: Lengths = (165, 115)
-EYE_EASE: Pace = 5
+EYE_EASE: Pace = 4  # of a crouch, and after a step
+EYE_HEADROOM: Length = 15  # the eye stays this far under the top of the body, which cannot crouch until the eye has
+CROUCH_FATIGUE: Ticks = 64  # added by each crouch. Each such time that is left over takes 1 off EYE_EASE.
 EYE_RANGE: Lengths = (20, 255)  # how far the eye can lag on a long stair
 
 # Movement
@@ -77,6 +81,8 @@ AIR_ACCELERATION: Acceleration = 12
 JUMP_SPEED: Speed = 680
 GRAVITY: Acceleration = 32
 MAX_FALL_SPEED: Speed = 1_200
+SLOWED_TICKS: Ticks = 40  # after a hit
+SLOWED_PERCENT: Percent = 45  # of the speed that is asked for
 
 
 class WeaponRules(NamedTuple):
@@ -106,19 +112,46 @@ LEGS_PERCENT: Percent = 75
 CLIMB_HEAT: Heat = 100  # up to here the muzzle climbs; past it, it sways
 SWAY_HEAT: Heat = 120  # one whole sway, left and right
 COOLING: HeatRate = 3  # while the weapon is ready and not firing
+# Shots spread as if at a speed called unsteadiness, which lingers. It is raised to the speed of the feet, to the
+# change of velocity that they are asked for, and to STANCE_UNSTEADINESS while the player crouches or rises.
+STANCE_UNSTEADINESS: Speed = 420
+STEADYING: Acceleration = 16
+
+# Grenades
+MOST_GRENADES: Count = 1  # that a player carries of each kind: 0 or 1
+THROW_SPEED: Speed = 1_800
+THROW_TICKS: Ticks = 32  # until the weapon can fire
+GRENADE_GRAVITY: Acceleration = 16
+BOUNCE_PERCENT: Percent = 35  # of the speed into a wall or the floor
+SKID_PERCENT: Percent = 45  # of the speed along the floor, at each bounce
+REST_SPEED: Speed = 80  # a bounce slower than this ends the flight
+SMOKE_FUSE_TICKS: Ticks = 6 * TICK_RATE  # at the longest: a smoke goes off once it is at rest
+SMOKE_TICKS: Ticks = 15 * TICK_RATE
+SMOKE_RADIUS: Length = 300
+SMOKE_RISE: Length = 100  # from the grenade to the ball's centre
+SMOKE_DEPTH: Length = 80  # that sight passes through
+FLASH_FUSE_TICKS: Ticks = 80
+FLASH_RANGE: Length = 3_500
+BLIND_TICKS: Ticks = 4 * TICK_RATE  # for one who faces it from no distance
 
 # The motor model
 MOTOR_DELAY: Ticks = 13
 MAX_TURN: TurnSpeed = 90_000 // TICK_RATE
 TURN_ACCELERATION: TurnAcceleration = 220
 TREMOR_PERCENT: Percent = 10  # of the recent turn speed
+LEAST_TREMOR: Angle = 55  # which never dies away
+TREMOR_TICKS: Ticks = 8  # for which each error holds
+MOST_STRAIN: Angle = 800  # strain adds up how far the aim has moved, and loses a sixteenth each tick
+STRAIN_PERCENT: Percent = 12  # of it joins the tremor
 
 # The senses
 VIEW_WIDTH: Ratio = (4, 3)  # the tangent of half the field of view: 106 degrees across
 VIEW_HEIGHT: Ratio = (3, 4)  # 74 degrees high
+SIGHT_STEP: Length = 2  # between the lines that look for a sliver of a body; with 0, only its shoulders are tried
 FIRING_TICKS: Ticks = 8
 STRIDE: Length = 180  # between footsteps
-EARSHOT: Lengths = (2_000, 2_000, 800, 5_000, 6_000, 1_000, 2_000, 2_000, 3_000)  # in the order of SoundKind
+# In the order of SoundKind.
+EARSHOT: Lengths = (2_000, 2_000, 800, 5_000, 6_000, 1_000, 2_000, 2_000, 3_000, 1_600, 3_000, 5_000)
 BEEP_TICKS: Ticks = TICK_RATE
 RADIO_TICKS: Ticks = 32  # between one seat's messages
 

@@ -176,7 +176,7 @@ def hint_at(name):
 
 NARROW = SimpleNamespace(VIEW_WIDTH=(1, 1), VIEW_HEIGHT=tuning.VIEW_HEIGHT)
 LEAKS = {
-    "through walls": (sight, "line_of_sight", lambda *_: True),
+    "through walls": (sight, "is_clear", lambda *_: True),
     "behind the back": (sight, "_in_view", lambda *_: True),
     "the bomb out of sight": (views, "look", lambda *given, look=sight.look: look(*given) | sight.BOMB_IN_SIGHT),
     "enemy health": in_view(show_health),
@@ -221,7 +221,7 @@ def send_to_both_sides(match, rules):
     "leak",
     [
         (bomb, "tell_team", lambda match, kind, actor, _: signals.tell_team(match, kind, actor, True)),
-        (signals, "_carry", lambda *given, carry=signals._carry: carry(*given[:-2], 7_000, given[-1])),
+        (signals, "carry_sound", lambda *given, carry=signals.carry_sound: carry(*given[:-2], 7_000, given[-1])),
         (tick, "send_radio", send_to_both_sides),
     ],
     ids=["drops told to all", "sounds that carry", "one radio for all"],

@@ -12,6 +12,7 @@ from scenes import ARRAYS, Scene
 from scripted import COURT, FIGHT, ROAM, WARREN, Scripted
 
 from fusewire.jit import kernel
+from fusewire.protocol.defusal.behaviours import BEHAVIOURS
 from fusewire.protocol.rows import as_matrix
 
 STYLES = {"movement": ROAM, "combat": FIGHT}
@@ -19,19 +20,26 @@ PREFIX, WHOLE = 6_000, 1_000_000
 _SEATS = (4, 10, 16, 2, 10, 6, 10)
 _STATE_EVERY = 64  # decisions
 # A new block moves no version, so the hash covers the blocks that there were when it was pinned.
-_BLOCKS = (
-    *("match", "me", "motor", "bodies", "radar", "spectating", "bomb", "sites", "surroundings", "sounds"),
-    *("events", "radio", "players", "scoreboard", "shots"),
-)
+_BLOCKS = {
+    1: (
+        *("match", "me", "motor", "bodies", "radar", "spectating", "bomb", "sites", "surroundings", "sounds"),
+        *("events", "radio", "players", "scoreboard", "shots"),
+    )
+}
+_BLOCKS[2] = (*_BLOCKS[1], "status", "grenades", "smokes", "impacts", "all_grenades", "all_smokes")
 _DEEDS = ("running", "jumping", "stepping", "at a wall", "at a body")
 
 
-def _weights():
+def _weights(behaviour):
     """A different odd number for each column of those blocks, small enough that no sum overflows."""
     row = np.zeros(1, ARRAYS.snapshot_dtype)
     places = as_matrix(row)
     places[:] = np.arange(places.size)
-    names = ["tick", "seat", *(name for block in _BLOCKS for name in (f"{block}_count", block))]
+    names = [
+        "tick",
+        "seat",
+        *(name for block in _BLOCKS[min(behaviour, max(_BLOCKS))] for name in (f"{block}_count", block)),
+    ]
     columns = np.concatenate([np.frombuffer(row[name].tobytes(), np.int32) for name in names])
     weights = np.zeros(places.size, np.int64)
     weights[columns] = [pow(48_271, rank + 1, 1_048_573) * 2 + 1 for rank in range(len(columns))]
@@ -61,12 +69,14 @@ def _count_deeds(overview, cell, deeds):
             deeds[4] += 44**2 <= (int(other.x) - x) ** 2 + (int(other.y) - y) ** 2 < 46**2
 
 
-def play(name, ticks):
+def play(name, ticks, behaviour):
     """Play match after match. Returns the hashes at PREFIX and at `ticks`, each with a tally of what happened."""
-    states, views, weights = hashlib.sha256(), hashlib.sha256(), _weights()
+    states, views, weights = hashlib.sha256(), hashlib.sha256(), _weights(behaviour)
     played, deeds, earlier, results = 0, np.zeros(len(_DEEDS), np.int64), Counter(), {}
     for number in count():
-        match = Scripted((COURT, WARREN)[number % 2], _SEATS[number % len(_SEATS)], number + 1, STYLES[name])
+        match = Scripted(
+            (COURT, WARREN)[number % 2], _SEATS[number % len(_SEATS)], number + 1, STYLES[name], behaviour=behaviour
+        )
         game, cells, sums = match.game, as_matrix(match.rows), np.zeros(len(match.rows), "<i8")
         overview, cell = match.rows[-1:], game.setup().floor_plan.cell
         for decision, _ in enumerate(match.steps()):
@@ -111,4 +121,10 @@ def how_it_runs():
 
 
 if __name__ == "__main__":
-    json.dump({"how": how_it_runs(), **{name: play(name, int(sys.argv[1])) for name in STYLES}}, sys.stdout)
+    json.dump(
+        {
+            "how": how_it_runs(),
+            **{f"{name} {each}": play(name, int(sys.argv[1]), each) for name in STYLES for each in BEHAVIOURS},
+        },
+        sys.stdout,
+    )

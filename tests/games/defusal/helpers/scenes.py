@@ -50,8 +50,9 @@ def view_rows(game, viewers, sent, acknowledged):
 class Scene:
     """Team 0 attacks. Unless `buying`, the buy phase is over. Places are in metres."""
 
-    def __init__(self, ground=HALL, *, seats=2, seed=0, motor=False, rounds=None, buying=False):
-        self.game = Defusal(MatchSettings(seats, ground, rounds, frozenset(range(seats) if motor else ())), seed)
+    def __init__(self, ground=HALL, *, seats=2, seed=0, motor=False, rounds=None, buying=False, behaviour=None):
+        motor_seats = frozenset(range(seats) if motor else ())
+        self.game = Defusal(MatchSettings(seats, ground, rounds, motor_seats, behaviour), seed)
         self.state, self.seats = self.game.state, seats
         self.players = self.state.players
         self._sent = {viewer: self.game.marks(np.array([viewer])) for viewer in (SPECTATOR, *range(seats))}

@@ -76,6 +76,9 @@ def _fumble(mind, rarity, command):
     command.reload, command.drop = _roll(mind, rarity) == 0, _roll(mind, rarity) == 0
     command.weapon = _roll(mind, 3) if _roll(mind, rarity) == 0 else NONE
     command.radio = _roll(mind, 1 << 31) if _roll(mind, 20) == 0 else NONE
+    # These take no roll of their own, which would change what the first behaviour's corpus does.
+    command.buy_smoke, command.buy_flash = mind[_DICE] % 97 == 0, mind[_DICE] % 89 == 0
+    command.throw = mind[_DICE] % 2 if mind[_DICE] % 41 == 0 else NONE
 
 
 @rule
@@ -126,9 +129,9 @@ def decide(rows, minds, style, commands):
 class Scripted:
     """`rows` holds the latest view of each seat, then the spectators'."""
 
-    def __init__(self, ground, seats, seed, style, rounds=None):
+    def __init__(self, ground, seats, seed, style, rounds=None, behaviour=None):
         motor_seats = frozenset(seat for seat in range(seats) if (seat + seed) % 3)
-        self.settings = MatchSettings(seats, ground, rounds, motor_seats)
+        self.settings = MatchSettings(seats, ground, rounds, motor_seats, behaviour)
         self.game, self.style = Defusal(self.settings, seed), style
         self.viewers = np.array([*range(seats), SPECTATOR], np.int64)
         self.sent = self.game.marks(self.viewers)

@@ -91,7 +91,7 @@ class Disguise:
         for enemy in self.enemies:
             self._replace(enemy)
             inbox = inbox_of(state, enemy.seat)
-            self._scramble(inbox.events.ring, *inbox.sounds[: state.seats])
+            self._scramble(inbox.events.ring, inbox.from_things, *inbox.from_seats[: state.seats])
             inbox.events.total, inbox.sound_tick = self.noise.integers(1 << 20, size=2)
         radio = state.radio[1 - self.me.team]
         self._scramble(state.key, state.spectators.ring, radio.messages)
