@@ -1,9 +1,6 @@
-"""The array codec's kernels. Tables drive them, so one compilation serves every schema.
+"""The array codec's kernels. They are driven by tables, so one compilation serves every schema.
 
-They work on a few rows at a time, and on one field of all those rows before the next. The field's rules then stay in
-registers, and the processor fetches many rows at once. Numba checks no bounds, so the kernels check lengths themselves.
-
-The rows are one flat array of cells. A fault is the index there of the first bad cell, or of the start of a bad row.
+Numba checks no bounds, so every read of wire bytes is preceded by its own check.
 """
 
 from typing import Any
@@ -11,262 +8,248 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.jit import inlined_rule, kernel, rule
+from fusewire.jit import inlined_rule, kernel
 from fusewire.protocol.declare import HEADER, View
 from fusewire.protocol.rows import NONE
-from fusewire.protocol.schema import MAX_BLOCK_BYTES, PREFIX_BYTES
+from fusewire.protocol.schema import PREFIX_BYTES
 
 Bytes = NDArray[np.uint8]
 Cells = NDArray[np.int32]
-Indices = NDArray[np.int64]
-Rules = NDArray[Any]  # of CELL
-Layouts = NDArray[Any]  # of LAYOUT
+Descriptors = NDArray[Any]  # of CELL or of PART
 
-NO_FAULT = NOT_RESERVED = 1 << 62
-SEAT_READS, SPECTATOR_READS = 1, 2
-_WORD_BYTES = 4
-SPARE_BYTES = HEADER.size + _WORD_BYTES  # at the end of each buffer, since even a cut header is read in whole words
-
-
-def _integers(*names: str) -> np.dtype[Any]:
-    return np.dtype((np.record, [(name, np.int64) for name in names]))
-
-
-# One integer of a record: where its bits lie, and which values are legal.
-CELL = _integers("word_at", "shift", "mask", "sign_bit", "low", "high", "absent")
-# The header, a block or a command. `column` holds a block's count, and its records follow.
+WORD_BYTES = 4  # the kernels read and write this many at a time, so each buffer has this many to spare at its end
+# One for each integer in a record. `absent` is NEVER where nothing is reserved.
+_CELL_COLUMNS = ("word_at", "shift", "mask", "sign_bit", "low", "high", "absent")
+CELL = np.dtype((np.record, [(name, np.int64) for name in _CELL_COLUMNS]))
+NEVER = 1 << 40
+# One for the header, then each block. `column` is that of its count; its records follow.
 # If a record ends in a repeated field of unsigned bytes, `tail` is their number.
-LAYOUT = _integers("id", "record_size", "least", "most", "readers", "column", "first_cell", "cells", "tail")
+PART = np.dtype(
+    (
+        np.record,
+        [
+            (name, np.int64)
+            for name in ("id", "record_size", "least", "most", "readers", "column", "first_cell", "cells", "tail")
+        ],
+    )
+)
+SEAT_READS, SPECTATOR_READS = 1, 2
+FINE = -1
 
-_SEAT = View.__struct_fields__.index("seat")
-_HEADER_SIZE, _BLOCK_COUNT_AT = HEADER.size, HEADER.fields[-1].offset // 8
-_PAST_LAST_ID = 256
-_ROWS = 32  # at a time, which is as many as keep their filled cells in the nearest cache
-_MOST_RECORDS = _ROWS * MAX_BLOCK_BYTES
-
-
-@inlined_rule
-def _item(array: NDArray[Any], index: int) -> int:
-    """An unsigned index spares Numba's test for a negative one."""
-    return int(np.int64(array[np.uint64(index)]))
-
-
-@rule
-def _clear(array: NDArray[Any]) -> None:
-    for index in range(len(array)):  # this compiles to memset, and assigning to a slice does not
-        array[index] = 0
+_HEADER_NAMES = [field.name for field in HEADER.fields]
+_VIEW_START, _VIEW_CELLS = _HEADER_NAMES.index("tick"), len(View.__struct_fields__)
+_SEAT, _BLOCK_COUNT = View.__struct_fields__.index("seat"), _HEADER_NAMES.index("block_count")
+_HEADER_SIZE, _BLOCK_COUNT_AT = HEADER.size, HEADER.fields[_BLOCK_COUNT].offset // 8
+_ROWS_AT_ONCE = 16
 
 
 @inlined_rule
 def _word(data: Bytes, at: int) -> int:
-    """Read four bytes, whatever they belong to. This compiles to one load."""
+    """Read four bytes, whatever they belong to. With unsigned indices, this compiles to one load."""
     word = 0
-    for byte in range(_WORD_BYTES):
-        word |= _item(data, at + byte) << 8 * byte
+    for byte in range(WORD_BYTES):
+        word |= int(np.int64(data[np.uint64(at + byte)])) << 8 * byte
     return word
 
 
 @inlined_rule
-def _add_bits(out: Bytes, at: int, bits: int) -> None:
-    word = _word(out, at) | bits
-    for byte in range(_WORD_BYTES):
-        out[np.uint64(at + byte)] = word >> 8 * byte & 255
+def _pack(values: Cells, column: int, part: Any, cells: Descriptors, out: Bytes, at: int) -> int:
+    """Write one record, and perhaps spoil the bytes just past it. Returns FINE, or the column that does not fit."""
+    count, tail = part.cells - part.tail, cells[part.first_cell + part.cells - 1]
+    fault = _pack_cells(values, column, part.first_cell, count, cells, out, at)
+    if fault != FINE or not part.tail:
+        return fault
+    if _copy_within(values, column + count, out, at + part.record_size - part.tail, part.tail, tail.low, tail.high):
+        return FINE
+    return _pack_cells(values, column, part.first_cell, part.cells, cells, out, at)
 
 
 @inlined_rule
-def _copy_tails(source: Any, starts: Indices, start: int, target: Any, ats: Indices, at: int, count: int) -> Any:
-    """Copy a run of unsigned bytes for each record, many at once, and return the least and the greatest of them."""
-    least = greatest = source[starts[0] + start]
-    for record in range(len(starts)):
-        first, to = starts[record] + start, ats[record] + at
-        for index in range(count):
-            value = source[np.uint64(first + index)]
-            least, greatest = min(least, value), max(greatest, value)
-            target[np.uint64(to + index)] = value & 255
-    return least, greatest
-
-
-@rule
-def _pack(values: Cells, columns: Indices, out: Bytes, offsets: Indices, layout: Any, rules: Rules) -> int:
-    """Write the record at each of the columns to the zeroed bytes at its offset. Returns the fault."""
-    fault, cells = NO_FAULT, layout.cells if len(columns) else 0
-    if cells and layout.tail:
-        tail, before = rules[layout.first_cell + cells - 1], cells - layout.tail
-        least, greatest = _copy_tails(
-            values, columns, before, out, offsets, layout.record_size - layout.tail, layout.tail
-        )
-        cells = before if tail.low <= least and greatest <= tail.high else cells
-    for index in range(cells):
-        cell = rules[layout.first_cell + index]
-        word_at, shift, mask, low, high, absent = cell.word_at, cell.shift, cell.mask, cell.low, cell.high, cell.absent
-        for record in range(len(columns)):
-            raw = _item(values, columns[record] + index)
-            if not low <= raw <= high:
-                if raw != NONE or absent == NOT_RESERVED:
-                    fault = min(fault, columns[record] + index)
-                    break
-                raw = absent
-            _add_bits(out, offsets[record] + word_at, (raw & mask) << shift)
-    return fault
-
-
-@rule
-def _unpack(data: Bytes, offsets: Indices, values: Cells, columns: Indices, layout: Any, rules: Rules) -> int:
-    """Read the record at each of the offsets into the cells at its column. Returns the fault."""
-    fault, cells = NO_FAULT, layout.cells if len(columns) else 0
-    if cells and layout.tail:
-        tail, before = rules[layout.first_cell + cells - 1], cells - layout.tail
-        least, greatest = _copy_tails(
-            data, offsets, layout.record_size - layout.tail, values, columns, before, layout.tail
-        )
-        cells = before if tail.low <= least and greatest <= tail.high else cells
-    for index in range(cells):
-        cell = rules[layout.first_cell + index]
-        word_at, shift, mask, sign_bit = cell.word_at, cell.shift, cell.mask, cell.sign_bit
-        low, high, absent = cell.low, cell.high, cell.absent
-        for record in range(len(columns)):
-            raw = (_word(data, offsets[record] + word_at) >> shift & mask ^ sign_bit) - sign_bit
-            if not low <= raw <= high:
-                if raw != absent:
-                    fault = min(fault, columns[record] + index)
-                    break
-                raw = NONE
-            values[np.uint64(columns[record] + index)] = raw
-    return fault
+def _pack_cells(values: Cells, column: int, first: int, count: int, cells: Descriptors, out: Bytes, at: int) -> int:
+    word = 0
+    for index in range(count):
+        cell, value = cells[np.uint64(first + index)], np.int64(values[np.uint64(column + index)])
+        shift, start = cell.shift, at + cell.word_at  # after a store, the compiler would read them again
+        if not cell.low <= value <= cell.high:
+            if value != NONE or cell.absent == NEVER:
+                return column + index
+            value = cell.absent
+        word = (word if shift else 0) | (value & cell.mask) << shift
+        for byte in range(WORD_BYTES):
+            out[np.uint64(start + byte)] = word >> 8 * byte & 255
+    return FINE
 
 
 @inlined_rule
-def _reads(values: Cells, row: int, block: Any) -> bool:
-    return bool(block.readers & (SPECTATOR_READS if _item(values, row + _SEAT) == NONE else SEAT_READS))
+def _unpack(data: Bytes, at: int, part: Any, cells: Descriptors, values: Cells, column: int) -> bool:
+    count, tail = part.cells - part.tail, cells[part.first_cell + part.cells - 1]
+    start = at + part.record_size - part.tail
+    if part.tail and not _copy_within(data, start, values, column + count, part.tail, tail.low, tail.high):
+        count = part.cells
+    return _unpack_cells(data, at, part.first_cell, count, cells, values, column)
 
 
 @inlined_rule
-def _list_records(block: Any, count: int, row: int, at: int, columns: Indices, offsets: Indices, listed: int) -> int:
-    """Add the places of one snapshot's records of a block to those listed, and return how many there now are."""
-    for record in range(count):
-        columns[np.uint64(listed + record)] = row + block.column + 1 + record * block.cells
-        offsets[np.uint64(listed + record)] = at + PREFIX_BYTES + record * block.record_size
-    return listed + count
+def _unpack_cells(data: Bytes, at: int, first: int, count: int, cells: Descriptors, values: Cells, column: int) -> bool:
+    for index in range(count):
+        cell = cells[np.uint64(first + index)]
+        value = (_word(data, at + cell.word_at) >> cell.shift & cell.mask ^ cell.sign_bit) - cell.sign_bit
+        if not cell.low <= value <= cell.high:
+            if value != cell.absent:
+                return False
+            value = NONE
+        values[np.uint64(column + index)] = value
+    return True
 
 
-@rule
-def _measure(values: Cells, rows: Indices, layouts: Layouts, sizes: Indices) -> int:
-    """Find each snapshot's size. Returns the fault, if a count is illegal."""
-    fault = NO_FAULT
-    sizes[:] = _HEADER_SIZE
-    for block in layouts[1:]:
-        for number in range(len(rows)):
-            if _reads(values, rows[number], block):
-                count = _item(values, rows[number] + block.column)
-                if block.least <= count <= block.most:
-                    sizes[number] += (count > 0) * PREFIX_BYTES + count * block.record_size
-                else:
-                    fault = min(fault, rows[number] + block.column)
-    return fault
+@inlined_rule
+def _copy_within(source: Any, start: int, target: Any, at: int, count: int, low: int, high: int) -> bool:
+    """Copy unsigned bytes, many at once. If any lies outside the range, the caller goes over them one by one."""
+    outside = False
+    for index in range(count):
+        value = source[np.uint64(start + index)]
+        outside |= (value < low) | (value > high)
+        target[np.uint64(at + index)] = value & 255
+    return not outside
+
+
+@inlined_rule
+def _reader(row: Cells) -> int:
+    return SPECTATOR_READS if row[_SEAT] == NONE else SEAT_READS
+
+
+@inlined_rule
+def _touch(rows: Cells, columns: NDArray[np.uint64]) -> int:
+    """Read these columns. Rows are wide and sparse, and here the processor can wait for many of their parts at once."""
+    total = 0
+    for number in range(len(rows)):
+        for column in columns:
+            total += rows[number, column]
+    return total
 
 
 @kernel
 def encode_snapshots(
-    values: Cells, width: int, layouts: Layouts, rules: Rules, signature: int, out: Bytes, sizes: Indices
+    rows: Cells,
+    parts: Descriptors,
+    cells: Descriptors,
+    fixed: Cells,
+    usual: NDArray[np.uint64],
+    out: Bytes,
+    sizes: NDArray[np.int64],
 ) -> tuple[int, int]:
-    """Write the rows back to back. Returns the fault, and the number of bytes."""
-    columns, offsets, end = np.empty(_MOST_RECORDS, np.int64), np.empty(_MOST_RECORDS, np.int64), 0
-    for first in range(0, len(sizes), _ROWS):
-        own = sizes[first : first + _ROWS]
-        rows = np.arange(first * width, (first + len(own)) * width, width)
-        starts, cursors = np.empty_like(rows), np.empty_like(rows)
-        fault = _measure(values, rows, layouts, own)
-        for number in range(len(rows)):
-            starts[number], cursors[number], end = end, end + _HEADER_SIZE, end + own[number]
-        _clear(out[starts[0] : end])
-        for number in range(len(rows)):
-            _add_bits(out, starts[number], signature)
-        fault = min(fault, _pack(values, rows, out, starts, layouts[0], rules))
-        for block in layouts[1:]:
-            listed = 0
-            for number in range(len(rows)):
-                count, at = _item(values, rows[number] + block.column), cursors[number]
-                if count and _reads(values, rows[number], block) and block.least <= count <= block.most:
-                    _add_bits(out, at, block.id | count * block.record_size << 8)
-                    out[starts[number] + _BLOCK_COUNT_AT] += 1
-                    listed = _list_records(block, count, rows[number], at, columns, offsets, listed)
-                    cursors[number] += PREFIX_BYTES + count * block.record_size
-            fault = min(fault, _pack(values, columns[:listed], out, offsets[:listed], block, rules))
-        if fault != NO_FAULT:
-            return fault, 0
-    return NO_FAULT, end
+    """Write the rows. Returns the row and column of the first value that does not fit, or FINE and the bytes written."""
+    header, at = fixed.copy(), 0
+    for number in range(len(rows)):
+        row, start = rows[number], at
+        if number % _ROWS_AT_ONCE == 0:
+            sizes[number] = _touch(rows[number : number + _ROWS_AT_ONCE], usual)  # an unused sum would be left out
+        for column in range(_VIEW_CELLS):
+            header[_VIEW_START + column] = row[column]
+        fault = _pack(header, 0, parts[0], cells, out, at)
+        if fault != FINE:
+            return number, fault - _VIEW_START
+        at, reader, blocks = at + _HEADER_SIZE, _reader(row), 0
+        for index in range(np.uint64(1), np.uint64(len(parts))):
+            part = parts[index]
+            if not part.readers & reader:
+                continue
+            count = row[np.uint64(part.column)]
+            if not part.least <= count <= part.most:
+                return number, part.column
+            if count:
+                out[np.uint64(at)], out[np.uint64(at + 1)] = part.id, count * part.record_size
+                at, blocks = at + PREFIX_BYTES, blocks + 1
+            for record in range(count):
+                fault = _pack(row, part.column + 1 + record * part.cells, part, cells, out, at)
+                if fault != FINE:
+                    return number, fault
+                at += part.record_size
+        out[start + _BLOCK_COUNT_AT] = blocks
+        sizes[number] = at - start
+    return FINE, at
 
 
 @inlined_rule
-def _block_length(data: Bytes, at: int, end: int, above: int, below: int) -> int:
-    """The length of the block here, or 0 unless it is whole and its id lies between the two."""
-    if not above < _item(data, at) < below:
-        return 0
-    length = _item(data, at + 1)
-    return length if at + PREFIX_BYTES + length <= end else 0
+def _decode_header(
+    data: Bytes, parts: Descriptors, cells: Descriptors, fixed: Cells, header: Cells, row: Cells
+) -> bool:
+    if len(data) - WORD_BYTES < _HEADER_SIZE or not _unpack(data, 0, parts[0], cells, header, 0):
+        return False
+    for index in range(_VIEW_START):
+        if header[index] != fixed[index]:
+            return False
+    for column in range(_VIEW_CELLS):
+        row[column] = header[_VIEW_START + column]
+    return True
 
 
-@rule
-def _skip_unknown(data: Bytes, cursors: Indices, ends: Indices, left: Indices, above: int, below: int) -> None:
-    """Move each cursor past the blocks whose ids rise from one known id to the next."""
-    for number in range(len(ends) if above + 1 < below else 0):
-        previous, at = above, cursors[number]
-        while _block_length(data, at, ends[number], previous, below):
-            previous, at = _item(data, at), at + PREFIX_BYTES + _item(data, at + 1)
-            cursors[number], left[number] = at, left[number] - 1
+@inlined_rule
+def _decode_block(data: Bytes, at: int, length: int, part: Any, cells: Descriptors, row: Cells) -> bool:
+    count = int(np.int64(np.uint32(length) // np.uint32(part.record_size)))  # an unsigned division is much quicker
+    if not part.readers & _reader(row) or count * part.record_size != length or count > part.most:
+        return False
+    row[part.column] = count
+    for record in range(count):
+        if not _unpack(data, at + record * part.record_size, part, cells, row, part.column + 1 + record * part.cells):
+            return False
+    return True
+
+
+@inlined_rule
+def _decode_blocks(data: Bytes, block_count: int, parts: Descriptors, cells: Descriptors, row: Cells) -> bool:
+    at, end, previous, index = _HEADER_SIZE, len(data) - WORD_BYTES, 0, 1
+    for _ in range(block_count):
+        if at + PREFIX_BYTES > end:
+            return False
+        block_id, length = int(np.int64(data[at])), int(np.int64(data[at + 1]))
+        at += PREFIX_BYTES
+        if block_id <= previous or length == 0 or at + length > end:
+            return False
+        while index < len(parts) and parts[index].id < block_id:
+            index += 1
+        known = index < len(parts) and parts[index].id == block_id
+        if known and not _decode_block(data, at, length, parts[index], cells, row):
+            return False
+        at, previous = at + length, block_id
+    for index in range(1, len(parts)):
+        part = parts[index]
+        if part.readers & _reader(row) and row[part.column] < part.least:
+            return False
+    return at == end
 
 
 @kernel
 def decode_snapshots(
-    data: Bytes, sizes: Indices, layouts: Layouts, rules: Rules, signature: int, values: Cells, width: int
+    data: Bytes, ends: NDArray[np.int64], parts: Descriptors, cells: Descriptors, fixed: Cells, rows: Cells
 ) -> int:
-    """Fill a row for each snapshot, and return the fault. A cursor stops at a bad block, short of its end."""
-    columns, offsets, end = np.empty(_MOST_RECORDS, np.int64), np.empty(_MOST_RECORDS, np.int64), 0
-    for first in range(0, len(sizes), _ROWS):
-        rows = np.arange(first * width, min(first + _ROWS, len(sizes)) * width, width)
-        cursors, ends, left = np.empty_like(rows), np.empty_like(rows), np.empty_like(rows)
-        _clear(values[rows[0] : rows[-1] + width])
-        fault = NO_FAULT
-        for number in range(len(rows)):
-            offsets[number], cursors[number], left[number] = end, end + _HEADER_SIZE, data[end + _BLOCK_COUNT_AT]
-            if _word(data, end) != signature:
-                fault = min(fault, rows[number])
-            ends[number] = end = end + sizes[first + number]
-        fault = min(fault, _unpack(data, offsets[: len(rows)], values, rows, layouts[0], rules))
-        for index in range(1, len(layouts)):
-            block, listed = layouts[index], 0
-            _skip_unknown(data, cursors, ends, left, layouts[index - 1].id, block.id)
-            for number in range(len(rows)):
-                row, at = rows[number], cursors[number]
-                length = _block_length(data, at, ends[number], block.id - 1, block.id + 1)
-                if length:
-                    count = length // block.record_size
-                    legal = block.least <= count <= block.most and count * block.record_size == length
-                    if legal and _reads(values, row, block):
-                        values[row + block.column] = count
-                        listed = _list_records(block, count, row, at, columns, offsets, listed)
-                        cursors[number], left[number] = at + PREFIX_BYTES + length, left[number] - 1
-                elif block.least and _reads(values, row, block):
-                    fault = min(fault, row)
-            fault = min(fault, _unpack(data, offsets[:listed], values, columns[:listed], block, rules))
-        _skip_unknown(data, cursors, ends, left, layouts[-1].id, _PAST_LAST_ID)
-        for number in range(len(rows)):
-            if left[number] or cursors[number] != ends[number]:
-                fault = min(fault, rows[number])
-        if fault != NO_FAULT:
-            return fault
-    return NO_FAULT
+    """Fill a row for each snapshot. Returns the number of the first bad snapshot, or FINE."""
+    header, start = fixed.copy(), 0
+    for number in range(len(ends)):
+        own, row = data[start : ends[number] + WORD_BYTES], rows[number]
+        for column in range(len(row)):  # clearing each row just before it is filled leaves it in the nearest cache
+            row[column] = 0
+        if not _decode_header(own, parts, cells, fixed, header, row):
+            return number
+        if not _decode_blocks(own, header[_BLOCK_COUNT], parts, cells, row):
+            return number
+        start = ends[number]
+    return FINE
 
 
 @kernel
-def encode_records(
-    values: Cells, columns: Indices, out: Bytes, offsets: Indices, layouts: Layouts, rules: Rules
-) -> int:
-    return _pack(values, columns, out, offsets, layouts[0], rules)
+def encode_records(rows: Cells, parts: Descriptors, cells: Descriptors, out: Bytes) -> tuple[int, int]:
+    for number in range(len(rows)):
+        fault = _pack(rows[number], 0, parts[0], cells, out, number * parts[0].record_size)
+        if fault != FINE:
+            return number, fault
+    return FINE, FINE
 
 
 @kernel
-def decode_records(
-    data: Bytes, offsets: Indices, values: Cells, columns: Indices, layouts: Layouts, rules: Rules
-) -> int:
-    return _unpack(data, offsets, values, columns, layouts[0], rules)
+def decode_records(data: Bytes, parts: Descriptors, cells: Descriptors, rows: Cells) -> int:
+    """Fill each row. `data` must hold a whole record for each."""
+    for number in range(len(rows)):
+        if not _unpack(data, number * parts[0].record_size, parts[0], cells, rows[number], 0):
+            return number
+    return FINE

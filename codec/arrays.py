@@ -7,6 +7,7 @@ from io import BytesIO
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fusewire.codec import array_kernels as kernels
 from fusewire.codec.codegen import refusal
@@ -16,8 +17,10 @@ from fusewire.protocol.declare import HEADER
 from fusewire.protocol.rows import Rows, as_matrix, record_dtype, snapshot_dtype
 from fusewire.protocol.schema import PREFIX_BYTES, Layout
 
-_SPARE = bytes(kernels.SPARE_BYTES)
-_VIEW_FIELDS = [field for field in HEADER.fields if field.name in View.__struct_fields__]
+_SPARE = bytes(kernels.WORD_BYTES)
+_CELL_BYTES = 4
+_USUAL_RECORDS = 3
+_LINE_CELLS = 16  # the cells that the processor fetches from memory at once
 
 
 class ArrayCodec:
@@ -26,10 +29,13 @@ class ArrayCodec:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.snapshot_dtype, self.command_dtype = snapshot_dtype(schema), record_dtype(schema.whole_command)
-        self._snapshot_tables = (*_tables([HEADER, *schema.blocks]), schema.signature)
-        self._command_tables = _tables([schema.whole_command])
+        self._snapshot_tables = self._tables([HEADER, *schema.blocks])
+        self._command_tables = self._tables([schema.whole_command])
         self._framing = framing_for(schema)
-        self._width = self.snapshot_dtype.itemsize // np.int32().itemsize
+        fixed = [schema.wire_version, schema.game_id, schema.layout_version]
+        self._fixed = np.array(fixed + [0] * (len(HEADER.fields) - len(fixed)), np.int32)
+        self._width = self.snapshot_dtype.itemsize // _CELL_BYTES
+        self._usual_columns = _usual_columns(self._snapshot_tables[0])
         self._largest = HEADER.size + sum(PREFIX_BYTES + block.most * block.size for block in schema.blocks)
 
     def encode(self, rows: Rows) -> list[bytes]:
@@ -37,35 +43,36 @@ class ArrayCodec:
 
     def encoder(self, rows: Rows) -> Callable[[], list[bytes]]:
         """Make a function that encodes whatever these contiguous rows then hold. It saves the set-up of each call."""
-        values, sizes = _flat(rows, self.snapshot_dtype), np.empty(len(rows), np.int64)
-        out = np.empty(len(rows) * self._largest + kernels.SPARE_BYTES, np.uint8)
-        arguments, written = (values, self._width, *self._snapshot_tables, out, sizes), out.data
+        matrix, sizes = _matrix(rows, self.snapshot_dtype), np.empty(len(rows), np.int64)
+        out = np.empty(len(rows) * self._largest + kernels.WORD_BYTES, np.uint8)
+        arguments = (matrix, *self._snapshot_tables, self._fixed, self._usual_columns, out, sizes)
+        written = out.data
 
         def encode() -> list[bytes]:
-            fault, end = kernels.encode_snapshots(*arguments)
-            if fault != kernels.NO_FAULT:
-                _refuse_value(self._snapshot_columns(), values, fault)
-            return list(map(BytesIO(written[:end]).read, sizes.tolist()))
+            row, column = kernels.encode_snapshots(*arguments)
+            if row != kernels.FINE:
+                _refuse_value(self._snapshot_columns()[column], row, int(matrix[row, column]))
+            return list(map(BytesIO(written[:column]).read, sizes.tolist()))
 
         return encode
 
     def decode(self, snapshots: Sequence[bytes]) -> Rows:
         """Read a row from each snapshot. The records past a block's count are zero."""
-        values = np.empty(len(snapshots) * self._width, np.int32)
-        sizes = np.fromiter(map(len, snapshots), np.int64, len(snapshots))
+        matrix = np.empty((len(snapshots), self._width), np.int32)
+        ends = np.fromiter(map(len, snapshots), np.int64, len(snapshots)).cumsum()
         data = np.frombuffer(bytearray().join([*snapshots, _SPARE]), np.uint8)
-        fault = kernels.decode_snapshots(data, sizes, *self._snapshot_tables, values, self._width)
-        if fault != kernels.NO_FAULT:
-            self._refuse_bytes(snapshots, fault // self._width, command=False)
-        return np.ndarray(len(snapshots), self.snapshot_dtype, values)
+        bad = kernels.decode_snapshots(data, ends, *self._snapshot_tables, self._fixed, matrix)
+        if bad != kernels.FINE:
+            self._refuse_bytes(snapshots, bad, command=False)
+        return np.ndarray(len(snapshots), self.snapshot_dtype, matrix)
 
     def encode_commands(self, rows: Rows) -> list[bytes]:
-        layout, values = self.schema.whole_command, _flat(rows, self.command_dtype)
-        out, (columns, offsets) = np.zeros(len(rows) * layout.size + len(_SPARE), np.uint8), self._places(len(rows))
-        fault = kernels.encode_records(values, columns, out, offsets, *self._command_tables)
-        if fault != kernels.NO_FAULT:
-            _refuse_value([(layout, field) for field in _cells(layout)], values, fault)
-        data = out[: -len(_SPARE)].tobytes()
+        layout, matrix = self.schema.whole_command, _matrix(rows, self.command_dtype)
+        out = np.empty(len(rows) * layout.size + kernels.WORD_BYTES, np.uint8)
+        row, column = kernels.encode_records(matrix, *self._command_tables, out)
+        if row != kernels.FINE:
+            _refuse_value((layout, _cells(layout)[column]), row, int(matrix[row, column]))
+        data = out[: -kernels.WORD_BYTES].tobytes()
         wholes = [data[start : start + layout.size] for start in range(0, len(data), layout.size)]
         return list(map(self._framing.compact, wholes)) if self.schema.command_blocks else wholes
 
@@ -75,8 +82,8 @@ class ArrayCodec:
     def command_decoder(self, count: int) -> Callable[[Sequence[bytes]], Rows]:
         """Make a function that decodes that many commands at a time, always into the same rows."""
         size, rows = self.schema.whole_command.size, np.empty(count, self.command_dtype)
-        data, (columns, offsets) = np.zeros(count * size + len(_SPARE), np.uint8), self._places(count)
-        arguments = data, offsets, rows.view(np.int32), columns, *self._command_tables
+        data = np.zeros(count * size + kernels.WORD_BYTES, np.uint8)
+        arguments = data, *self._command_tables, as_matrix(rows)
         space, bare = data[: count * size].data, [self.schema.command.size] * count
         idle = self._framing.idle_blocks if count else b""
 
@@ -85,16 +92,11 @@ class ArrayCodec:
                 space[:] = idle.join(commands) + idle
             else:
                 space[:] = self._expand(commands)
-            if (fault := kernels.decode_records(*arguments)) != kernels.NO_FAULT:
-                self._refuse_bytes(commands, fault // as_matrix(rows).shape[1], command=True)
+            if (bad := kernels.decode_records(*arguments)) != kernels.FINE:
+                self._refuse_bytes(commands, bad, command=True)
             return rows
 
         return decode
-
-    def _places(self, count: int) -> tuple[kernels.Indices, kernels.Indices]:
-        """Find the first cell and the first byte of each of that many whole commands."""
-        numbers = np.arange(count, dtype=np.int64)
-        return numbers * len(self._command_tables[1]), numbers * self.schema.whole_command.size
 
     def _expand(self, commands: Sequence[bytes]) -> bytes:
         wholes: list[bytes] = []
@@ -111,9 +113,27 @@ class ArrayCodec:
         error.add_note(f"in item {number} of the batch")
         raise error
 
+    def _tables(self, layouts: Sequence[Layout]) -> tuple[kernels.Descriptors, kernels.Descriptors]:
+        parts: kernels.Descriptors = np.zeros(len(layouts), kernels.PART)
+        cells: list[tuple[int, ...]] = []
+        column = len(View.__struct_fields__)
+        for part, layout in zip(parts, layouts, strict=True):
+            part.record_size, part.first_cell, part.cells = layout.size, len(cells), len(_cells(layout))
+            cells += _described(layout)
+            if (last := layout.fields[-1]).count > 1 and last.bits == 8 and not last.signed:
+                part.tail = last.count
+            if isinstance(layout, Block):
+                part.id, part.least, part.most, part.column = layout.id, layout.least, layout.most, column
+                part.readers = kernels.SEAT_READS * ("seat" in layout.readers)
+                part.readers += kernels.SPECTATOR_READS * ("spectator" in layout.readers)
+                column += 1 + layout.most * part.cells
+        return parts, np.array(cells, kernels.CELL)
+
     def _snapshot_columns(self) -> list[tuple[Layout, Field | None]]:
         """List the field that each column of a row holds. None stands for the block's count."""
-        columns: list[tuple[Layout, Field | None]] = [(HEADER, field) for field in _VIEW_FIELDS]
+        columns: list[tuple[Layout, Field | None]] = [
+            (HEADER, field) for field in HEADER.fields if field.name in View.__struct_fields__
+        ]
         for block in self.schema.blocks:
             columns += [(block, None), *[(block, field) for field in _cells(block)] * block.most]
         return columns
@@ -124,48 +144,36 @@ def array_codec_for(schema: Schema) -> ArrayCodec:
     return ArrayCodec(schema)
 
 
+def _usual_columns(parts: kernels.Descriptors) -> NDArray[np.uint64]:
+    """Pick a column in each line of memory that a seat's row usually fills: each block's count and first records."""
+    blocks = [part for part in parts if part.readers & kernels.SEAT_READS]
+    spans = [(part.column, part.column + min(part.most, _USUAL_RECORDS) * part.cells) for part in blocks]
+    return np.array([at for first, last in spans for at in (*range(first, last, _LINE_CELLS), last)], np.uint64)
+
+
 def _cells(layout: Layout) -> list[Field]:
     return [field for field in layout.fields for _ in range(field.count)]
 
 
-def _tables(layouts: Sequence[Layout]) -> tuple[kernels.Layouts, kernels.Rules]:
-    entries: kernels.Layouts = np.zeros(len(layouts), kernels.LAYOUT)
-    rules: list[tuple[int, ...]] = []
-    column = len(_VIEW_FIELDS)
-    for entry, layout in zip(entries, layouts, strict=True):
-        own = list(_rules(layout))
-        entry.record_size, entry.first_cell, entry.cells = layout.size, len(rules), len(own)
-        rules += own
-        if (last := layout.fields[-1]).count > 1 and last.bits == 8 and not last.signed:
-            entry.tail = last.count
-        if isinstance(layout, Block):
-            entry.id, entry.least, entry.most, entry.column = layout.id, layout.least, layout.most, column
-            entry.readers = kernels.SEAT_READS * ("seat" in layout.readers)
-            entry.readers += kernels.SPECTATOR_READS * ("spectator" in layout.readers)
-            column += 1 + layout.most * len(own)
-    return entries, np.array(rules, kernels.CELL)
-
-
-def _rules(layout: Layout) -> Iterator[tuple[int, ...]]:
-    """Describe each cell that a row has for this layout, as the kernels' table holds it."""
+def _described(layout: Layout) -> Iterator[tuple[int, ...]]:
+    """Describe each cell, as the kernels' table holds it."""
     for word in layout.words():
-        for field in word if layout is not HEADER or word[0] in _VIEW_FIELDS else ():
-            absent = kernels.NOT_RESERVED if field.absent is None else field.absent
+        for field in word:
+            absent = kernels.NEVER if field.absent is None else field.absent
             rules = (1 << field.bits) - 1, field.signed << field.bits - 1, field.low, field.high, absent
             for index in range(field.count):
                 yield (word[0].offset + index * field.bits) // 8, field.offset - word[0].offset, *rules
 
 
-def _flat(rows: Rows, dtype: np.dtype[Any]) -> kernels.Cells:
+def _matrix(rows: Rows, dtype: np.dtype[Any]) -> kernels.Cells:
     # The kernels trust the width of a row.
     if rows.ndim != 1 or (rows.dtype is not dtype and rows.dtype != dtype):
         raise TypeError("rows must be a one-dimensional array of this codec's dtype")
-    return np.ascontiguousarray(rows).view(np.int32)
+    return as_matrix(np.ascontiguousarray(rows))
 
 
-def _refuse_value(columns: Sequence[tuple[Layout, Field | None]], values: kernels.Cells, fault: int) -> NoReturn:
-    row, column = divmod(fault, len(columns))
-    (layout, field), value = columns[column], int(values[fault])
+def _refuse_value(column: tuple[Layout, Field | None], row: int, value: int) -> NoReturn:
+    layout, field = column
     if field:
         raise EncodeError(layout.name, field.name, f"raw {value} in row {row} is outside {field.low} to {field.high}")
     assert isinstance(layout, Block)
