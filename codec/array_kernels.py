@@ -138,7 +138,7 @@ def encode_snapshots(
     out: Bytes,
     sizes: NDArray[np.int64],
 ) -> tuple[int, int]:
-    """Write the rows. Returns the row and column of the first value that does not fit, or FINE and the bytes written."""
+    """Write the rows. Returns the row and column of the first value that does not fit, or FINE and the size."""
     header, at = fixed.copy(), 0
     for number in range(len(rows)):
         row, start = rows[number], at

@@ -16,7 +16,7 @@ from fusewire.protocol.schema import Schema
 from fusewire.protocol.session import MAX_STEP
 
 Seats = NDArray[np.int64]  # seat numbers, or SPECTATOR
-Marks = NDArray[np.int64]  # a row for each viewer: how far it has read. Only the game looks inside.
+Cursors = NDArray[np.int64]  # a row for each viewer: how far it has read. Only the game looks inside.
 SPECTATOR = -1
 DEFAULT_GAME = "defusal"
 MAX_SEATS = 255  # the header holds a seat in one byte, and keeps a value for spectators
@@ -75,10 +75,10 @@ class Game(Protocol):
     def step(self, commands: Rows, ticks: int) -> None:
         """Advance with a command row for each seat. Presses act on the first tick only."""
 
-    def marks(self, viewers: Seats) -> Marks:
+    def marks(self, viewers: Seats) -> Cursors:
         """Make the cursors of viewers who arrive now, and are owed nothing from the past."""
 
-    def view(self, viewers: Seats, sent: Marks, acknowledged: Marks, rows: Rows) -> None:
+    def view(self, viewers: Seats, sent: Cursors, acknowledged: Cursors, rows: Rows) -> None:
         """Fill a snapshot row for each viewer, and move `sent` past what those rows hold.
 
         `acknowledged` is what `sent` became with the newest snapshot that the viewer confirmed.

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from fusewire.protocol.errors import FusewireError
-from fusewire.protocol.game import SPECTATOR, Game, GameSpec, Marks, MatchSettings, Outcome, Seats, Setup, Stage
+from fusewire.protocol.game import SPECTATOR, Cursors, Game, GameSpec, MatchSettings, Outcome, Seats, Setup, Stage
 from fusewire.protocol.rows import NONE, Rows, as_matrix, converter_for
 from fusewire.protocol.simulation import EVENT_BACKLOG, EVENT_NUMBERS, EVENTS, Dice, NumberedEvent, Simulation
 
@@ -61,11 +61,11 @@ class SimulatedGame:
             self.simulation.step(records)
             self._settle()
 
-    def marks(self, viewers: Seats) -> Marks:
+    def marks(self, viewers: Seats) -> Cursors:
         # What `start` emitted is news to those who are there for the first tick.
         return np.array([self._logs[viewer].total if self.tick else 0 for viewer in viewers], np.int64).reshape(-1, 1)
 
-    def view(self, viewers: Seats, sent: Marks, acknowledged: Marks, rows: Rows) -> None:
+    def view(self, viewers: Seats, sent: Cursors, acknowledged: Cursors, rows: Rows) -> None:
         matrix = as_matrix(rows)
         for index, viewer in enumerate(viewers.tolist()):
             ready, seat = {}, None if viewer == SPECTATOR else viewer

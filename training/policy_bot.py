@@ -9,18 +9,18 @@ from numpy.typing import ArrayLike
 
 from fusewire.agent_api import Bot
 from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS, faintness
-from fusewire.protocol import FusewireError, Record
+from fusewire.protocol import FusewireError
 from fusewire.protocol.declare import code
 from fusewire.protocol.defusal import SCHEMA, Command, Event, Phase, Radio, Snapshot, Sound, SoundKind
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, RADIO_BACKLOG
-from fusewire.protocol.quantise import dequantise, quantiser
-from fusewire.protocol.rows import NONE, Rows, as_matrix, idle_commands, snapshot_dtype
+from fusewire.protocol.quantise import dequantise
+from fusewire.protocol.rows import NONE, Rows, as_matrix, converter_for, idle_commands, snapshot_dtype
 from fusewire.training.actions import KNOWN_CONTROLS, Floats, read_action, whole, write_command
 from fusewire.training.interface import Interface
 from fusewire.training.observations import SEAT_BLOCKS, place_of
 
 _ROW = snapshot_dtype(SCHEMA)
-_QUANTISERS = {name: [quantiser(name, field) for field in block.fields] for name, block in SEAT_BLOCKS.items()}
+_CONVERTER = converter_for(SCHEMA)
 _HELD = [field.name for field in SCHEMA.whole_command.fields if not field.press]
 
 
@@ -130,15 +130,7 @@ def row_of(seen: Snapshot) -> Rows:
     for name, block in SEAT_BLOCKS.items():
         held = getattr(seen, name)
         records = held if block.many else [] if held is None else [held]
-        cells = [len(records), *(cell for record in records for cell in _cells(name, record))]
+        cells = [len(records), *(cell for record in records for cell in _CONVERTER.cells(name, record))]
         start = place_of(_ROW, f"{name}_count")
         as_matrix(rows)[0, start : start + len(cells)] = cells
     return rows
-
-
-def _cells(block: str, record: Record) -> list[int]:
-    return [
-        NONE if each is None else quantise(each)
-        for quantise, value in zip(_QUANTISERS[block], msgspec.structs.astuple(record), strict=True)
-        for each in (value if isinstance(value, tuple) else (value,))
-    ]

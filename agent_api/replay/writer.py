@@ -22,7 +22,7 @@ from fusewire.agent_api.replay.format import (
     ViewerSnapshots,
     pack,
 )
-from fusewire.protocol.game import Marks
+from fusewire.protocol.game import Cursors
 
 FLUSH_SECONDS = 0.5
 CHUNK_ITEMS = 1024  # bounds what a seek must unpack
@@ -40,7 +40,7 @@ class Frames(NamedTuple):
     tick: int
     viewers: Sequence[int]
     snapshots: Sequence[bytes]
-    marks: tuple[Marks, Marks]
+    marks: tuple[Cursors, Cursors]
 
 
 class Hash(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec.arrays import ArrayCodec
 from fusewire.protocol import ErrorCode, Game, SessionError
-from fusewire.protocol.game import SPECTATOR, Marks, Seats
+from fusewire.protocol.game import SPECTATOR, Cursors, Seats
 from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import ALLOWANCE_SECONDS
 
@@ -90,7 +90,7 @@ class Broadcast:
         self._last_command = rows["last_command"]
         self._view_arguments, self._encode = (seats, *self._as_marks(self._mark_bytes), rows), codec.encoder(rows)
 
-    def marks(self) -> tuple[Marks, Marks]:
+    def marks(self) -> tuple[Cursors, Cursors]:
         """Those that the latest snapshots were made from."""
         return self._as_marks(self._marks_before)
 
@@ -107,7 +107,7 @@ class Broadcast:
             first, at = last, end
         return snapshots
 
-    def _as_marks(self, data: bytes | memoryview) -> tuple[Marks, Marks]:
+    def _as_marks(self, data: bytes | memoryview) -> tuple[Cursors, Cursors]:
         marks = np.frombuffer(data, np.int64)
         marks = marks.reshape(2, len(self.viewers), len(marks) // 2 // len(self.viewers))
         return marks[0], marks[1]

@@ -120,7 +120,7 @@ def _restores(trial: Trial) -> None:
         if number == 0 or number % _STEPS_BETWEEN_RESTORES == 1:  # even a very short match is restored in play
             copy = ScriptedMatch(trial, original.seats)
             copy.game.restore(original.game.save())
-            copy.marks = original.marks.copy()
+            copy.cursors = original.cursors.copy()
         original.play(step)
         copy.play(step)
         alike = copy.snapshots() == original.snapshots() and copy.game.save() == original.game.save()

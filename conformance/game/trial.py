@@ -121,7 +121,7 @@ class ScriptedMatch:
         )
         self.game, self._codec = new_game(spec, rules, settings.seed), array_codec_for(spec.schema)
         self._viewers = np.array([*range(seats), SPECTATOR], np.int64)
-        self.marks = self.game.marks(self._viewers)
+        self.cursors = self.game.marks(self._viewers)
         self._rows = np.zeros(len(self._viewers), self._codec.snapshot_dtype)
 
     def compared_steps(self) -> Iterator[Step]:
@@ -138,7 +138,7 @@ class ScriptedMatch:
         self._trial.stepped(self.game)
 
     def snapshots(self) -> list[bytes]:
-        self.game.view(self._viewers, self.marks, self.marks.copy(), self._rows)
+        self.game.view(self._viewers, self.cursors, self.cursors.copy(), self._rows)
         snapshots = self._codec.encode(self._rows)
         self.largest = max(self.largest, *map(len, snapshots[:-1]))
         return snapshots

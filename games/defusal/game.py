@@ -17,7 +17,7 @@ from fusewire.protocol import FusewireError, MatchSettings, Outcome, Setup, Stag
 from fusewire.protocol.defusal import SCHEMA, Reason
 from fusewire.protocol.defusal.behaviours import NEWEST, facts_of, rules_of
 from fusewire.protocol.defusal.terrain import floor_under
-from fusewire.protocol.game import SPECTATOR, Marks, Seats
+from fusewire.protocol.game import SPECTATOR, Cursors, Seats
 from fusewire.protocol.rows import NONE, Rows, idle_commands, record_dtype, snapshot_dtype
 
 _TALLIES = ("kills", "deaths", "damage", "plants", "defuses")
@@ -57,7 +57,7 @@ class Defusal:
             raise ValueError(f"step needs {self._seats} command rows")
         tick.step(self._states, 0, self._level, commands, ticks)
 
-    def marks(self, viewers: Seats) -> Marks:
+    def marks(self, viewers: Seats) -> Cursors:
         state, marks = self.state, CURSOR.zeros(len(viewers)).view(np.int64)
         for index, viewer in enumerate(viewers.tolist()):
             cursor = view(CURSOR, marks, index)
@@ -67,7 +67,7 @@ class Defusal:
                 cursor.radio = 0 if viewer == SPECTATOR else state.radio[state.players[viewer].team].total
         return marks
 
-    def view(self, viewers: Seats, sent: Marks, acknowledged: Marks, rows: Rows) -> None:
+    def view(self, viewers: Seats, sent: Cursors, acknowledged: Cursors, rows: Rows) -> None:
         alike = len(viewers) == len(sent) == len(acknowledged) == len(rows) and rows.dtype == _SNAPSHOT
         if not alike or not self._viewers.issuperset(viewers.tolist()):
             raise ValueError("view needs seats of this match, with two marks and a snapshot row for each")

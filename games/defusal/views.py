@@ -33,7 +33,7 @@ from fusewire.protocol.defusal import SCHEMA
 from fusewire.protocol.defusal.aiming import RECOIL_STEP, recoil
 from fusewire.protocol.defusal.behaviours import Rules
 from fusewire.protocol.defusal.geometry import TURN, nearest
-from fusewire.protocol.game import SPECTATOR, Marks, Seats
+from fusewire.protocol.game import SPECTATOR, Cursors, Seats
 from fusewire.protocol.integers import where
 from fusewire.protocol.rows import NONE, Rows
 
@@ -66,7 +66,7 @@ _WHOLE_PROGRESS, _WIDEST = 200, 255
 
 @rule_kernel
 def write_views(
-    states: Bytes, number: int, level: Level, viewers: Seats, sent: Marks, acknowledged: Marks, rows: Rows
+    states: Bytes, number: int, level: Level, viewers: Seats, sent: Cursors, acknowledged: Cursors, rows: Rows
 ) -> None:
     """Fill a row for each viewer of one match, and move `sent` past what it holds."""
     match, world, glance = view(MATCH, states, number), world_of(level), NO_GLANCE
