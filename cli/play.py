@@ -9,12 +9,12 @@ from typer import Argument, Context, Option
 
 from fusewire.cli import options
 from fusewire.cli.terminal import saying_when_compiling
-from fusewire.cli.watch import LOOPBACK, Browser, Host, Port, window
+from fusewire.cli.watch import LOOPBACK, Browser, Host, Port, page_options
 
 if TYPE_CHECKING:
     from fusewire.cli.lineup import Lineup
-    from fusewire.viewer.visit import Visit
-    from fusewire.viewer.window import Window
+    from fusewire.viewer.bridge import PageOptions
+    from fusewire.viewer.live import LocalViewer
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # loading Numba makes many objects and no garbage
 
@@ -62,7 +62,7 @@ def play(
         rules["seats"] = seats_for_those_named(spec, bots or [], (seat or 0) if human else None)
     settings = checked(RoomSettings, rules)
     lineup = Lineup(spec, settings, bots or [], process_per_seat=process_per_seat)
-    visit = _visit(window(host, port, browser), lineup, human) if watch or human else None
+    viewer = _viewer(page_options(host, port, browser), lineup, human) if watch or human else None
     with saying_when_compiling():
         played = play_match(
             settings,
@@ -70,8 +70,8 @@ def play(
             on_stage=lambda stage: None if as_json else show_stage(stage, lineup),
             record=record,
             overwrite=overwrite,
-            visit=visit,
-            watchers=visit.watchers if visit else (),
+            visit=viewer,
+            watchers=viewer.watchers if viewer else (),
         )
     if as_json:
         show_json(played)
@@ -81,10 +81,10 @@ def play(
         print(f"warning: {note}", file=sys.stderr)
 
 
-def _visit(where: "Window", lineup: "Lineup", human: bool) -> "Visit":
-    from fusewire.viewer.visit import Visit
+def _viewer(where: "PageOptions", lineup: "Lineup", human: bool) -> "LocalViewer":
+    from fusewire.viewer.live import LocalViewer
 
-    return Visit(where, lineup.seat_names(), human=human)
+    return LocalViewer(where, lineup.seat_names(), human=human)
 
 
 def _browser_rules(context: Context, shown: bool, human: bool, seat: int | None) -> dict[str, object]:

@@ -11,7 +11,7 @@ from fusewire.cli import options
 from fusewire.cli.replay import with_snapshots
 
 if TYPE_CHECKING:
-    from fusewire.viewer.window import Window
+    from fusewire.viewer.bridge import PageOptions
 
 Host = Annotated[str, Option(help="The address to serve the page on.")]
 Port = Annotated[int, Option(min=0, max=65_535, help="The page's port. By default, a free one.", show_default=False)]
@@ -38,8 +38,9 @@ def watch(
 
     if file and options.typed(context, ("server", "room", "token_file", "ca")):
         raise FusewireError("a replay needs no server, room or token: name either a file or a room")
-    where = window(host, port, browser)
-    from fusewire.viewer.watching import watch_replay, watch_room
+    where = page_options(host, port, browser)
+    from fusewire.viewer.live import watch_room
+    from fusewire.viewer.replay import watch_replay
 
     seating = Seating(server=server, room=room, token=options.token_in(token_file), ca=ca, name="viewer")
     with contextlib.suppress(KeyboardInterrupt):
@@ -50,11 +51,11 @@ def watch(
             asyncio.run(watch_room(seating, where))
 
 
-def window(host: str, port: int, browser: bool) -> "Window":
+def page_options(host: str, port: int, browser: bool) -> "PageOptions":
     from fusewire.protocol import FusewireError
 
     if not find_spec("aiohttp"):
         raise FusewireError("the browser page needs the viewer extra: in a clone, run pip install '.[viewer]'")
-    from fusewire.viewer.window import Window
+    from fusewire.viewer.bridge import PageOptions
 
-    return Window(host, port, browser)
+    return PageOptions(host, port, browser)

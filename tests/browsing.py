@@ -48,7 +48,7 @@ def seek(page, tick):
 
 def open_paused(page, link):
     page.goto(link)
-    page.wait_for_selector("#marks[aria-busy=false]", state="attached")
+    page.wait_for_selector("#markers[aria-busy=false]", state="attached")
     page.keyboard.press("Space")
     page.wait_for_selector("#pause[data-paused]")
 

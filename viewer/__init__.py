@@ -1,1 +1,1 @@
-"""The browser page, and its bridge to the gRPC API."""
+"""The viewer is a browser page, and a web server that bridges it to the gRPC API and to replays."""

@@ -1,4 +1,4 @@
-"""The web server: the page's files and its WebSocket, behind the token, Host and Origin checks."""
+"""The bridge is the web server. It serves the page's files and WebSocket, behind token, Host and Origin checks."""
 
 import asyncio
 import base64
@@ -7,9 +7,12 @@ import hmac
 import re
 import secrets
 import socket
+import subprocess
+import sys
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from time import monotonic
@@ -18,10 +21,11 @@ import msgspec
 from aiohttp import WSMessage, WSMsgType, web
 from aiohttp.typedefs import Handler
 
+from fusewire.agent_api.channels import is_loopback
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import installed_games
 from fusewire.viewer.messages import Request
-from fusewire.viewer.show import Page, Show
+from fusewire.viewer.source import Page, Source
 
 MAX_PAGES = 16
 MAX_MESSAGE_BYTES = 1024
@@ -50,8 +54,8 @@ def listen(host: str, port: int) -> socket.socket:
 class Bridge:
     """Every path begins with the token, so the page's relative links carry it and no cookie is needed."""
 
-    def __init__(self, show: Show, listener: socket.socket, host: str) -> None:
-        self._show, self._listener = show, listener
+    def __init__(self, source: Source, listener: socket.socket, host: str) -> None:
+        self._source, self._listener = source, listener
         name = _ANY_ADDRESS.get(host, f"[{host}]" if ":" in host else host).lower()
         self._names = {name, *_LOOPBACK_NAMES}
         self._token, ticket = secrets.token_hex(16), secrets.token_hex(16)
@@ -64,7 +68,7 @@ class Bridge:
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
         inner = web.Application()
-        inner.add_routes([*self._show.routes(), web.get("/socket", self._socket)])
+        inner.add_routes([*self._source.routes(), web.get("/socket", self._socket)])
         inner.add_routes([web.get("/games/{game}/{file:.+}", _renderer_file), web.get("/{file:.*}", _page_file)])
         app = web.Application(middlewares=[self._guard])
         app.add_subapp(f"/{self._token}/", inner)
@@ -75,10 +79,10 @@ class Bridge:
             await web.SockSite(runner, self._listener).start()
             yield
         finally:
-            for page in self._show.pages:
-                page.dismiss()
-            if self._show.pages:
-                await asyncio.wait([page.writing for page in self._show.pages], timeout=_FAREWELL_SECONDS)
+            for page in self._source.pages:
+                page.close()
+            if self._source.pages:
+                await asyncio.wait([page.writing for page in self._source.pages], timeout=_FAREWELL_SECONDS)
             await runner.cleanup()
 
     @web.middleware
@@ -106,23 +110,51 @@ class Bridge:
     async def _socket(self, request: web.Request) -> web.StreamResponse:
         connection = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False, timeout=1)
         await connection.prepare(request)
-        page, heard_at = Page(connection), deque[float](maxlen=MAX_MESSAGES_A_SECOND + 1)
+        page, received_at = Page(connection), deque[float](maxlen=MAX_MESSAGES_A_SECOND + 1)
         try:
-            if len(self._show.pages) >= MAX_PAGES:
+            if len(self._source.pages) >= MAX_PAGES:
                 raise FusewireError(f"{MAX_PAGES} pages are open already: close one, and reload this")
-            self._show.opened(page)
+            self._source.opened(page)
             async for message in connection:
-                heard_at.append(monotonic())
-                if len(heard_at) > MAX_MESSAGES_A_SECOND and heard_at[-1] - heard_at[0] < 1:
+                received_at.append(monotonic())
+                if len(received_at) > MAX_MESSAGES_A_SECOND and received_at[-1] - received_at[0] < 1:
                     raise FusewireError(f"it sent over {MAX_MESSAGES_A_SECOND} messages in a second")
-                self._show.heard(page, _request(message))
-            page.dismiss()
+                self._source.receive(page, _request(message))
+            page.close()
         except FusewireError as error:
-            page.dismiss(f"This page was refused: {error}.")
+            page.close(f"This page was refused: {error}.")
         finally:
-            self._show.closed(page)
+            self._source.closed(page)
         await page.writing
         return connection
+
+
+@dataclass(frozen=True)
+class PageOptions:
+    """These options say where the page is served, and whether to open a browser on it."""
+
+    host: str
+    port: int
+    browser: bool
+
+    @asynccontextmanager
+    async def serve(self, source: Source) -> AsyncIterator[None]:
+        with listen(self.host, self.port) as listener:
+            bridge = Bridge(source, listener, self.host)
+            async with bridge.serving():
+                print(f"Open {bridge.link}", file=sys.stderr, flush=True)
+                if not is_loopback(self.host):
+                    print("warning: the page and its token cross the network unencrypted", file=sys.stderr, flush=True)
+                if self.browser:
+                    _open_browser(bridge.one_time_link)
+                yield
+
+
+def _open_browser(link: str) -> None:
+    """Use a process of its own, since a browser may wait until it is closed, or print into the output of --json."""
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-I", "-m", "webbrowser", link]
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 def _same(given: str, secret: str) -> bool:

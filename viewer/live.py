@@ -1,17 +1,41 @@
-"""A live match: one stream of the public API, shared by the open pages, which outlasts a reload."""
+"""A live match is one stream of the public API. The open pages share it, so it outlasts a reload."""
 
 import asyncio
-from collections.abc import Mapping
+import contextlib
+import dataclasses
+import sys
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 
-from fusewire.agent_api import AsyncClient
+from fusewire.agent_api import AsyncClient, ErrorCode, Seating, SessionError
 from fusewire.agent_api.replay import Moment
+from fusewire.agent_api.server import Match, Watcher
+from fusewire.agent_api.server.feeds import Broadcast
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
 from fusewire.protocol import FusewireError, Schema
-from fusewire.viewer.messages import Greeting, Look, Request, Result, Start, greeting, installed_game, pack
-from fusewire.viewer.show import Page, Show
+from fusewire.protocol.game import SPECTATOR
+from fusewire.viewer.bridge import PageOptions
+from fusewire.viewer.messages import (
+    Greeting,
+    Problem,
+    Request,
+    Result,
+    Start,
+    View,
+    installed_game,
+    make_greeting,
+    pack,
+)
+from fusewire.viewer.source import Page, Source
 
 _LOCKSTEP_GAP_SECONDS = 1 / 128  # a room may run far faster than any screen. It skips frames, and no event.
+_RESULT_SECONDS = 2.0  # for the result to cross loopback, once the match is over
+_REJOIN_SECONDS = 3.0
+_MORE_SEATS_THAN_ANY_ROOM = 65_535
+_HOW_TO_SPECTATE = (
+    "watching a room takes its server's spectator token. Make one with `fusewire keys keys`, start the server with "
+    "`--keys keys`, and add `--token-file keys/spectator.token` here. To watch a new match, use `fusewire play --watch`"
+)
 
 
 class Stream(AsyncClient):
@@ -24,32 +48,32 @@ class Stream(AsyncClient):
         return self._conversation.schema
 
 
-def room_greeting(stream: Stream, source: str | None, names: Mapping[int, str], *, eyes: bool = False) -> Greeting:
+def room_greeting(stream: Stream, title: str | None, names: Mapping[int, str], *, seat_views: bool = False) -> Greeting:
     welcome, spec = stream.welcome, installed_game(stream.schema)
     seats = welcome.rules.seats
-    return greeting(
+    return make_greeting(
         stream.schema,
         welcome.setup,
         [spec.team_of(seat, seats) if spec else seat for seat in range(seats)],
         names,
         welcome.rules,
-        source=source or (spec.name if spec else welcome.game),
+        source=title or (spec.name if spec else welcome.game),
         my_seat=welcome.seats[0].seat if welcome.seats else None,
-        eyes=eyes,
+        seat_views=seat_views,
     )
 
 
-class LiveShow(Show):
+class LiveSource(Source):
     def __init__(self) -> None:
         super().__init__()
         self.wanted = asyncio.Event()  # set once a page has said Start
         self._greeting: Greeting | None = None
         self._stream: Stream | None = None  # while its frames are coming
-        self._newest: dict[int | None, Moment] = {}  # by whose eyes, for a page that opens later
+        self._newest: dict[int | None, Moment] = {}  # by seat, for a page that opens later
 
     @property
     def _shows_result(self) -> bool:
-        return bool(self.told) and isinstance(self.told[-1], Result)
+        return bool(self.history) and isinstance(self.history[-1], Result)
 
     def begin(self, greeting: Greeting) -> None:
         """The last match's result stays up until this one has a frame to show."""
@@ -77,32 +101,126 @@ class LiveShow(Show):
         self._newest[seat] = moment
         for page in self.pages:
             if page.seat == seat:
-                page.send(pack([moment]))
+                page.send_moments(pack([moment]))
 
     def opened(self, page: Page) -> None:
         if self._greeting and self._greeting.my_seat is not None:
             for other in list(self.pages):  # two pages would fight over one player
-                other.dismiss("Your seat is now played from another page. Reload this one to take it back.")
+                other.close("Your seat is now played from another page. Reload this one to take it back.")
                 self.closed(other)
         super().opened(page)
-        self._look(page, None)
+        self._select_seat(page, None)
 
-    def heard(self, page: Page, request: Request | bytes) -> None:
+    def receive(self, page: Page, request: Request | bytes) -> None:
         known = self._greeting
         match request:
             case Start():
                 self.wanted.set()
-            case Look(seat) if seat is None or (known and known.eyes and 0 <= seat < len(known.seats)):
-                self._look(page, seat)
-            case Look(seat):
-                raise FusewireError(f"this page may not look through seat {seat}")
+            case View(seat) if seat is None or (known and known.seat_views and 0 <= seat < len(known.seats)):
+                self._select_seat(page, seat)
+            case View(seat):
+                raise FusewireError(f"this page may not view seat {seat}")
             case bytes() if known and known.my_seat is not None:
                 if self._stream and page in self.pages:
                     self._stream.send([codec_for(self._stream.schema).decode_command(request)])
             case _:
-                super().heard(page, request)
+                super().receive(page, request)
 
-    def _look(self, page: Page, seat: int | None) -> None:
+    def _select_seat(self, page: Page, seat: int | None) -> None:
         page.seat = seat
         if newest := self._newest.get(seat):
-            page.send(pack([newest]))
+            page.send_moments(pack([newest]))
+
+
+class SeatTap(Watcher):
+    """This watcher publishes what each seat sees of a match in this process, which the API gives to no client.
+
+    A snapshot's answer has not come yet, so it goes with the command and debug bytes that came just before.
+    """
+
+    def __init__(self, publish: Callable[[int, Moment], None]) -> None:
+        self._publish = publish
+        self._commands: dict[int, bytes] = {}
+        self._debug: dict[int, list[bytes]] = {}
+
+    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
+        self._commands = dict(enumerate(commands))
+
+    def noted(self, match: Match, seat: int, tick: int, debug: bytes) -> None:
+        self._debug[seat] = [debug]
+
+    def showed(self, match: Match, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
+        for seat, snapshot in zip(broadcast.viewers, snapshots, strict=True):
+            if seat != SPECTATOR:
+                moment = Moment(match.game.tick, snapshot, self._commands.get(seat), self._debug.pop(seat, []))
+                self._publish(seat, moment)
+
+
+class LocalViewer:
+    """This shows a match of `play`, on its event loop. A human seat gets no tap, so its page sees no other seat."""
+
+    def __init__(self, options: PageOptions, names: Mapping[int, str], *, human: bool) -> None:
+        self._options, self._names, self._source = options, names, LiveSource()
+        self.watchers = [] if human else [SeatTap(self._source.publish)]
+
+    @contextlib.asynccontextmanager
+    async def __call__(self, seating: Seating) -> AsyncIterator[None]:
+        source = self._source
+        async with Stream(dataclasses.replace(seating, name="human")) as stream:
+            source.begin(room_greeting(stream, None, self._names, seat_views=bool(self.watchers)))
+            async with self._options.serve(source):
+                print("The match waits for that page.", file=sys.stderr, flush=True)
+                following = asyncio.create_task(self._follow(stream))
+                try:
+                    yield
+                    await asyncio.wait([following], timeout=_RESULT_SECONDS)
+                except FusewireError as error:
+                    source.announce(Problem(f"The match stopped: {error}", final=True))
+                    raise
+                finally:
+                    following.cancel()
+
+    async def _follow(self, stream: Stream) -> None:
+        await self._source.wanted.wait()
+        try:
+            await self._source.follow(stream)
+        except FusewireError as error:
+            self._source.announce(Problem(f"The match is lost: {error}", final=True))
+
+
+async def watch_room(seating: Seating, options: PageOptions) -> None:
+    """Show match after match, until cancelled. Only a first failure to join is an error."""
+    source = LiveSource()
+    async with contextlib.AsyncExitStack() as shown:
+        served = False
+        while True:
+            try:
+                async with _spectating(seating) as stream:
+                    source.begin(room_greeting(stream, f"Room {stream.welcome.room} at {seating.address}", {}))
+                    if not served:
+                        await shown.enter_async_context(options.serve(source))
+                        served = True
+                        seating = dataclasses.replace(seating, patience=0)  # so that the page hears of a loss at once
+                    await source.follow(stream)
+            except FusewireError as error:
+                if not served:
+                    raise
+                source.announce(Problem(f"The room is lost: {error}. Trying again."), afresh=True)
+            await asyncio.sleep(_REJOIN_SECONDS)
+
+
+@contextlib.asynccontextmanager
+async def _spectating(seating: Seating) -> AsyncIterator[Stream]:
+    # A spectator's count is ignored. Anyone else is refused, and so unseats no bot and starts no match.
+    asking = dataclasses.replace(seating, seats=_MORE_SEATS_THAN_ANY_ROOM)
+    try:
+        async with Stream(asking) as stream:
+            if stream.briefings:
+                raise FusewireError(_HOW_TO_SPECTATE)
+            yield stream
+    except SessionError as error:
+        if error.code in (ErrorCode.ROOM_FULL, ErrorCode.BAD_TOKEN) and not asking.request().token:
+            raise FusewireError(_HOW_TO_SPECTATE) from None
+        if error.code is ErrorCode.ROOM_FULL:
+            raise FusewireError(f"the room is full of spectators, or this token is wrong: {_HOW_TO_SPECTATE}") from None
+        raise

@@ -1,4 +1,4 @@
-"""What the bridge and its page say to each other. Snapshots and commands stay as the wire's own bytes."""
+"""The bridge and its page exchange these messages. Snapshots and commands stay as the wire's own bytes."""
 
 import struct
 from collections.abc import Iterable, Mapping
@@ -19,11 +19,11 @@ _HEADER_BYTES = max(each.cost(frame_bytes(_TYPICAL_SNAPSHOT)) for each in GRPC_T
 
 
 class Message(msgspec.Struct, tag_field="kind", tag=str.lower, rename="camel", forbid_unknown_fields=True):
-    """Each travels as one JSON text."""
+    """A message travels as one JSON text."""
 
 
 class Greeting(Message, kw_only=True):
-    """All that is fixed for a match. It comes first, and again for a room's next match."""
+    """The greeting holds all that is fixed for a match. It comes first, and again for a room's next match."""
 
     source: str  # the file or the room
     game: dict[str, str | None]
@@ -39,7 +39,7 @@ class Greeting(Message, kw_only=True):
     header_bytes: int = _HEADER_BYTES  # for each snapshot, on the costliest transport
     last_tick: int | None = None  # of a replay
     my_seat: int | None = None  # the seat that the page plays
-    eyes: bool = False  # whether the page may look through any seat's eyes
+    seat_views: bool = False  # whether the page may view any seat
     warning: str | None = None
 
 
@@ -54,20 +54,20 @@ class Problem(Message):
 
 
 class Start(Message):
-    """From the page: somebody is there."""
+    """The page says that somebody is there, so the match may start."""
 
 
-class Look(Message):
-    """From the page: send this seat's snapshots, or with None the spectator's."""
+class View(Message):
+    """The page asks for this seat's snapshots or, with None, the spectator's."""
 
     seat: int | None
 
 
-Request = Start | Look
+Request = Start | View
 
 
 def pack(moments: Iterable[Moment]) -> bytes:
-    """Those that have a snapshot. Of several answers to one tick, the last one's debug bytes count."""
+    """Pack the moments that have a snapshot. Of several answers to one tick, the last one's debug bytes count."""
     packed = []
     for moment in moments:
         if moment.snapshot:
@@ -77,12 +77,12 @@ def pack(moments: Iterable[Moment]) -> bytes:
 
 
 def installed_game(schema: Schema) -> GameSpec | None:
-    """The game whose renderer can draw this schema's snapshots."""
+    """Return the game whose renderer can draw this schema's snapshots."""
     spec = installed_games().get(schema.game)
     return spec if spec and spec.schema.shared_with(schema) else None
 
 
-def greeting(
+def make_greeting(
     schema: Schema, setup: pb.Setup, teams: Iterable[int], names: Mapping[int, str], rules: pb.Rules, **more: Any
 ) -> Greeting:
     spec = installed_game(schema)

@@ -11,7 +11,7 @@ import pytest
 from browsing import connected, told
 
 from fusewire.viewer import bridge
-from fusewire.viewer.show import MAX_WAITING, Page, Show
+from fusewire.viewer.source import MAX_WAITING, Page, Source
 from support import ROOT
 
 
@@ -102,8 +102,8 @@ def test_a_bad_stretch_is_refused(replay_link, path, status, text):
     [
         ("{", "not legal"),
         ('{"kind": "greeting"}', "not legal"),
-        ('{"kind": "look", "seat": "0"}', "not legal"),
-        ('{"kind": "look", "seat": ' + "[" * 990, "not legal"),
+        ('{"kind": "view", "seat": "0"}', "not legal"),
+        ('{"kind": "view", "seat": ' + "[" * 990, "not legal"),
         (b"\0" * 12, "may only watch"),
     ],
     ids=range(5),
@@ -118,10 +118,10 @@ def test_a_bad_message_ends_that_page_with_a_reason(replay_link, message, why):
     assert (why in problem["text"], problem["final"], last.type.name) == (True, True, "CLOSE")
 
 
-class Listening(Show):
+class Listening(Source):
     heard_count = 0
 
-    def heard(self, page, request):
+    def receive(self, page, request):
         self.heard_count += 1
 
 
@@ -193,8 +193,8 @@ def test_a_page_that_does_not_read_costs_bounded_memory():
     async def count_sent():
         page = Page(socket := Stalled())
         for _ in range(3 * MAX_WAITING):
-            page.send(b"moment")
-        page.dismiss()
+            page.send_moments(b"moment")
+        page.close()
         socket.reading.set()
         await page.writing
         return len(socket.sent)

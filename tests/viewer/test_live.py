@@ -32,7 +32,7 @@ def test_a_human_gets_that_seat_and_no_more_and_can_come_back(duel):
     async def play(link):
         async with connected(link) as first:
             greeting = await told(first, "greeting")
-            assert (greeting["mySeat"], greeting["eyes"], greeting["seats"][1]["name"]) == (1, False, "human")
+            assert (greeting["mySeat"], greeting["seatViews"], greeting["seats"][1]["name"]) == (1, False, "human")
             await first.send_json(START)
             seen = decode((await shown(first))[1])
             assert (seen.seat, seen.motor, seen.tick) == (1, None, 0)
@@ -41,8 +41,8 @@ def test_a_human_gets_that_seat_and_no_more_and_can_come_back(duel):
                 await shown(second)
                 await second.send_bytes(encode(Command(yaw=123)))
                 assert (await shown(second, lambda _, data, *rest: decode(data).me.yaw == 123))[2:] == (b"", b"")
-                await second.send_json({"kind": "look", "seat": 0})
-                assert "may not look through seat 0" in (await told(second, "problem"))["text"]
+                await second.send_json({"kind": "view", "seat": 0})
+                assert "may not view seat 0" in (await told(second, "problem"))["text"]
         async with connected(link) as third:
             await third.send_bytes(b"too short")
             assert "command." in (await told(third, "problem"))["text"]
@@ -65,7 +65,7 @@ def test_a_watcher_of_play_sees_through_any_seat_and_learns_why_a_match_stopped(
             assert decode((await shown(page))[1]).seat is None
             await meddler.send_bytes(encode(Command()))
             assert "may only watch" in (await told(meddler, "problem"))["text"]
-            await page.send_json({"kind": "look", "seat": 0})
+            await page.send_json({"kind": "view", "seat": 0})
             _, snapshot, command, debug = await shown(page, lambda *moment: all(moment[1:]))
             assert (decode(snapshot).seat, decode_command(command, SCHEMA).crouch) == (0, True)
             assert json.loads(debug) == [{"kind": "text", "text": "hello"}]

@@ -75,7 +75,7 @@ def test_another_game_is_played_and_then_watched_with_its_own_renderer_the_docum
     assert page.inner_text("#card .result h1") == "idle 1 wins"
     assert page.inner_text(".feed").split() == ["human", "0", "rolled", "off"]
     documented = re.search(r"```js\n(.*?)```", (ROOT / "docs/viewer.md").read_text(), re.DOTALL)[1]
-    plain = 'export { default } from "../../plain.js";'
+    plain = 'export { default } from "../../default-renderer.js";'
     broken = "export default { create: () => ({ frame() { throw new Error('on purpose'); } }) };"
     with showing("watch", record) as process:
         open_paused(page, process.link)

@@ -149,7 +149,7 @@ def test_damage_and_a_lost_server_get_a_clear_message(page, replay_file, tmp_pat
     (damaged := tmp_path / "damaged.fwr").write_bytes(data)
     with showing("watch", damaged) as process:
         page.goto(process.link)
-        page.wait_for_selector("#marks[aria-busy=false]", state="attached")
+        page.wait_for_selector("#markers[aria-busy=false]", state="attached")
         page.keyboard.press("End")
         assert "it is damaged at byte" in page.inner_text("#card .problem")
     page.wait_for_selector("#card .problem :text('connection to fusewire is lost')")

@@ -1,4 +1,4 @@
-// The card in the middle of the page: a wait, a way to start, a result or a problem.
+// The card in the middle of the page shows a wait, a way to start, a result or a problem.
 
 import { h } from "./dom.js";
 import { controls } from "./hud.js";

@@ -1,8 +1,8 @@
-// The one way in which the page changes its elements. A string only ever becomes a text node, never markup.
+// The page changes its elements only through this module. A string only ever becomes a text node, never markup.
 
 export const byId = (id) => document.getElementById(id);
 
-/** An element to be: h("td.name", { title }, "text"). A key such as "--colour" is a CSS variable. */
+/** Describes an element, as in h("td.name", { title }, "text"). A key such as "--colour" is a CSS variable. */
 export function h(selector, attributes, ...children) {
   return { selector, attributes: attributes ?? {}, children };
 }

@@ -1,19 +1,19 @@
-// Shows what a renderer's `hud` returns. It is plain data, so no game can turn a name into markup.
+// This module shows what a renderer's `hud` returns. It is plain data, so no game can turn a name into markup.
 
 import { byId, fill, h } from "./dom.js";
 
 const piece = (part) => (part?.text === undefined ? h("span.plain", null, part) : name(part.text, part.colour));
 
-/** One that is too long is cut short before the seat's number. */
+/** A name that is too long is cut short before the seat's number. */
 function name(text, colour) {
   const [, words, number] = /^(.*?)( \d+)?$/s.exec(text);
   return h("span.name.numbered", { "--colour": colour }, h("span", null, words), number);
 }
 
-export function showHud(hud, { seat, eyes }) {
+export function showHud(hud, { seat, seatViews }) {
   fill(byId("score"), score(hud));
   fill(byId("hud"), overlay(hud));
-  fill(byId("table"), hud.table && table(hud.table, seat, eyes));
+  fill(byId("table"), hud.table && table(hud.table, seat, seatViews));
 }
 
 function score({ clock, caption, urgent, sides = [] }) {
@@ -56,17 +56,17 @@ function overlay({ feed = [], alert, progress = [], stats = [], choices = [], hi
   ];
 }
 
-function table({ columns, rows }, seat, eyes) {
+function table({ columns, rows }, seat, seatViews) {
   const row = (each) =>
     h(
       "tr",
       {
         "--colour": each.colour,
         "--share": each.share?.toFixed(2),
-        "data-seat": eyes && each.seat,
+        "data-seat": seatViews && each.seat,
         "data-faded": each.faded,
         "aria-current": each.seat === seat,
-        title: eyes && "See what this seat saw",
+        title: seatViews && "See what this seat saw",
       },
       each.cells.map((cell, index) => h("td", null, index ? cell : name(cell, each.colour))),
     );

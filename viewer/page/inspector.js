@@ -1,8 +1,8 @@
-// One snapshot laid open: its bytes against the cap, its fields, and the seat's command and marks.
+// The inspector lays one snapshot open: its bytes against the cap, its fields, and the seat's command and marks.
 
 import { byId, fill, h } from "./dom.js";
 import { colourOf } from "./kit.js";
-import { recordsOf } from "./reel.js";
+import { recordsOf } from "./snapshots.js";
 
 const PREFIX_BYTES = 2;
 const REFRESH_MS = 125; // while it runs: no one reads faster
@@ -64,7 +64,7 @@ function describe({ moment, marks }, match, codec, isOpen) {
   ];
 }
 
-/** Every block that this reader can get, so that each keeps its place in the list. */
+/** Returns every block that this reader can get, so that each keeps its place in the list. */
 function blocksOf(schema, snapshot, total) {
   const { tick, seat, last_command } = snapshot;
   const header = { name: "header", layout: schema.header, records: [{ tick, seat, last_command }] };
@@ -100,7 +100,7 @@ function fields(declared, record) {
   return h("div.fields", null, declared.filter(({ name }) => name in record).map(field));
 }
 
-/** Only the fields that do something. */
+/** Lists only the fields that do something. */
 function commandFields(codec, bytes) {
   const command = codec.decodeCommand(bytes);
   const idle = codec.decodeCommand(codec.encodeCommand());

@@ -1,17 +1,16 @@
-// Ties the page together: the bridge's messages, the frame loop, and a player's commands.
+// This module ties the page together: the bridge's messages, the frame loop, and a player's commands.
 
 import { problemCard, resultCard, startCard, waitingCard } from "./cards.js";
+import { LiveClock, ReplayClock } from "./clocks.js";
 import { byId, fill, h } from "./dom.js";
 import { Codec } from "./fusewire-codec.js";
 import { controls, showHud } from "./hud.js";
 import { Input, isShortcut } from "./input.js";
 import { Inspector } from "./inspector.js";
 import { seatName } from "./kit.js";
-import { Link } from "./link.js";
-import { Live } from "./live.js";
-import { Replay } from "./replay.js";
+import { Socket } from "./socket.js";
 import { Stage } from "./stage.js";
-import { KEYS, Transport } from "./transport.js";
+import { KEYS, Timeline } from "./timeline.js";
 
 const COMMAND_MS = 16;
 const SILENCE_MS = 250; // with no snapshot for this long, commands would only pile up
@@ -21,21 +20,21 @@ const LOST = "The connection to fusewire is lost. If the command has ended, run 
 const stage = new Stage(byId("arena"));
 const input = new Input(byId("arena"), stage.camera);
 const inspector = new Inspector();
-let show = null; // one match, from its greeting on
+let session = null; // one match, from its greeting on
 let problem = null; // from the bridge
-let fault = null; // of this page. One that belongs to a reel ends with a seek.
+let fault = null; // of this page. One that belongs to a buffer ends with a seek.
 let lastFrame = 0;
 
-const link = new Link({
+const socket = new Socket({
   message(message) {
     if (message.kind === "greeting") guarded(begin)(message);
     else if (message.kind === "problem") problem = message.text;
-    else if (message.kind === "result") [show.result, show.clock.over] = [message, true];
+    else if (message.kind === "result") [session.result, session.clock.over] = [message, true];
   },
-  moments: guarded((buffer) => show.clock.receive(buffer)),
+  moments: guarded((data) => session.clock.receive(data)),
   /** Returns whether to try again. `play` ends with its match, and that is no loss. */
   lost() {
-    if (show?.result && show.clock instanceof Live) return false;
+    if (session?.result && session.clock instanceof LiveClock) return false;
     problem = LOST;
     return true;
   },
@@ -49,44 +48,44 @@ function guarded(work) {
     } catch (error) {
       const text = `This cannot be shown: ${error.message}`;
       if (text !== fault?.text) console.error(error);
-      fault = { text, reel: show?.module && show.clock.reel };
+      fault = { text, buffer: session?.module && session.clock.buffer };
     }
   };
 }
 
 async function begin(match) {
   const codec = new Codec(match.schema);
-  const clock = match.lastTick === null ? new Live(match, codec, link) : new Replay(match, codec);
+  const clock = match.lastTick === null ? new LiveClock(match, codec, socket) : new ReplayClock(match, codec);
   const begun = { match, codec, schema: codec.schema, clock, module: null, result: null };
-  [show, problem, fault, input.playing] = [begun, null, null, match.mySeat !== null];
-  if (clock instanceof Live && !input.playing) start();
+  [session, problem, fault, input.playing] = [begun, null, null, match.mySeat !== null];
+  if (clock instanceof LiveClock && !input.playing) start();
   describe(match);
-  begun.module = (await import(`./${match.game.renderer ?? "plain.js"}`)).default;
-  if (clock instanceof Replay) {
-    begun.transport = new Transport(clock, match);
-    await begun.transport.survey(begun.module, begun.schema);
+  begun.module = (await import(`./${match.game.renderer ?? "default-renderer.js"}`)).default;
+  if (clock instanceof ReplayClock) {
+    begun.timeline = new Timeline(clock, match);
+    await begun.timeline.loadMarkers(begun.module, begun.schema);
   }
 }
 
 function start() {
-  show.started = true;
-  link.tell({ kind: "start" });
+  session.started = true;
+  socket.sendMessage({ kind: "start" });
 }
 
-function describe({ game, source, seats, eyes, lastTick, warning }) {
+function describe({ game, source, seats, seatViews, lastTick, warning }) {
   const mode = input.playing ? "playing" : lastTick === null ? "live" : "replay";
   document.title = `${source} · Fusewire`;
   document.body.dataset.mode = mode;
   fill(byId("mode"), mode);
   fill(byId("source"), source);
-  byId("eyes").hidden = !eyes;
+  byId("views").hidden = !seatViews;
   fill(
     byId("seat"),
     h("option", null, "Everything"),
     seats.map(({ seat }) => h("option", null, seatName(seats, seat))),
   );
   byId("seat").selectedIndex = 0;
-  const watching = [mode === "replay" && KEYS, eyes && "[ ]: seat", "Wheel: zoom; Drag: pan"]
+  const watching = [mode === "replay" && KEYS, seatViews && "[ ]: seat", "Wheel: zoom; Drag: pan"]
     .filter(Boolean)
     .join("; ");
   const keys = input.playing ? game.controls : watching;
@@ -94,57 +93,59 @@ function describe({ game, source, seats, eyes, lastTick, warning }) {
   fill(byId("controls"), h("h2", null, "Controls"), controls(keys));
 }
 
-/** By its place in the list of views, where 0 is the spectator's. */
-function look(place) {
+/** Selects a view by its place in the list of views, where 0 is the spectator's. */
+function view(place) {
   const count = byId("seat").length;
   byId("seat").selectedIndex = (place + count) % count;
-  show.clock.look(byId("seat").selectedIndex ? byId("seat").selectedIndex - 1 : null);
+  session.clock.view(byId("seat").selectedIndex ? byId("seat").selectedIndex - 1 : null);
 }
 
 const draw = guarded((seconds) => {
-  show.clock.advance(seconds);
-  show.transport?.show();
-  const drawn = stage.draw(show);
-  if (drawn !== show.drawn) showHud(drawn?.hud ?? {}, { seat: drawn?.moment.snapshot.seat, eyes: show.match.eyes });
-  show.drawn = drawn;
-  if (!input.playing || !show.match.game.renderer) inspector.show(show.drawn, show);
+  session.clock.advance(seconds);
+  session.timeline?.show();
+  const drawn = stage.draw(session);
+  if (drawn !== session.drawn)
+    showHud(drawn?.hud ?? {}, { seat: drawn?.moment.snapshot.seat, seatViews: session.match.seatViews });
+  session.drawn = drawn;
+  if (!input.playing || !session.match.game.renderer) inspector.show(session.drawn, session);
 });
 
 function card() {
-  if (fault?.reel && fault.reel !== show.clock.reel) fault = null;
-  const trouble = problem ?? fault?.text ?? show?.clock.problem;
+  if (fault?.buffer && fault.buffer !== session.clock.buffer) fault = null;
+  const trouble = problem ?? fault?.text ?? session?.clock.problem;
   if (trouble) return problemCard(trouble);
-  if (!show?.module) return waitingCard("Connecting");
-  if (show.result && show.clock.atEnd) return resultCard(show.match, show.result);
-  if (show.drawn) return null;
-  if (show.clock instanceof Replay) return show.clock.seat !== null && waitingCard("This seat was sent nothing here");
-  return show.started ? waitingCard("Waiting for the match to start") : startCard(show.match);
+  if (!session?.module) return waitingCard("Connecting");
+  if (session.result && session.clock.atEnd) return resultCard(session.match, session.result);
+  if (session.drawn) return null;
+  if (session.clock instanceof ReplayClock)
+    return session.clock.seat !== null && waitingCard("This seat was sent nothing here");
+  return session.started ? waitingCard("Waiting for the match to start") : startCard(session.match);
 }
 
 function frame(now) {
   requestAnimationFrame(frame);
-  if (show?.module) draw(Math.min((now - lastFrame) / 1000, LONGEST_FRAME_SECONDS));
+  if (session?.module) draw(Math.min((now - lastFrame) / 1000, LONGEST_FRAME_SECONDS));
   lastFrame = now;
   fill(byId("card"), card());
 }
 
 const command = guarded(() => {
-  const newest = show.clock.reel.moments.at(-1);
-  if (!newest || show.result || performance.now() - show.clock.heardAt > SILENCE_MS) return;
-  link.send(show.codec.encodeCommand(stage.command(input.take(), newest.snapshot)));
+  const newest = session.clock.buffer.moments.at(-1);
+  if (!newest || session.result || performance.now() - session.clock.heardAt > SILENCE_MS) return;
+  socket.send(session.codec.encodeCommand(stage.command(input.take(), newest.snapshot)));
 });
 
-byId("seat").onchange = ({ target }) => look(target.selectedIndex);
+byId("seat").onchange = ({ target }) => view(target.selectedIndex);
 addEventListener("click", ({ target }) => {
   const { seat, code, start: starts } = target.closest("[data-seat], [data-code], [data-start]")?.dataset ?? {};
-  if (seat) look(byId("seat").selectedIndex === Number(seat) + 1 ? 0 : Number(seat) + 1);
+  if (seat) view(byId("seat").selectedIndex === Number(seat) + 1 ? 0 : Number(seat) + 1);
   if (code) input.tap(code);
   if (starts) start();
 });
 addEventListener("keydown", (event) => {
   const turn = { BracketLeft: -1, BracketRight: 1 }[event.code];
-  if (turn && show?.match.eyes && !isShortcut(event)) look(byId("seat").selectedIndex + turn);
-  if (event.code === "Enter" && input.playing && !show.started) start();
+  if (turn && session?.match.seatViews && !isShortcut(event)) view(byId("seat").selectedIndex + turn);
+  if (event.code === "Enter" && input.playing && !session.started) start();
 });
 setInterval(() => input.playing && command(), COMMAND_MS);
 requestAnimationFrame(frame);

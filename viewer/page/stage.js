@@ -1,8 +1,8 @@
 // The canvas and the renderer's life: which snapshot it draws, and which effects it is given. It knows no game.
 
 import { Camera } from "./camera.js";
-import { drawMarks, marksAt } from "./marks.js";
-import { happenings } from "./reel.js";
+import { drawMarks, marksAt } from "./debug-marks.js";
+import { newRecords } from "./snapshots.js";
 
 const MAX_BLEND_SECONDS = 0.5; // across a longer gap, a straight line would be a guess
 
@@ -11,7 +11,7 @@ export class Stage {
   #canvas;
   #context;
   #renderer = null;
-  #reel = null;
+  #buffer = null;
   #shown = null; // the newest moment whose effects have been given
   #inputs = []; // all that the picture on the canvas depends on
   #drawn = null;
@@ -31,8 +31,8 @@ export class Stage {
     const inputs = [
       clock.tick,
       clock.paused,
-      clock.reel,
-      clock.reel.moments.at(-1),
+      clock.buffer,
+      clock.buffer.moments.at(-1),
       result,
       width,
       height,
@@ -49,21 +49,21 @@ export class Stage {
   }
 
   #paint({ match, module, schema, clock, result }) {
-    const { reel, tick } = clock;
-    const index = reel.indexAt(tick);
+    const { buffer, tick } = clock;
+    const index = buffer.indexAt(tick);
     this.#clear();
-    if (reel !== this.#reel) this.#create(match, module, schema, clock);
+    if (buffer !== this.#buffer) this.#create(match, module, schema, clock);
     if (index < 0) return null;
-    const moment = reel.moments[index];
-    this.#giveEffects(reel.moments.slice(reel.indexAt(this.#shown?.tick ?? -1) + 1, index + 1), schema, match);
+    const moment = buffer.moments[index];
+    this.#giveEffects(buffer.moments.slice(buffer.indexAt(this.#shown?.tick ?? -1) + 1, index + 1), schema, match);
     // A paused seat shows the very snapshot that the inspector lists.
     const shownTick = clock.paused && clock.seat !== null ? moment.tick : tick;
     const view = {
-      snapshot: between(module, moment, reel.moments[index + 1], shownTick, match.tickRate),
+      snapshot: between(module, moment, buffer.moments[index + 1], shownTick, match.tickRate),
       time: shownTick / match.tickRate,
       result: clock.atEnd ? result : null,
     };
-    const marks = marksAt(reel.moments, index, match);
+    const marks = marksAt(buffer.moments, index, match);
     this.#context.save();
     try {
       this.#renderer.frame(view);
@@ -86,13 +86,13 @@ export class Stage {
       tickRate: match.tickRate,
       playing: match.mySeat !== null,
     });
-    [this.#reel, this.#shown] = [clock.reel, null];
+    [this.#buffer, this.#shown] = [clock.buffer, null];
   }
 
   #giveEffects(moments, schema, { tickRate }) {
     for (const moment of moments) {
       const [snapshot, previous] = [moment.snapshot, this.#shown?.snapshot];
-      for (const [record, block] of happenings(schema, snapshot, previous)) {
+      for (const [record, block] of newRecords(schema, snapshot, previous)) {
         this.#renderer.effect?.(record, { block, snapshot, previous, time: moment.tick / tickRate });
       }
       this.#shown = moment;

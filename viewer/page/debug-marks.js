@@ -1,7 +1,7 @@
-// A bot's debug marks, as docs/helpers.md lays them out. Any bytes may come, so every part is checked.
+// This module reads a bot's debug marks, as docs/helpers.md lays them out. Any bytes may come, so every part is checked.
 
 import { circle, label } from "./kit.js";
-import { HISTORY_SECONDS } from "./reel.js";
+import { HISTORY_SECONDS } from "./snapshots.js";
 
 const COLOUR = "#7dffb0";
 const LINGER_TICKS = 16; // in real time, a bot does not answer every snapshot
@@ -10,7 +10,7 @@ const MAX_LABEL = 40;
 const isPlace = (place) => Array.isArray(place) && Number.isFinite(place[0]) && Number.isFinite(place[1]);
 
 /**
- * The latest marks by the moment at this index, as { text, places, seconds }, the last being their age.
+ * Returns the latest marks by the moment at this index, as { text, places, seconds }, the last being their age.
  * A bot may speak only when it changes its mind, so words stay. Places belong to one decision.
  */
 export function marksAt(moments, index, { realtime, tickRate }) {

@@ -1,9 +1,9 @@
-// The stretch of one viewer's snapshots that the page holds: a few seconds, however long the match.
+// The page holds a few seconds of one viewer's snapshots, however long the match.
 
 export const HISTORY_SECONDS = 8; // of effects that are played again after a seek
 const PREFIX_BYTES = 16;
 
-/** One snapshot, with the seat's command and debug bytes. It is decoded when it is first needed. */
+/** A moment is one snapshot, with the seat's command and debug bytes. It is decoded when it is first needed. */
 class Moment {
   #codec;
   #snapshot;
@@ -18,21 +18,21 @@ class Moment {
   }
 }
 
-/** The moments in one of the bridge's binary messages. */
-export function unpack(buffer, codec) {
-  const view = new DataView(buffer);
+/** Returns the moments in one of the bridge's binary messages. */
+export function unpack(data, codec) {
+  const view = new DataView(data);
   const moments = [];
-  for (let at = 0; at < buffer.byteLength;) {
+  for (let at = 0; at < data.byteLength;) {
     const [tick, ...lengths] = [0, 4, 8, 12].map((offset) => view.getUint32(at + offset, true));
     at += PREFIX_BYTES;
-    const parts = lengths.map((length) => new Uint8Array(buffer, (at += length) - length, length));
+    const parts = lengths.map((length) => new Uint8Array(data, (at += length) - length, length));
     moments.push(new Moment(codec, tick, ...parts));
   }
   return moments;
 }
 
-/** Each record of a fleeting block or of the block `events`, as [record, block's name], without repeats. */
-export function happenings(schema, snapshot, previous) {
+/** Returns each record of a fleeting block or of the block `events`, as [record, block's name], without repeats. */
+export function newRecords(schema, snapshot, previous) {
   const found = [];
   for (const { name, fleeting } of schema.blocks) {
     if (!fleeting && name !== "events") continue;
@@ -44,12 +44,12 @@ export function happenings(schema, snapshot, previous) {
   return found;
 }
 
-/** A block's records as a list, whether the block holds one or many. */
+/** Returns a block's records as a list, whether the block holds one or many. */
 export function recordsOf(snapshot, name) {
   return [snapshot?.[name] ?? []].flat();
 }
 
-export class Reel {
+export class SnapshotBuffer {
   moments = []; // oldest first
 
   add(moments) {
@@ -61,7 +61,7 @@ export class Reel {
     this.moments.splice(0, Math.max(this.indexAt(tick), 0));
   }
 
-  /** Of the newest moment at or before a tick, or -1. */
+  /** Returns the index of the newest moment at or before a tick, or -1. */
   indexAt(tick) {
     return this.moments.findLastIndex((moment) => moment.tick <= tick);
   }

@@ -7,7 +7,7 @@ from browsing import unpacked
 from fusewire.agent_api.replay import Replay, ReplayError
 from fusewire.agent_api.replay.format import FILE_START, RecordKind, pack
 from fusewire.codec import decode
-from fusewire.viewer.replayed import ReplayShow
+from fusewire.viewer.replay import ReplaySource
 from support import ROOT
 
 
@@ -27,19 +27,19 @@ def test_the_timeline_is_sent_just_the_snapshots_with_events(replay_file, replay
     with Replay(replay_file) as replay:
         expected = [each.tick for each in replay.moments(None) if decode(each.snapshot).events]
     assert len(expected) > 9
-    assert [tick for tick, *_ in fetched(replay_link, "eventful/0-8000")] == expected
+    assert [tick for tick, *_ in fetched(replay_link, "events/0-8000")] == expected
 
 
 def test_a_stored_replay_of_format_1_is_shown():
     with Replay(ROOT / "tests/agent_api/replay/format_1.fwr") as replay:
-        greeting, result = ReplayShow(replay).told
+        greeting, result = ReplaySource(replay).history
         assert (greeting.last_tick, greeting.warning, result.score) == (replay.last_tick, None, replay.closing.score)
 
 
 def test_a_replay_that_is_cut_off_is_shown_with_a_warning_and_no_result(replay_file, tmp_path):
     (cut := tmp_path / "cut.fwr").write_bytes(replay_file.read_bytes()[:-20])
     with Replay(cut) as replay:
-        (greeting,) = ReplayShow(replay).told
+        (greeting,) = ReplaySource(replay).history
     assert greeting.warning.startswith("This replay is not whole: it is cut off at byte")
 
 
@@ -60,4 +60,4 @@ def test_a_replay_that_cannot_be_shown_is_refused_by_name(replay_file, tmp_path,
         chunk = pack(RecordKind.CHUNK, 0, 8, next(replay.chunks())) if change else b""
     (bad := tmp_path / "bad.fwr").write_bytes(FILE_START + pack(RecordKind.OPENING, 0, 0, opening) + chunk)
     with Replay(bad) as replay, pytest.raises(ReplayError, match=f"bad.fwr.*{why}"):
-        ReplayShow(replay)
+        ReplaySource(replay)

@@ -1,18 +1,18 @@
-// A replay's buttons, keys and timeline.
+// The timeline moves a replay's clock, by its slider, markers, buttons and keys.
 
 import { byId, fill, h } from "./dom.js";
 import { isShortcut } from "./input.js";
 import { clamp, minutes } from "./kit.js";
-import { happenings } from "./reel.js";
+import { newRecords } from "./snapshots.js";
 
 const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16];
 const SKIP_SECONDS = 5;
 export const KEYS = "Space: pause; , .: one tick; ← →: 5 seconds; PgUp PgDn: skip; - =: speed";
 
-export class Transport {
+export class Timeline {
   #replay;
   #match;
-  #marks = [];
+  #markers = [];
 
   constructor(replay, match) {
     [this.#replay, this.#match] = [replay, match];
@@ -44,8 +44,8 @@ export class Transport {
     this.#setSpeed(SPEEDS.indexOf(replay.speed));
     byId("position").max = match.lastTick;
     byId("position").oninput = ({ target }) => replay.seek(target.valueAsNumber);
-    byId("marks").onclick = ({ target }) => target.dataset.tick && replay.seek(Number(target.dataset.tick));
-    byId("transport").hidden = false;
+    byId("markers").onclick = ({ target }) => target.dataset.tick && replay.seek(Number(target.dataset.tick));
+    byId("playback").hidden = false;
   }
 
   show() {
@@ -59,7 +59,7 @@ export class Transport {
   }
 
   /** Marks the timeline with what the renderer makes of each event, while the replay already plays. */
-  async survey(module, schema) {
+  async loadMarkers(module, schema) {
     const { lastTick, seats, tickRate } = this.#match;
     const drawn = ({ tick, shape, colour, text, title }) => {
       const hint = `${minutes(tick / tickRate)} ${title}`;
@@ -70,17 +70,17 @@ export class Transport {
       );
     };
     let previous;
-    for await (const moments of module.marker ? this.#replay.eventful() : []) {
+    for await (const moments of module.marker ? this.#replay.events() : []) {
       for (const { tick, snapshot } of moments) {
-        for (const [event, block] of happenings(schema, snapshot, previous)) {
-          const mark = block === "events" && module.marker(event, { snapshot, seats });
-          if (mark) this.#marks.push({ ...mark, tick });
+        for (const [event, block] of newRecords(schema, snapshot, previous)) {
+          const marker = block === "events" && module.marker(event, { snapshot, seats });
+          if (marker) this.#markers.push({ ...marker, tick });
         }
         previous = snapshot;
       }
-      fill(byId("marks"), this.#marks.map(drawn));
+      fill(byId("markers"), this.#markers.map(drawn));
     }
-    byId("marks").ariaBusy = false;
+    byId("markers").ariaBusy = false;
   }
 
   #setSpeed(index) {
@@ -88,11 +88,11 @@ export class Transport {
     this.#replay.speed = SPEEDS[byId("speed").selectedIndex];
   }
 
-  /** By rounds or, in a game with none, by marks. Just after one begins, back means the one before. */
+  /** Jumps by rounds or, with none, by markers. Just after one begins, back means the one before. */
   #jump(direction) {
     const { tick } = this.#replay.target;
-    const rounds = this.#marks.filter((mark) => mark.shape === "round");
-    const starts = (rounds.length ? rounds : this.#marks).map((mark) => mark.tick);
+    const rounds = this.#markers.filter((marker) => marker.shape === "round");
+    const starts = (rounds.length ? rounds : this.#markers).map((marker) => marker.tick);
     const earlier = starts.findLast((start) => start < tick - this.#match.tickRate) ?? 0;
     this.#replay.seek(direction < 0 ? earlier : (starts.find((start) => start > tick) ?? this.#match.lastTick));
   }

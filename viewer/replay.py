@@ -1,5 +1,6 @@
-"""A replay, read a stretch at a time as the page asks, so that neither end ever holds a whole match."""
+"""A replay is read one range of ticks at a time, as the page asks, so neither end holds a whole match."""
 
+import asyncio
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -10,15 +11,22 @@ from fusewire.agent_api.replay import Moment, Replay, ReplayError
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import FusewireError
 from fusewire.protocol.schema import PREFIX_BYTES
-from fusewire.viewer.messages import Greeting, Result, greeting, pack
-from fusewire.viewer.show import Show
+from fusewire.viewer.bridge import PageOptions
+from fusewire.viewer.messages import Greeting, Result, make_greeting, pack
+from fusewire.viewer.source import Source
 
-MAX_STRETCH = 8192  # ticks in one answer
+MAX_RANGE_TICKS = 8192  # ticks in one answer
 _NUMBER = r"[0-9]{1,10}"
-_STRETCH = f"{{start:{_NUMBER}}}-{{end:{_NUMBER}}}"
+_RANGE = f"{{start:{_NUMBER}}}-{{end:{_NUMBER}}}"
 
 
-class ReplayShow(Show):
+async def watch_replay(replay: Replay, options: PageOptions) -> None:
+    """Serve the page until cancelled."""
+    async with options.serve(ReplaySource(replay)):
+        await asyncio.Event().wait()
+
+
+class ReplaySource(Source):
     def __init__(self, replay: Replay) -> None:
         super().__init__()
         self._replay = replay
@@ -30,22 +38,22 @@ class ReplayShow(Show):
 
     def routes(self) -> Sequence[web.RouteDef]:
         return [
-            web.get(f"/moments/{_STRETCH}", self._moments),
-            web.get(f"/moments/{_STRETCH}/{{seat:{_NUMBER}}}", self._moments),
-            web.get(f"/eventful/{_STRETCH}", self._eventful),
+            web.get(f"/moments/{_RANGE}", self._moments),
+            web.get(f"/moments/{_RANGE}/{{seat:{_NUMBER}}}", self._moments),
+            web.get(f"/events/{_RANGE}", self._events_only),
         ]
 
     async def _moments(self, request: web.Request) -> web.Response:
         return web.Response(body=pack(self._read(request)))
 
-    async def _eventful(self, request: web.Request) -> web.Response:
-        """Only the snapshots that hold events: all that the timeline needs."""
+    async def _events_only(self, request: web.Request) -> web.Response:
+        """Answer with only the snapshots that hold events, which are all that the timeline needs."""
         return web.Response(body=pack(each for each in self._read(request) if self._has_events(each.snapshot or b"")))
 
     def _read(self, request: web.Request) -> Iterator[Moment]:
         asked = {name: int(number) for name, number in request.match_info.items()}
-        if asked["end"] - asked["start"] > MAX_STRETCH:
-            raise web.HTTPBadRequest(text=f"ask for at most {MAX_STRETCH} ticks")
+        if asked["end"] - asked["start"] > MAX_RANGE_TICKS:
+            raise web.HTTPBadRequest(text=f"ask for at most {MAX_RANGE_TICKS} ticks")
         try:
             moments = self._replay.moments(asked.get("seat"), asked["start"])
             yield from itertools.takewhile(lambda moment: moment.tick < asked["end"], moments)
@@ -65,7 +73,7 @@ def _greeting(replay: Replay) -> Greeting:
         raise ReplayError(f"{replay.problem or 'it is empty'}, and holds no tick to show")
     stopped = None if closing and closing.finished else "the match was stopped early"
     try:
-        return greeting(
+        return make_greeting(
             replay.schema,
             pb.Setup.FromString(opening.setup),
             opening.teams,
@@ -74,7 +82,7 @@ def _greeting(replay: Replay) -> Greeting:
             source=replay.path.name.encode(errors="replace").decode(),
             layout=opening.layout,
             last_tick=replay.last_tick,
-            eyes=True,
+            seat_views=True,
             warning=(why := replay.problem or stopped) and f"This replay is not whole: {why}.",
         )
     except (FusewireError, ProtobufError, ValueError) as error:

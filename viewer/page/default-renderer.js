@@ -1,7 +1,7 @@
-// The renderer of a game that brings none: it plots every record that has an x and a y. The inspector shows the rest.
+// A game that brings no renderer gets this one, which plots every record that has an x and a y.
 
 import { circle, colourOf, label, minutes } from "./kit.js";
-import { recordsOf } from "./reel.js";
+import { recordsOf } from "./snapshots.js";
 
 function create({ context, camera, schema }) {
   const box = { west: -1, south: -1, east: 1, north: 1 }; // it grows to hold all that has been seen

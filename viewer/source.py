@@ -1,4 +1,4 @@
-"""What the bridge shows, and the open pages that it shows it to."""
+"""A source is what the bridge shows, a live match or a replay. It keeps the open pages up to date."""
 
 import asyncio
 import contextlib
@@ -14,25 +14,25 @@ MAX_WAITING = 512  # messages for one page. Past this, one that does not read mi
 
 
 class Page:
-    """One WebSocket. Sending never waits, so a slow page holds up neither the match nor another page."""
+    """A page is one WebSocket. Sending never waits, so a slow page holds up neither the match nor another page."""
 
     def __init__(self, socket: web.WebSocketResponse) -> None:
-        self.seat: int | None = None  # whose eyes it looks through
+        self.seat: int | None = None  # the seat that it views
         self._socket = socket
         self._outbox: asyncio.Queue[str | bytes | None] = asyncio.Queue()
         self.writing = asyncio.create_task(self._write())
 
-    def tell(self, message: Message) -> None:
+    def send_message(self, message: Message) -> None:
         self._outbox.put_nowait(msgspec.json.encode(message).decode())
 
-    def send(self, moments: bytes) -> None:
+    def send_moments(self, moments: bytes) -> None:
         if self._outbox.qsize() < MAX_WAITING:
             self._outbox.put_nowait(moments)
 
-    def dismiss(self, why: str | None = None) -> None:
-        """Close it, after what is waiting."""
+    def close(self, why: str | None = None) -> None:
+        """Close the socket, once all that is waiting has been sent."""
         if why:
-            self.tell(Problem(why, final=True))
+            self.send_message(Problem(why, final=True))
         self._outbox.put_nowait(None)
 
     async def _write(self) -> None:
@@ -42,28 +42,28 @@ class Page:
             await self._socket.close()
 
 
-class Show:
+class Source:
     def __init__(self) -> None:
         self.pages: list[Page] = []
-        self.told: list[Message] = []  # what a page that opens now has missed
+        self.history: list[Message] = []  # what a page that opens now has missed
 
     def routes(self) -> Sequence[web.RouteDef]:
         return ()
 
     def opened(self, page: Page) -> None:
         self.pages.append(page)
-        for message in self.told:
-            page.tell(message)
+        for message in self.history:
+            page.send_message(message)
 
     def closed(self, page: Page) -> None:
         if page in self.pages:
             self.pages.remove(page)
 
-    def heard(self, page: Page, request: Request | bytes) -> None:
-        """Bytes are a command. A FusewireError dismisses the page."""
+    def receive(self, page: Page, request: Request | bytes) -> None:
+        """Bytes are a command. A FusewireError closes the page."""
         raise FusewireError("this page may only watch")
 
     def announce(self, message: Message, *, afresh: bool = False) -> None:
-        self.told = [message] if afresh else [*self.told, message]
+        self.history = [message] if afresh else [*self.history, message]
         for page in self.pages:
-            page.tell(message)
+            page.send_message(message)

@@ -1,19 +1,19 @@
-// The WebSocket to the bridge. It connects again by itself.
+// This is the WebSocket to the bridge. It connects again by itself.
 
 const RETRY_MS = 1000;
 
-export class Link {
+export class Socket {
   #socket;
   #listener;
   #finished = false;
 
-  /** The listener gets `message(object)`, `moments(buffer)` and `lost()`. */
+  /** The listener gets `message(object)`, `moments(data)` and `lost()`. */
   constructor(listener) {
     this.#listener = listener;
     this.#connect();
   }
 
-  tell(message) {
+  sendMessage(message) {
     this.send(JSON.stringify(message));
   }
 

@@ -8,7 +8,7 @@ import pytest
 
 from fusewire.protocol import WALL
 from fusewire.protocol.game import installed_games
-from fusewire.viewer import bridge, replayed
+from fusewire.viewer import bridge, replay
 from support import ROOT
 
 RENDERER = ROOT / "games/defusal/renderer"
@@ -30,7 +30,7 @@ def test_the_renderer_knows_a_wall():
 
 
 def test_the_page_keeps_within_the_bridges_limits():
-    assert int(constant(ROOT / "viewer/page/replay.js", "MAX_STRETCH")) == replayed.MAX_STRETCH
+    assert int(constant(ROOT / "viewer/page/clocks.js", "MAX_RANGE_TICKS")) == replay.MAX_RANGE_TICKS
     assert 1000 / int(constant(ROOT / "viewer/page/main.js", "COMMAND_MS")) < 0.6 * bridge.MAX_MESSAGES_A_SECOND
 
 
