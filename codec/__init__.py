@@ -40,7 +40,7 @@ def decode_command(data: Data, schema: Schema) -> Any:
 
 def encode(snapshot: View | Record) -> bytes:
     """Write a snapshot, or a command."""
-    if (encoder := _encoders.get(type(snapshot))) is None:
+    if (kind := type(snapshot)) not in _encoders:
         codec = codec_for(schema_of(snapshot))
-        encoder = _encoders[type(snapshot)] = codec.encode if isinstance(snapshot, View) else codec.encode_command
-    return encoder(snapshot)
+        _encoders[kind] = codec.encode if isinstance(snapshot, View) else codec.encode_command
+    return _encoders[kind](snapshot)
