@@ -15,9 +15,11 @@ from fusewire.agent_api.defusal.marks import DebugMarks
 from fusewire.agent_api.defusal.navigation.navigator import Navigator
 from fusewire.agent_api.defusal.navigation.queries import MapQueries
 from fusewire.agent_api.defusal.navigation.steering import LONGEST_HOLD_TICKS, stick_for
-from fusewire.agent_api.defusal.places import Goal, Point, Point3D, point_of
+from fusewire.agent_api.defusal.places import Goal, Point, Point3D, centimetres, point_of
 from fusewire.agent_api.defusal.radio import Call, CallQueue, read_call
-from fusewire.protocol.defusal import Command, Event, Phase, Snapshot, tuning
+from fusewire.agent_api.defusal.throwing import Thrower
+from fusewire.protocol.defusal import Command, Event, GrenadeKind, Phase, Snapshot, tuning
+from fusewire.protocol.defusal.grenades import Vector, smoke_hides
 
 _EVENT_NUMBERS = 1 << 16
 
@@ -39,6 +41,7 @@ class Memory:
 
     def __init__(self) -> None:
         self.sightings: dict[int, Sighting] = {}
+        self.smokes: dict[Vector, int] = {}  # each centre in centimetres, and the tick by which it has cleared
         self._next_number: int | None = None
 
     def note_enemies(self, seen: Snapshot) -> None:
@@ -46,6 +49,16 @@ class Memory:
             self.sightings[enemy.seat] = Sighting(enemy.seat, enemy.x, enemy.y, enemy.z, seen.tick)
         for seat in [seat for seat in self.sightings if not seen.match.alive >> seat & 1]:
             del self.sightings[seat]
+
+    def note_smokes(self, seen: Snapshot) -> None:
+        """Keep each smoke until it clears, since an enemy's is sent only while it is in sight."""
+        for smoke in seen.smokes:
+            self.smokes[centimetres((smoke.x, smoke.y, smoke.z))] = seen.tick + round(smoke.left * tuning.TICK_RATE)
+        if self.smokes:
+            self.smokes = {centre: end for centre, end in self.smokes.items() if end > seen.tick}
+
+    def is_smoked(self, start: Point3D, end: Point3D) -> bool:
+        return any(smoke_hides(centre, centimetres(start), centimetres(end)) for centre in self.smokes)
 
     def new_events(self, seen: Snapshot) -> list[Event]:
         """Return the events that no earlier snapshot held. The server repeats each until it is acknowledged."""
@@ -63,13 +76,14 @@ class _Helpers:
     def __init__(self, briefing: Briefing) -> None:
         self.queries, self.navigator = MapQueries(briefing.floor_plan), Navigator(briefing.floor_plan)
         self.aimer, self.memory, self.calls, self.marks = Aimer(), Memory(), CallQueue(), DebugMarks(self.queries)
+        self.thrower = Thrower(briefing.floor_plan)
         self.seen: Snapshot | None = None
         self.round, self.in_round = 0, False
         self.ticks = briefing.step  # for which the next command is expected to hold
 
 
 class DefusalBot(AssistedBot):
-    """This bot has helpers for moving, aiming and talking. Override `act`, and any `on_` hook, which runs first."""
+    """This bot has helpers to move, aim, throw and talk. Override `act`, and any `on_` hook, which runs first."""
 
     plays = "defusal"
 
@@ -139,6 +153,16 @@ class DefusalBot(AssistedBot):
         aimed, on_target = self.__aimed(seen, target, command or Command(), height)
         return replace(aimed, fire=on_target)
 
+    def throw_at(self, seen: Snapshot, place: Goal, kind: GrenadeKind | str) -> Command | None:
+        """Stand, turn to the arc that takes a "smoke" or "flash" to a place, and throw once the view is on it.
+
+        Call it on each decision until it gives None: the grenade is not held, or the place cannot be reached from here.
+        """
+        helpers, kind, status = self.__helpers, GrenadeKind(kind), seen.status
+        held = status and seen.me.alive and (status.has_smoke if kind == GrenadeKind.SMOKE else status.has_flash)
+        spot = helpers.queries.above(place, 0)
+        return helpers.thrower.throw(seen, spot, kind, helpers.ticks) if held and spot else None
+
     def path(self, start: Goal, goal: Goal) -> list[Point] | None:
         """Return the corners of a path on foot, both ends included, or None if there is no path."""
         return self.__helpers.queries.path(start, goal)
@@ -148,10 +172,16 @@ class DefusalBot(AssistedBot):
         path = self.__helpers.queries.path(start, goal)
         return math.inf if path is None else sum(math.dist(*leg) for leg in pairwise(path))
 
-    def line_of_sight(self, one: Goal, other: Goal) -> bool | None:
-        """Tell whether eyes at two places have no ground between them. With no floor plan the answer is None."""
-        queries = self.__helpers.queries
-        return queries.is_clear(queries.eye_of(one), queries.eye_of(other))
+    def line_of_sight(self, one: Goal, other: Goal, *, through_smoke: bool = False) -> bool | None:
+        """Tell whether eyes at two places have neither ground nor a known smoke between them.
+
+        With no floor plan the answer is None, unless smoke settles it.
+        """
+        helpers = self.__helpers
+        start, end = helpers.queries.eye_of(one), helpers.queries.eye_of(other)
+        if start and end and not through_smoke and helpers.memory.is_smoked(start, end):
+            return False
+        return helpers.queries.is_clear(start, end)
 
     def say(self, topic: int, place: Goal | None = None) -> None:
         """Tell teammates a number from 0 to 31, and perhaps a place, as soon as the radio is free."""
@@ -197,9 +227,11 @@ class DefusalBot(AssistedBot):
                 self.__end_round(seen, match.winner)
             helpers.round, helpers.in_round = match.round, not over
             helpers.memory.sightings.clear()
+            helpers.memory.smokes.clear()
             helpers.calls.waiting.clear()
             helpers.aimer.forget()
         helpers.memory.note_enemies(seen)
+        helpers.memory.note_smokes(seen)
         if new_round and not over:
             self.on_round_start(seen)
         for event in helpers.memory.new_events(seen):

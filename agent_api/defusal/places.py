@@ -21,6 +21,11 @@ def point_of(place: Goal) -> Point | None:
     return None if place.x is None or place.y is None else Point(place.x, place.y)
 
 
+def centimetres(point: Point3D) -> tuple[int, int, int]:
+    """Return a point in the unit that the public rules work in."""
+    return round(point[0] * 100), round(point[1] * 100), round(point[2] * 100)
+
+
 def site_at(seen: Snapshot, place: Goal) -> Site | None:
     """Return the site that a place is in. Height counts only if the place has a `z`."""
     if point := point_of(place):

@@ -5,7 +5,7 @@ from functools import cached_property
 from fusewire.agent_api.defusal.navigation.grid import FLOOR, Mapper, NavGrid
 from fusewire.agent_api.defusal.navigation.planner import Planner
 from fusewire.agent_api.defusal.navigation.steering import PathFollower
-from fusewire.agent_api.defusal.places import Goal, Point, Point3D, in_outline, point_of
+from fusewire.agent_api.defusal.places import Goal, Point, Point3D, centimetres, in_outline, point_of
 from fusewire.protocol import FloorPlan
 from fusewire.protocol.defusal import Site, Snapshot, terrain, tuning
 from fusewire.protocol.floor_plan import WALL
@@ -42,7 +42,7 @@ class MapQueries:
     def is_clear(self, start: Point3D | None, end: Point3D | None) -> bool | None:
         if self._plan is None or start is None or end is None:
             return None
-        return terrain.line_of_sight(self._plan.heights, self._plan.cell, *(round(each * 100) for each in start + end))
+        return terrain.line_of_sight(self._plan.heights, self._plan.cell, *centimetres(start), *centimetres(end))
 
     def path(self, start: Goal, goal: Goal) -> list[Point] | None:
         first, last = point_of(start), point_of(goal)
