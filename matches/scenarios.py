@@ -9,7 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from fusewire.agent_api import Bot, Idle
 from fusewire.agent_api.defusal import DefusalBot
@@ -22,17 +22,19 @@ from fusewire.matches.local import LocalMatch
 from fusewire.matches.skills import read_skill, with_skill
 from fusewire.protocol import FusewireError, MatchSettings
 from fusewire.protocol.declare import code
-from fusewire.protocol.defusal import Command, Snapshot, Weapon, tuning
+from fusewire.protocol.defusal import Command, GrenadeKind, Snapshot, Weapon, tuning
 from fusewire.protocol.defusal.tuning import BUY_TICKS, TICK_RATE
 from fusewire.protocol.rows import NONE
 from fusewire.protocol.session import MAX_STEP
 
 REACTION_TICKS = 3 * TICK_RATE // 4
 _FURTHEST = 1_000  # metres: off any map
-__all__ = ["DRILLS", "Bomb", "Player", "Report", "Scenario", "Standing"]
+__all__ = ["DRILLS", "GRENADE_DRILLS", "Bomb", "Player", "Report", "Scenario", "Smoke", "Standing"]
 
 _DRILL_FOLDER = Path(__file__).parent / "drills"
 DRILLS = tuple(sorted(path.stem for path in _DRILL_FOLDER.glob("*.toml")))
+# These are listed apart, since bots' own tests expect to pass all of DRILLS without throwing.
+GRENADE_DRILLS = tuple(sorted(path.stem for path in _DRILL_FOLDER.glob("grenades/*.toml")))
 
 
 class Sentry(DefusalBot):
@@ -68,6 +70,12 @@ def _opponent(given: Any) -> str:
         raise ValueError(str(error)) from None
 
 
+def _one_of_each(kinds: tuple[GrenadeKind, ...]) -> tuple[GrenadeKind, ...]:
+    if len(set(kinds)) < len(kinds):
+        raise ValueError("a player carries one of each kind: remove the repeat")
+    return kinds
+
+
 def _seconds(ticks: int) -> Any:
     return Field(gt=0, le=ticks / tuning.TICK_RATE)
 
@@ -89,6 +97,7 @@ class Player(_Part):
     ammo: Annotated[int | None, Field(ge=0)] = None  # by default, a full magazine
     kit: bool = False
     money: Annotated[int, Field(ge=0, le=tuning.MAX_MONEY)] = tuning.START_MONEY
+    grenades: Annotated[tuple[Annotated[GrenadeKind, AnyCase], ...], AfterValidator(_one_of_each)] = ()
 
     @model_validator(mode="after")
     def _fits_the_magazine(self) -> Self:
@@ -111,6 +120,11 @@ class Bomb(_Part):
         return self
 
 
+class Smoke(_Part):
+    at: At
+    left: Annotated[float | None, _seconds(tuning.SMOKE_TICKS)] = None  # until it clears; by default, its whole time
+
+
 Side = Annotated[tuple[Player, ...], Field(min_length=1, max_length=tuning.MAX_SEATS // 2)]
 
 
@@ -122,6 +136,7 @@ class ScenarioFields(_Part):
     attackers: Side = (Player(),)
     defenders: Side = (Player(),)
     bomb: Bomb = Bomb()
+    smokes: tuple[Smoke, ...] = ()
     phase: Annotated[Literal["live", "buy"], AnyCase] = "live"
     clock: Annotated[float | None, _seconds(tuning.ROUND_TICKS)] = None  # left in the phase
     step: Annotated[int, Field(ge=1, le=MAX_STEP)] = 4
@@ -168,10 +183,11 @@ class Scenario(ScenarioFields):
     def load(cls, source: str | PathLike[str]) -> Self:
         """A shipped drill by name, or a TOML file."""
         path, drill = Path(source), str(source).lower().replace(" ", "_").replace("-", "_")
-        if drill in DRILLS:
-            path = _DRILL_FOLDER / f"{drill}.toml"
+        drills = DRILLS + GRENADE_DRILLS
+        if drill in drills:
+            path = next(_DRILL_FOLDER.rglob(f"{drill}.toml"))
         elif not path.suffix and not path.is_file():
-            raise FusewireError(f"no drill is called {str(source)!r}: give {', '.join(DRILLS)} or a TOML file")
+            raise FusewireError(f"no drill is called {str(source)!r}: give {', '.join(drills)} or a TOML file")
         scenario = read_document(path, cls)
         if scenario.map and scenario.map.lower().endswith(".toml"):
             return scenario.but(map=str(path.absolute().parent / scenario.map))
@@ -250,6 +266,9 @@ class Scenario(ScenarioFields):
         else:
             with _naming("bomb"):
                 arranger.lay_bomb(self.bomb.at, self.bomb.fuse)
+        for index, smoke in enumerate(self.smokes):
+            with _naming(f"smokes.{index}"):
+                arranger.place_smoke(smoke.at, smoke.left)
         entries = [
             (f"{side}.{index}", team * self._team_size + index, player)
             for team, (side, players) in enumerate({"attackers": self.attackers, "defenders": self.defenders}.items())
@@ -260,6 +279,7 @@ class Scenario(ScenarioFields):
             with _naming(name):
                 arranger.enter(seat, player.at, player.yaw, player.health)
             arranger.equip(seat, player.weapon, player.ammo, player.armour, player.kit, player.money)
+            arranger.give_grenades(seat, player.grenades)
         arranger.set_clock(buying=self.phase == "buy", seconds=self.clock)
 
     def _report(self, match: LocalMatch, game: Defusal, notes: _Notes) -> Report:

@@ -4,6 +4,7 @@ Arguments are in metres, seconds and degrees. Kernels check no bounds, so every 
 """
 
 import math
+from collections.abc import Iterable
 from typing import Literal
 
 from fusewire.games.defusal import codes
@@ -11,12 +12,14 @@ from fusewire.games.defusal.arena import arena_for
 from fusewire.games.defusal.bomb import set_phase
 from fusewire.games.defusal.equipment import fill_ammunition
 from fusewire.games.defusal.game import Defusal
+from fusewire.games.defusal.grenades import billow
 from fusewire.games.defusal.movement import face
 from fusewire.games.defusal.state import NOBODY
 from fusewire.protocol import FusewireError
 from fusewire.protocol.declare import code
-from fusewire.protocol.defusal import Weapon, tuning
+from fusewire.protocol.defusal import GrenadeKind, Weapon, tuning
 from fusewire.protocol.defusal.geometry import TURN
+from fusewire.protocol.defusal.grenades import FINE
 from fusewire.protocol.defusal.terrain import floor_under
 from fusewire.protocol.floor_plan import WALL
 
@@ -50,6 +53,23 @@ class Arranger:
         fill_ammunition(tuning, player, player.weapon)
         if ammo is not None:
             player.ammo[player.weapon] = ammo
+
+    def give_grenades(self, seat: int, kinds: Iterable[GrenadeKind]) -> None:
+        for kind in kinds:
+            self._state.players[seat].grenades[code(kind)].held = 1
+
+    def place_smoke(self, at: Where, seconds: float | None) -> None:
+        """Let a smoke off on the floor. It takes the slot of a seat that is not in the match, so it is nobody's."""
+        state, (x, y) = self._state, self._spot(at)
+        seat = state.seats + int(state.smoking).bit_count()
+        if seat >= tuning.MAX_SEATS:
+            raise FusewireError(f"seats and smokes may be {tuning.MAX_SEATS} in all: remove a smoke or some players")
+        smoke = state.players[seat].grenades[codes.SMOKE]
+        smoke.x, smoke.y, smoke.z = x * FINE, y * FINE, self._floor(x, y) * FINE
+        billow(tuning, smoke)
+        if seconds is not None:
+            smoke.timer = _ticks(seconds)
+        state.smoking |= 1 << codes.SMOKE * tuning.MAX_SEATS + seat
 
     def give_bomb(self, seat: int) -> None:
         set_phase(self._state, codes.CARRIED, seat)

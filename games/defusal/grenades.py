@@ -60,7 +60,7 @@ def run_grenades(match: MatchState, world: World) -> None:
             x, y, z = place_of(grenade)
             carry_sound(match, world.rules, codes.SMOKE_SOUND if smoke else codes.FLASH_SOUND, NOBODY, x, y)
             if smoke:
-                _billow(world.rules, grenade)
+                billow(world.rules, grenade)
                 match.smoking |= 1 << slot
             else:
                 _flash(match, world, (x, y, z))
@@ -77,7 +77,7 @@ def _move(match: MatchState, world: World, grenade: Grenade) -> None:
 
 
 @inlined_rule
-def _billow(rules: Rules, smoke: Grenade) -> None:
+def billow(rules: Rules, smoke: Grenade) -> None:
     """Turn a grenade's place into the centre of its smoke."""
     step = PLACE_STEP * FINE
     smoke.x, smoke.y = nearest(smoke.x, step) * step, nearest(smoke.y, step) * step

@@ -4,12 +4,12 @@ import pytest
 from pydantic import ValidationError
 
 from fusewire.agent_api import Idle
-from fusewire.agent_api.defusal import DefusalBot, read_marks
+from fusewire.agent_api.defusal import DefusalBot, Point, read_marks
 from fusewire.agent_api.server import RoomSettings
 from fusewire.codec import decode
-from fusewire.matches.scenarios import DRILLS, Bomb, Player, Scenario
+from fusewire.matches.scenarios import DRILLS, GRENADE_DRILLS, Bomb, Player, Scenario, Smoke
 from fusewire.protocol import FusewireError
-from fusewire.protocol.defusal import Command
+from fusewire.protocol.defusal import Command, tuning
 from support import ROOT
 
 RANGE = str(ROOT / "matches/drills/maps/range.toml")
@@ -48,8 +48,47 @@ def test_a_planting_drill_can_be_passed_at_the_other_site_too(name):
     assert (report.passed, report.players[0].x > 24, report.opponents[0].health) == (True, True, 100)
 
 
+@pytest.mark.parametrize("layout", [True, False])
+def test_the_smoke_drill_is_passed_only_with_the_smoke(layout):
+    class Hasty(DefusalBot):
+        def act(self, seen):
+            return Command(use=True) if seen.me.can_use else self.go_to(seen, seen.bomb)
+
+    class Smoker(Hasty):
+        def act(self, seen):
+            waiting = Command() if seen.tick < 3 * tuning.TICK_RATE and not seen.smokes else None
+            return self.throw_at(seen, Point(8.5, 15), "smoke") or waiting or super().act(seen)
+
+    drill = Scenario.load("smoke_defuse").but(layout=layout)
+    unarmed = drill.but(defenders=[drill.defenders[0].model_copy(update={"grenades": ()})])
+    for seed in range(3):
+        assert drill.run(Smoker, seed=seed).reason == "defused"
+        assert not any(
+            each.run(bot, seed=seed).passed for each, bot in ((unarmed, Smoker), (drill, Hasty), (drill, Able))
+        )
+
+
+def test_grenades_are_held_and_a_placed_smoke_hides_until_it_clears():
+    scenario = Scenario(
+        map=RANGE,
+        attackers=[Player(at=(5, 7), yaw=0, grenades=["Flash"])],
+        defenders=[Player(at=(25, 7), yaw=180, grenades=["smoke", "flash"])],
+        smokes=[Smoke(at=(15, 7), left=1), Smoke(at="A")],
+        step=16,
+    )
+    attacker, defender = first_snapshots(scenario)
+    assert [(each.status.has_smoke, each.status.has_flash) for each in (attacker, defender)] == [(0, 1), (1, 1)]
+    assert [(each.x, each.y, each.z, each.left) for each in defender.smokes] == [(15, 7, tuning.SMOKE_RISE / 100, 1)]
+    match, sighted = scenario.start(Idle, Idle), []
+    for _ in range(6):
+        match.advance()
+        sighted.append(len(decode(match.snapshots[0]).enemies))
+    assert sighted == [0, 0, 0, 0, 1, 1]
+
+
 def test_the_page_lists_the_drills_and_its_examples_run(tmp_path):
-    assert sorted(re.findall(r"^\| `(\w+)` \| [A-Z][^|]* \|$", PAGE.split("## ")[1], re.MULTILINE)) == list(DRILLS)
+    listed = re.findall(r"^\| `(\w+)` \| [A-Z][^|]* \|$", PAGE.split("## ")[1], re.MULTILINE)
+    assert sorted(listed) == sorted(DRILLS + GRENADE_DRILLS)
     exec(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1], names := {})
     names["test_a_kit_beats_a_short_fuse"]()
     text = re.search(r"```toml\n(.*?)```", PAGE, re.DOTALL)[1]
@@ -115,6 +154,12 @@ def test_a_run_repeats_and_reports_hooks_marks_and_players():
         ("attackers = [{at = [-5, 3]}]", "attackers.0: -5, 3 is in a wall or off the map"),
         ("defenders = [{}, {at = [1.1, 7]}]", "defenders.1: 1.1, 7 is in a wall"),
         ("defenders = [{at = [5, 7]}, {at = [5.3, 7]}]", "defenders.1: another player stands"),
+        ("attackers = [{grenades = ['frag']}]", "'attackers.0.grenades.0' is wrong"),
+        ("attackers = [{grenades = ['smoke', 'Smoke']}]", "one of each kind"),
+        ("smokes = [{left = 3}]", "smokes.0.at"),
+        ("smokes = [{at = 'A', left = 600}]", "'smokes.0.left' is wrong"),
+        ("smokes = [{at = [0.5, 3]}]", "smokes.0: 0.5, 3 is in a wall"),
+        ("smokes = [" + "{at = 'A'}," * 15 + "]", "smokes.14: seats and smokes may be 16 in all"),
         ("bomb = {carrier = 1}", "counts the attackers from 0"),
         ("bomb = {carrier = 0, at = 'A'}", "not both"),
         ("bomb = {fuse = 3}", "say where"),
