@@ -1,12 +1,13 @@
 // What lasts a moment: shots, sounds, hits and deaths. All run on the match's clock, so they pause and seek with it.
 
 import { INK, circle, colourOf, label } from "fusewire/kit";
-import { BOMB, radians, radiusOf } from "./figures.js";
+import { BOMB, radiusOf } from "./figures.js";
 import { eyesOf, playersIn } from "./motion.js";
-import { RULES } from "./rules.js";
+import { RULES, radians } from "./rules.js";
 
 const SECONDS = {
   tracer: 0.22,
+  impact: 0.5,
   report: 0.45,
   sound: 0.7,
   wound: 0.6,
@@ -37,6 +38,10 @@ export class Effects {
       const muzzle = { x: record.from_x, y: record.from_y };
       start("tracer", () => this.#tracer(muzzle, { x: record.to_x, y: record.to_y }, colour, record.hit));
       if (LOUD.includes(record.weapon)) start("report", (age) => this.#ring(muzzle, 1 + 3 * age, `${colour}80`));
+    } else if (block === "impacts") {
+      const shooter = find(record.shooter);
+      if (shooter) start("tracer", () => this.#tracer(shooter, record, colourOf(shooter.team), record.hit));
+      start("impact", (age) => this.#ring(record, 0.15 + 0.35 * age, record.hit ? BOMB : INK));
     } else if (block === "sounds") {
       const ears = eyesOf(snapshot, playersIn(snapshot));
       if (ears) start("sound", () => this.#sound(ears, record));

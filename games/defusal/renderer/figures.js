@@ -1,17 +1,20 @@
-// Players and the bomb. A team has a colour and a shape, each as easy to spot as the other's.
+// Players, the bomb and grenades. A team has a colour and a shape, each as easy to spot as the other's.
 
 import { FONT, INK, NIGHT, circle, clamp, colourOf, label } from "fusewire/kit";
 import { eyeHeight } from "./ground.js";
-import { RULES } from "./rules.js";
+import { grenadesIn, smokesIn } from "./motion.js";
+import { RULES, radians } from "./rules.js";
 
 export const BOMB = "#ff5d5d";
 export const DEFUSE = "#45d6a4";
+export const GRENADES = { smoke: "#9fd6a8", flash: "#fff3b8" };
+const SMOKE = "#c3cad4";
+const GLARE_SECONDS = 0.6; // over which the white of a flash thins
 const CONE = { metres: 9, rays: 24 };
 const SIGHT = { metres: 200, rays: 160 };
 const BARRELS = { knife: [1.35, 1.5], pistol: [1.65, 3], rifle: [2.35, 3] }; // length in radii, and width
 const DIAMOND = Math.sqrt(Math.PI / 2); // half the diagonal of a square with the unit circle's area
 
-export const radians = (degrees) => (degrees * Math.PI) / 180;
 export const radiusOf = (camera) => clamp(4.5 + 0.45 * camera.scale, 8, 15);
 
 /** Team 0 is round, and team 1 a diamond. */
@@ -127,4 +130,30 @@ export function drawBomb(context, camera, bomb) {
   context.stroke();
   if (bomb.phase === "planted") drawRing(context, x, y, size + 7, bomb.fuse / RULES.fuse_time, BOMB);
   if (bomb.phase === "dropped") label(context, "bomb", x, y - size - 7, BOMB);
+}
+
+/** The ring round a smoke is the time that it has left. */
+export function drawSmokes(context, camera, snapshot) {
+  for (const smoke of smokesIn(snapshot)) {
+    const [x, y, radius] = [camera.x(smoke.x), camera.y(smoke.y), RULES.smoke_radius * camera.scale];
+    circle(context, x, y, radius);
+    Object.assign(context, { fillStyle: `${SMOKE}b0` }).fill();
+    drawRing(context, x, y, radius, smoke.left / RULES.smoke_time, SMOKE);
+  }
+}
+
+export function drawGrenades(context, camera, snapshot) {
+  for (const { kind, x, y } of grenadesIn(snapshot)) {
+    circle(context, camera.x(x), camera.y(y), 4);
+    Object.assign(context, { fillStyle: GRENADES[kind] ?? INK, strokeStyle: NIGHT, lineWidth: 1.5 }).fill();
+    context.stroke();
+    label(context, String(kind), camera.x(x), camera.y(y) - 12, GRENADES[kind]);
+  }
+}
+
+/** A blind seat is sent no bodies, so the white stays thick until sight returns. */
+export function drawBlindness(context, camera, { status }, thickest) {
+  if (!status?.blind) return;
+  context.fillStyle = `rgb(255 255 255 / ${thickest * Math.min(0.6 + (0.4 * status.blind) / GLARE_SECONDS, 1)})`;
+  context.fillRect(0, 0, camera.width, camera.height);
 }

@@ -2,6 +2,7 @@
 
 import { clamp, label, lerp } from "fusewire/kit";
 import { Backdrop } from "./backdrop.js";
+import { smokesIn } from "./motion.js";
 import { RULES } from "./rules.js";
 
 const WALL = 32767;
@@ -171,6 +172,17 @@ class Ground {
 }
 
 export const eyeHeight = (player) => player.z + (player.eye ?? RULES.eye_height[Number(player.crouched)]);
+
+/** Whether the ground or a smoke stands between two players. */
+export function isCovered(ground, eyes, player, snapshot) {
+  const [east, north] = [player.x - eyes.x, player.y - eyes.y];
+  const isBetween = ({ x, y }) => {
+    const share = clamp(((x - eyes.x) * east + (y - eyes.y) * north) / (east ** 2 + north ** 2), 0, 1);
+    return Math.hypot(eyes.x + share * east - x, eyes.y + share * north - y) < RULES.smoke_radius;
+  };
+  if (smokesIn(snapshot).some(isBetween)) return true;
+  return ground ? ground.covers(eyes, player) : beyondSurroundings(eyes, player, snapshot.surroundings);
+}
 
 export function drawSites(context, camera, sites) {
   for (const site of sites) {

@@ -2,7 +2,7 @@
 
 import { colourOf, minutes, seatName, teamName } from "fusewire/kit";
 import { BOMB, DEFUSE } from "./figures.js";
-import { SHOP } from "./hands.js";
+import { SHOP, THROWS } from "./hands.js";
 import { playersIn } from "./motion.js";
 import { RULES } from "./rules.js";
 
@@ -66,8 +66,8 @@ export class Hud {
       alert: !result && ["over", "finished"].includes(match.phase) && this.#ending(match),
       progress: match.phase === "live" ? progress(snapshot) : [],
       table: me ? this.#knownTable(snapshot) : this.#fullTable(snapshot),
-      stats: me?.health > 0 ? stats(me) : [],
-      choices: this.#playing && match.phase === "buy" ? shop(me) : [],
+      stats: me?.health > 0 ? stats(snapshot) : [],
+      choices: this.#playing && match.phase === "buy" ? shop(snapshot) : [],
       hint: me && match.phase === "live" ? this.#hint(snapshot) : null,
     };
   }
@@ -120,7 +120,8 @@ export class Hud {
     return { columns: ["Player", "HP", "Weapon", "Status"], rows: this.#seats.map(row) };
   }
 
-  #hint({ me, bomb, spectating }) {
+  #hint({ me, bomb, spectating, status }) {
+    if (status?.blind) return `Blind for ${status.blind.toFixed(1)} s`;
     if (spectating) {
       return spectating.seat === null
         ? "Dead, with no teammate left"
@@ -152,22 +153,27 @@ function progress(snapshot) {
   return bars;
 }
 
-function stats(me) {
+function stats({ me, status }) {
   const rounds = me.weapon === "knife" ? "–" : `${me[`${me.weapon}_ammo`]} / ${me[`${me.weapon}_reserve`]}`;
   const weapon = [me.weapon[0].toUpperCase() + me.weapon.slice(1), me.activity === "reloading" ? "reloading" : rounds];
   const carried = me.has_bomb ? [["Carrying", "bomb"]] : me.has_kit ? [["Carrying", "kit"]] : [];
-  return [["Health", me.health], ["Armour", me.armour], weapon, ["Money", dollars(me.money)], ...carried];
+  const grenades = Object.entries(THROWS)
+    .filter(([, kind]) => status?.[`has_${kind}`])
+    .map(([code, kind]) => [`Throw with ${code.at(-1)}`, kind]);
+  const health = ["Health", status?.slowed ? `${me.health}, slowed` : me.health];
+  return [...grenades, health, ["Armour", me.armour], weapon, ["Money", dollars(me.money)], ...carried];
 }
 
-function shop(me) {
+function shop(snapshot) {
+  const { me } = snapshot;
   return SHOP.filter((each) => !(each.defendersOnly && me.attacking)).map(({ key, item, text, owned }) => {
     const price = RULES[`${item}_price`];
     return {
       key,
       code: `Key${key}`,
       text,
-      note: owned(me) ? "owned" : dollars(price),
-      disabled: owned(me) || me.money < price,
+      note: owned(snapshot) ? "owned" : dollars(price),
+      disabled: owned(snapshot) || me.money < price,
     };
   });
 }
