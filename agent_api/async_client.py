@@ -2,13 +2,14 @@
 
 import asyncio
 import contextlib
+import socket
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any, Self
 
 import grpc
 
-from fusewire.agent_api.channels import PLAY_METHOD, open_channel
+from fusewire.agent_api.channels import PLAY_METHOD, connection_error, open_channel
 from fusewire.agent_api.conversation import (
     LEAVE,
     LEAVE_SECONDS,
@@ -16,10 +17,10 @@ from fusewire.agent_api.conversation import (
     BaseClient,
     Conversation,
     Seating,
-    connection_error,
-    is_known,
+    parse_response,
 )
 from fusewire.agent_api.frames import Frame
+from fusewire.agent_api.streams import LENGTH, inherited_socket
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Record, SessionError
 
@@ -49,7 +50,7 @@ class AsyncClient(BaseClient):
     async def __aexit__(self, *_: object) -> None:
         if self.result is None:
             self._outbox.put_nowait(LEAVE)
-            await asyncio.wait([self._reader], timeout=LEAVE_SECONDS)
+            await asyncio.wait([self._carrier], timeout=LEAVE_SECONDS)
         await self._close()
 
     def __aiter__(self) -> AsyncIterator[Frame]:
@@ -79,33 +80,55 @@ class AsyncClient(BaseClient):
         self._outbox.put_nowait(self._conversation.answer(commands, debug))
 
     def _open(self) -> None:
-        join = self._seating.join()
-        self._channel = open_channel(grpc.aio, self._seating.address, self._seating.ca)
         self._inbox: asyncio.Queue[pb.PlayResponse | SessionError] = asyncio.Queue()
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
-        self._outbox.put_nowait(join)
-        call = self._channel.stream_stream(PLAY_METHOD, response_deserializer=pb.PlayResponse.FromString)()
-        self._reader, self._writer = asyncio.create_task(self._read(call)), asyncio.create_task(self._write(call))
+        self._outbox.put_nowait(self._seating.join())
+        if connection := inherited_socket(self._seating.address):
+            self._carrier = asyncio.create_task(self._carry_on_socket(connection))
+        else:
+            channel = open_channel(grpc.aio, self._seating.address, self._seating.ca)
+            self._carrier = asyncio.create_task(self._carry_on_grpc(channel))
 
     async def _close(self) -> None:
-        self._reader.cancel()
-        self._writer.cancel()
-        await self._channel.close()
+        self._carrier.cancel()
+        await asyncio.wait([self._carrier])
 
-    async def _read(self, call: Any) -> None:
-        error = None
+    async def _carry_on_grpc(self, channel: Any) -> None:
+        async with channel:
+            call = channel.stream_stream(PLAY_METHOD)()
+            await self._carry(call.read, call.write)
+
+    async def _carry_on_socket(self, connection: socket.socket) -> None:
+        reader, writer = await asyncio.open_unix_connection(sock=connection)
+
+        async def read() -> bytes:
+            return await reader.readexactly(*LENGTH.unpack(await reader.readexactly(LENGTH.size)))
+
+        async def write(request: bytes) -> None:
+            writer.write(LENGTH.pack(len(request)) + request)
+
+        with contextlib.closing(writer):
+            await self._carry(read, write)
+
+    async def _carry(self, read: Callable[[], Awaitable[bytes]], write: Callable[[bytes], Awaitable[None]]) -> None:
+        """Fill the inbox and empty the outbox until the stream ends."""
+        writer, ending = asyncio.create_task(self._write_all(write)), connection_error(self._seating.address)
         try:
-            while (response := await call.read()) is not grpc.aio.EOF:
-                if is_known(response):
+            while (data := await read()) is not grpc.aio.EOF:
+                if response := parse_response(data):
                     self._inbox.put_nowait(response)
-        except grpc.RpcError as failure:
-            error = failure
-        self._inbox.put_nowait(connection_error(self._seating.address, error))
+        except grpc.aio.AioRpcError as error:
+            ending = connection_error(self._seating.address, error.code(), error.details() or "")
+        except (EOFError, ConnectionError):
+            pass
+        finally:
+            writer.cancel()
+            self._inbox.put_nowait(ending)
 
-    async def _write(self, call: Any) -> None:
+    async def _write_all(self, write: Callable[[bytes], Awaitable[None]]) -> None:
         with contextlib.suppress(grpc.RpcError, asyncio.InvalidStateError):  # the reader reports why
             while True:
-                await call.write(await self._outbox.get())
+                await write(await self._outbox.get())
 
 
 def _unless_error(item: pb.PlayResponse | SessionError) -> pb.PlayResponse:

@@ -7,7 +7,8 @@ from typing import Any
 
 import grpc
 
-from fusewire.protocol import FusewireError
+from fusewire.protocol import FusewireError, SessionError
+from fusewire.protocol.errors import printable
 from fusewire.protocol.session import KEEPALIVE_MS, KEEPALIVE_TIMEOUT_MS
 
 DEFAULT_PORT = 7355
@@ -47,3 +48,12 @@ def open_channel(library: Any, server: str, ca: str | Path | None = None) -> Any
     except OSError as error:
         raise FusewireError(f"cannot read the certificate {str(ca)!r}: {error.strerror}") from None
     return library.secure_channel(server, grpc.ssl_channel_credentials(roots), options)
+
+
+def connection_error(server: str, status: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> SessionError:
+    """The error for a stream that ended with no goodbye."""
+    if status is grpc.StatusCode.OK:
+        return SessionError(None, f"{server} ended the stream before the match was over")
+    if status is grpc.StatusCode.UNAVAILABLE:
+        return SessionError(None, f"cannot reach {server}: is `fusewire serve` running there? gRPC says: {details}")
+    return SessionError(None, f"the stream to {server} failed with {status.name}: {printable(details)}")

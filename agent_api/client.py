@@ -1,5 +1,6 @@
 """The blocking client, which is a plain iterator of frames, and `run_bot`, which plays a `Bot` through it."""
 
+import contextlib
 import dataclasses
 import threading
 import time
@@ -7,10 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from queue import Empty, SimpleQueue
 from typing import Any, Self
 
-import grpc
-
 from fusewire.agent_api.bot import AssistedBot, Bot, Briefing, Result
-from fusewire.agent_api.channels import PLAY_METHOD, open_channel
 from fusewire.agent_api.conversation import (
     LEAVE,
     LEAVE_SECONDS,
@@ -18,54 +16,12 @@ from fusewire.agent_api.conversation import (
     BaseClient,
     Conversation,
     Seating,
-    connection_error,
-    is_known,
+    parse_response,
 )
 from fusewire.agent_api.frames import Frame
+from fusewire.agent_api.streams import open_stream
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import EncodeError, FusewireError, Record, SessionError
-
-_JOIN_SECONDS = 1.0
-_Inbox = SimpleQueue[pb.PlayResponse | SessionError]
-
-
-class BlockingCall:
-    def __init__(self, channel: grpc.Channel, parse: Callable[[bytes], Any] | None = None) -> None:
-        self.requests: SimpleQueue[bytes | None] = SimpleQueue()  # None is the last
-        self.ended = threading.Event()
-        self._threads: list[threading.Thread] = []
-        play: Any = channel.stream_stream(PLAY_METHOD, response_deserializer=parse)
-        self.responses = play(self._outgoing())
-        if not self.responses.add_callback(self._on_end):
-            self.ended.set()
-
-    def read_in_thread(self, read: Callable[[], None]) -> None:
-        thread = threading.Thread(target=read, daemon=True)
-        thread.start()
-        self._threads.append(thread)
-
-    def cancel(self) -> None:
-        self.responses.cancel()
-        self.requests.put(None)
-
-    def join(self) -> None:
-        """Wait for the threads, once every call on the channel is over, since they share one.
-
-        Python's exit freezes a daemon thread where it is. If one held the call's lock, its finaliser would hang.
-        """
-        self.ended.wait(_JOIN_SECONDS)
-        for thread in self._threads:
-            thread.join(_JOIN_SECONDS)
-
-    # gRPC calls each of these on a thread of its own, which it gives no other way to wait for.
-
-    def _outgoing(self) -> Iterator[bytes]:
-        self._threads.append(threading.current_thread())
-        yield from iter(self.requests.get, None)
-
-    def _on_end(self) -> None:
-        self._threads.append(threading.current_thread())
-        self.ended.set()
 
 
 class Client(BaseClient):
@@ -76,16 +32,17 @@ class Client(BaseClient):
 
     def __init__(self, seating: Seating | None = None) -> None:
         self._seating = seating or Seating()
+        self._reader: threading.Thread | None = None
 
     def __enter__(self) -> Self:
         give_up = time.monotonic() + self._seating.patience
         while True:
-            self._open()
+            self._open(self._seating.join())
             try:
                 self._conversation = Conversation(self._receive())
-                self._inbox: _Inbox = SimpleQueue()
+                self._inbox = SimpleQueue[pb.PlayResponse | SessionError]()
                 if self._conversation.realtime:  # a thread reads, so that nothing waits unseen
-                    self._call.read_in_thread(lambda: self._pump(self._inbox))
+                    self._reader = _started(self._fill_inbox)
                 return self
             except BaseException as error:
                 self._close()
@@ -96,9 +53,12 @@ class Client(BaseClient):
     def __exit__(self, *_: object) -> None:
         if self.result is None:
             # Free the seats now, where a dropped connection would hold them.
-            self._call.requests.put(LEAVE)
-            self._call.read_in_thread(lambda: self._pump(SimpleQueue()))
-            self._call.ended.wait(LEAVE_SECONDS)
+            if self._stream.interrupted:
+                self._close()
+                self._open(dataclasses.replace(self._seating, token=self.resume_token).join())
+            self._stream.send(LEAVE)
+            self._reader = self._reader or _started(self._discard_responses)
+            self._reader.join(LEAVE_SECONDS)
         self._close()
 
     def __iter__(self) -> Iterator[Frame]:
@@ -109,7 +69,7 @@ class Client(BaseClient):
         conversation.frames.ask(time.monotonic())
         while conversation.must_wait:
             if request := conversation.owed():
-                self._call.requests.put(request)
+                self._stream.send(request)
             try:
                 conversation.hear(self._arrivals() if conversation.realtime else (self._receive(),))
             except Empty:
@@ -120,28 +80,22 @@ class Client(BaseClient):
 
     def send(self, commands: Sequence[Record], debug: Sequence[bytes] = ()) -> None:
         """Answer the latest frame with a command for each seat, and perhaps bytes for the replay."""
-        self._call.requests.put(self._conversation.answer(commands, debug))
+        self._stream.send(self._conversation.answer(commands, debug))
 
-    def _open(self) -> None:
-        join = self._seating.join()
-        self._channel = open_channel(grpc, self._seating.address, self._seating.ca)
-        self._reading = threading.Lock()
-        self._call = BlockingCall(self._channel, pb.PlayResponse.FromString)
-        self._call.requests.put(join)
+    def _open(self, join: bytes) -> None:
+        self._stream = open_stream(self._seating.address, self._seating.ca)
+        self._stream.send(join)
+        self._reader = None
 
     def _close(self) -> None:
-        self._call.cancel()
-        self._call.join()
-        self._channel.close()
+        self._stream.cancel()
+        if self._reader:  # An interrupted send may have left it waiting for a lock that is never released.
+            self._reader.join(LEAVE_SECONDS if self._stream.interrupted else None)
+        self._stream.close()
 
     def _receive(self) -> pb.PlayResponse:
-        try:
-            with self._reading:
-                response: pb.PlayResponse = next(filter(is_known, self._call.responses))
-        except StopIteration:
-            raise connection_error(self._seating.address, None) from None
-        except grpc.RpcError as error:
-            raise connection_error(self._seating.address, error) from None
+        while (response := parse_response(self._stream.receive())) is None:
+            pass
         return response
 
     def _arrivals(self) -> list[pb.PlayResponse | SessionError]:
@@ -151,12 +105,23 @@ class Client(BaseClient):
             held.append(self._inbox.get())
         return held
 
-    def _pump(self, inbox: _Inbox) -> None:
+    def _fill_inbox(self) -> None:
         try:
             while True:
-                inbox.put(self._receive())
+                self._inbox.put(self._receive())
         except SessionError as error:
-            inbox.put(error)
+            self._inbox.put(error)
+
+    def _discard_responses(self) -> None:
+        with contextlib.suppress(SessionError):
+            while True:
+                self._stream.receive()
+
+
+def _started(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
 
 
 class IllegalCommandError(FusewireError):

@@ -4,9 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import grpc
 import numpy as np
 
 from fusewire.agent_api.bot import Briefing, Result
@@ -15,6 +13,7 @@ from fusewire.agent_api.frames import Frame, FrameBuffer
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
 from fusewire.protocol import API_VERSION, WIRE_VERSION, ErrorCode, FloorPlan, Record, Schema, SessionError
+from fusewire.protocol.errors import printable
 from fusewire.protocol.game import game_if_installed
 
 _READY = pb.PlayRequest(ready=pb.Ready()).SerializeToString()
@@ -118,26 +117,10 @@ class Conversation:
         return None if self._answered else self.answer(())
 
 
-def is_known(response: pb.PlayResponse) -> bool:
-    """A newer server may send kinds of message that this client has never heard of."""
-    return response.WhichOneof("message") is not None
-
-
-def connection_error(server: str, error: Any) -> SessionError:
-    """For a stream that broke with no goodbye. `error` is gRPC's, or None if the stream just ended."""
-    if error is None:
-        return SessionError(None, f"{server} ended the stream before the match was over")
-    if error.code() == grpc.StatusCode.UNAVAILABLE:
-        return SessionError(
-            None, f"cannot reach {server}: is `fusewire serve` running there? gRPC says: {error.details()}"
-        )
-    return SessionError(
-        None, f"the stream to {server} failed with {error.code().name}: {printable(error.details() or '')}"
-    )
-
-
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+def parse_response(data: bytes) -> pb.PlayResponse | None:
+    """None stands for a kind of message that a newer server knows and this client does not."""
+    response = pb.PlayResponse.FromString(data)
+    return response if response.WhichOneof("message") else None
 
 
 def _raise_goodbye(response: pb.PlayResponse) -> None:

@@ -4,11 +4,12 @@ from typing import Any
 
 import grpc
 
-from fusewire.agent_api.channels import ERROR_METADATA, open_channel
-from fusewire.agent_api.conversation import Seating, connection_error, printable
+from fusewire.agent_api.channels import ERROR_METADATA, connection_error, open_channel
+from fusewire.agent_api.conversation import Seating
 from fusewire.agent_api.v1 import rooms_pb2 as pb
 from fusewire.agent_api.v1.rooms_pb2_grpc import RoomServiceStub
 from fusewire.protocol import ErrorCode, SessionError
+from fusewire.protocol.errors import printable
 
 _TIMEOUT_SECONDS = 120
 
@@ -46,4 +47,5 @@ class Rooms:
 
 def _refusal(server: str, error: Any) -> SessionError:
     code = ErrorCode.__members__.get(dict(error.trailing_metadata() or ()).get(ERROR_METADATA, ""))
-    return SessionError(code, printable(error.details() or "")) if code else connection_error(server, error)
+    details = error.details() or ""
+    return SessionError(code, printable(details)) if code else connection_error(server, error.code(), details)

@@ -38,7 +38,7 @@ def compare(
     motor: options.Motor = True,
     deadline: options.Deadline = 10,
     workers: Annotated[
-        int | None, Option(min=1, max=256, help="Matches at once. By default, a core for each bot.")
+        int | None, Option(min=1, max=256, help="Matches at once. By default, as many as the cores allow.")
     ] = None,
     keep_losses: Annotated[Path | None, Option(help="A folder for the replays of the matches that A loses.")] = None,
     as_json: options.AsJson = False,

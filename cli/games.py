@@ -20,8 +20,8 @@ def games(
     import json
     import sys
 
-    from fusewire.agent_api.conversation import printable
     from fusewire.protocol import FusewireError
+    from fusewire.protocol.errors import printable
     from fusewire.protocol.game import broken_games, games_seating, installed_games
 
     for key, why in broken_games().items():

@@ -17,9 +17,9 @@ def new(
     ] = None,
 ) -> None:
     """Start a bot, with its bot.toml and a test. With only --game, start a game."""
-    from fusewire.agent_api.conversation import printable
     from fusewire.matches.scaffold import game_key, write_game, write_starter
     from fusewire.protocol import FusewireError
+    from fusewire.protocol.errors import printable
     from fusewire.protocol.game import DEFAULT_GAME
 
     if name is not None:

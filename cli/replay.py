@@ -21,8 +21,8 @@ File = Annotated[Path, Argument(help="A replay that --record wrote.")]
 @app.command()
 def info(file: File) -> None:
     """Say what a replay holds."""
-    from fusewire.agent_api.conversation import printable
     from fusewire.agent_api.replay import Replay
+    from fusewire.protocol.errors import printable
 
     with Replay(file) as replay:
         opening, closing = replay.opening, replay.closing

@@ -34,7 +34,7 @@ def list_rooms(
     from rich.console import Console
     from rich.table import Table
 
-    from fusewire.agent_api.conversation import printable
+    from fusewire.protocol.errors import printable
 
     rooms = _rooms(server, token_file, ca).list()
     if as_json:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 
 
 def say(text: str, *, aside: bool = False) -> None:
-    from fusewire.agent_api.conversation import printable
+    from fusewire.protocol.errors import printable
 
     print(printable(text), file=sys.stderr if aside else sys.stdout, flush=True)
 

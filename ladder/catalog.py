@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from fusewire.agent_api.conversation import printable
 from fusewire.agent_api.server import RoomSettings
 from fusewire.files.documents import checked
 from fusewire.ladder.jobs.installation import InstalledBot, staged
@@ -16,6 +15,7 @@ from fusewire.ladder.storage.records import encode, sha256
 from fusewire.matches.entrants import find_entrant
 from fusewire.matches.workers.tasks import MatchTask, TaskFailure, attempt
 from fusewire.protocol import FusewireError
+from fusewire.protocol.errors import printable
 from fusewire.protocol.game import find_game
 
 TRIAL_ROUNDS = 2

@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from fusewire.agent_api.conversation import printable
 from fusewire.files.documents import read_document
 from fusewire.matches.skills import read_skill
 from fusewire.protocol import FusewireError, GameSpec
+from fusewire.protocol.errors import printable
 from fusewire.protocol.session import MAX_NAME_LENGTH
 
 MANIFEST = "bot.toml"
@@ -49,6 +49,10 @@ class Entrant:
     process_per_seat: bool = False
     source: str | None = None  # what `runner` loads, if it is a Python bot
     copied: bool = False  # `folder` is a ladder's copy
+
+    @property
+    def built_in(self) -> bool:
+        return self.source is not None and not self.source.lower().endswith(".py")
 
     @property
     def hints(self) -> list[str]:

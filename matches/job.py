@@ -6,12 +6,14 @@ import math
 import os
 import secrets
 import select
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import uvloop
@@ -22,6 +24,7 @@ from fusewire.agent_api.server.auth import Role, new_token
 from fusewire.agent_api.server.members import Claim
 from fusewire.agent_api.server.room import Fault, FaultKind, Phase
 from fusewire.agent_api.server.settings import bot_seats_by_team, match_settings
+from fusewire.agent_api.streams import socket_name
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.launch.processes import STANDARD_ERROR, Launcher, ended_at_once_by_ctrl_c
 from fusewire.matches.launch.supervision import LAST_WORDS_SECONDS, POLL_SECONDS, BotProcess, CappedLog
@@ -76,11 +79,13 @@ def play_match(
     overwrite: bool = False,
     watchers: Sequence[Watcher] = (),
     visit: Visit | None = None,
+    sockets: bool = False,
 ) -> JobResult:
     """Play to the end with an entrant for each team. No command is ever made up for a seat in lockstep.
 
     A bot that fails raises BotFailedError, but in a ranked room it forfeits. `visit` is given the way in for each
     human seat or, if there is none, for a spectator. The match is played inside it, and starts once they are ready.
+    With `sockets`, each bot also inherits a socket, which the Python SDK uses in place of gRPC because it costs less.
     """
     seed = secrets.randbits(128) if settings.seed is None else settings.seed
     strict = settings.model_copy(update={"seed": seed, "countdown": 0, "keep": True})
@@ -89,7 +94,7 @@ def play_match(
         with Launcher() as launcher:
             job = _Job(strict, launcher, on_stage, logs)
             with job.recording(record, overwrite) if record else nullcontext(()) as recorders:
-                played = uvloop.run(job.run(entrants, [*recorders, *watchers], visit))
+                played = uvloop.run(job.run(entrants, [*recorders, *watchers], visit, sockets))
     finally:
         printed = [log.close() for log in logs]
     return replace(played, logs=printed)
@@ -144,7 +149,9 @@ class _Job(Watcher):
         if self._failure:
             raise self._failure
 
-    async def run(self, entrants: Sequence[Entrant], watchers: Sequence[Watcher], visit: Visit | None) -> JobResult:
+    async def run(
+        self, entrants: Sequence[Entrant], watchers: Sequence[Watcher], visit: Visit | None, sockets: bool
+    ) -> JobResult:
         settings = self._settings
         # A person who plays must have no way to see more than their seat.
         spectators = [new_token()] if visit and not settings.human_seats else []
@@ -155,7 +162,8 @@ class _Job(Watcher):
         await server.start()
         _SERVER_LOG.addHandler(self._faults)
         try:
-            self._launch(entrants, address)  # the bots load while this process loads the game
+            # The bots load while this process loads the game.
+            connections = list(self._launch(entrants, address, sockets))
             timing = [] if settings.realtime else [self._timer]
             with ended_at_once_by_ctrl_c():
                 room = Room(
@@ -169,6 +177,8 @@ class _Job(Watcher):
             for player in self._players:
                 room.claims.reserve(player.seats, player.token)
             host.add(room)
+            for connection in connections:
+                await server.serve_socket(connection)
             async with AsyncExitStack() as visits:
                 for token in spectators or room.human_tokens.values():
                     if visit:
@@ -181,7 +191,8 @@ class _Job(Watcher):
             await server.stop()
             _SERVER_LOG.removeHandler(self._faults)
 
-    def _launch(self, entrants: Sequence[Entrant], address: str) -> None:
+    def _launch(self, entrants: Sequence[Entrant], address: str, sockets: bool) -> Iterator[socket.socket]:
+        """Start every bot's processes, and yield the server's end of each socket."""
         settings = self._settings
         spec, match = match_settings(settings)
         teams = bot_seats_by_team(settings, spec, match.seats)
@@ -190,8 +201,14 @@ class _Job(Watcher):
                 token = new_token()
                 told = {"server": address, "room": settings.name, "token": token, "seats": str(len(held))}
                 log = self._logs[team].writer if self._logs else None
-                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} if log else {}
-                player = BotProcess(entrant, team, held, token, self._launcher.launch(entrant, told, **streams))
+                streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} if log else {}
+                with ExitStack() as launching:
+                    if sockets:
+                        ours, theirs = socket.socketpair()
+                        descriptor = launching.enter_context(theirs).fileno()
+                        told["socket"], streams["pass_fds"] = socket_name(descriptor), [descriptor]
+                        yield ours
+                    player = BotProcess(entrant, team, held, token, self._launcher.launch(entrant, told, **streams))
                 self._players.append(player)
                 self._by_seat |= dict.fromkeys(held, player)
 

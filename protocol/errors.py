@@ -63,3 +63,8 @@ class SessionError(FusewireError):
 
     def __str__(self) -> str:
         return f"{self.detail} ({self.code.name})" if self.code else self.detail
+
+
+def printable(text: str) -> str:
+    """Another's text, made safe to show on a terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

@@ -44,10 +44,10 @@ class Feed:
     misses: int = 0  # lockstep deadlines in a row
     human: bool = False
     allowance: float = ALLOWANCE_SECONDS  # the thinking time that it has left, in a strict room
+    spectating: bool = field(init=False)
 
-    @property
-    def spectating(self) -> bool:
-        return self.viewers[0] == SPECTATOR
+    def __post_init__(self) -> None:
+        self.spectating = self.viewers[0] == SPECTATOR
 
     def has_room(self, window: int) -> bool:
         # A client can acknowledge frames that it has not read, so the transport's queue counts too.

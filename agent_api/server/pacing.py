@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 
 from fusewire.agent_api.server.feeds import Feed
 from fusewire.agent_api.server.match import Match
@@ -11,6 +12,7 @@ from fusewire.protocol.session import MISSED_DEADLINES
 
 # Given a seat, the seconds since the last call that its bot lost for the host's reasons, such as a wait for a core.
 TimeCredit = Callable[[int], float]
+_ALLOWANCE = attrgetter("allowance")
 
 
 @dataclass(frozen=True)
@@ -61,20 +63,20 @@ class Lockstep:
 
     def __init__(self, match: Match, deadline: float, now: float) -> None:
         self._match, self._deadline = match, deadline
+        self._step_seconds = match.step / match.spec.tick_rate
         self.wake_at = math.inf
         self._show(now)
 
     def changed(self, feed: Feed | None, now: float) -> None:
         """A feed has answered or arrived; or, with None, one may have gone."""
-        match = self._match
-        if feed and feed.newest_sent < match.game.tick:
+        if feed and feed.newest_sent < self._tick:
             feed.skipped = max(feed.skipped - 1, 0)  # it was counted as missing this frame, which it now gets
-            match.show([feed])
+            self._match.show([feed])
         awaited = self._awaited()
-        if awaited and all(each.answered == match.game.tick for each in awaited):
-            self._step(now)
+        if (thinking := self._thinking(awaited)) or not awaited:
+            self._set_alarm(thinking)
         else:
-            self._set_alarm(awaited)
+            self._step(now)
 
     def advance(self, now: float) -> None:
         if now < self.wake_at:
@@ -88,23 +90,30 @@ class Lockstep:
         return [feed for feed in self._match.feeds if feed.misses < MISSED_DEADLINES and not feed.spectating]
 
     def _thinking(self, feeds: list[Feed]) -> list[Feed]:
-        return [feed for feed in feeds if feed.answered < self._match.game.tick]
+        return [feed for feed in feeds if feed.answered < self._tick]
 
     def _step(self, now: float) -> None:
         self._match.advance(self._match.step)
         self._show(now)
 
     def _show(self, now: float) -> None:
+        self._tick, self._shown_at, awaited = self._match.game.tick, now, self._awaited()
+        self._start_clocks(awaited)
         self._match.show(self._match.feeds)
-        self._shown_at = now
-        self._set_alarm(self._awaited())
+        self._set_alarm(awaited)
 
-    def _set_alarm(self, awaited: list[Feed]) -> None:
-        self.wake_at = self._shown_at + (self._deadline if awaited else self._match.step / self._match.spec.tick_rate)
+    def _start_clocks(self, awaited: list[Feed]) -> None:
+        """Here every feed has the same deadline, so there is nothing to do."""
+
+    def _set_alarm(self, thinking: list[Feed]) -> None:
+        self.wake_at = self._shown_at + (self._time_allowed(thinking) if thinking else self._step_seconds)
+
+    def _time_allowed(self, thinking: list[Feed]) -> float:
+        return self._deadline
 
 
 class Strict(Lockstep):
-    """Never plays a step without a seat. Each stream's allowance is the deadline, and whatever it is credited."""
+    """Never plays a step without a seat. Each stream's allowance is the deadline, plus whatever it is credited."""
 
     def __init__(self, match: Match, deadline: float, referee: Referee, now: float) -> None:
         self._referee = referee
@@ -113,39 +122,35 @@ class Strict(Lockstep):
     def advance(self, now: float) -> None:
         if now < self.wake_at:
             return
-        awaited = self._awaited()
-        if not awaited:
+        thinking = self._thinking(self._awaited())
+        if not thinking:
             self._step(now)
-        elif late := [feed for feed in self._thinking(awaited) if now >= self._shown_at + self._credit(feed)]:
+        elif late := [feed for feed in thinking if now >= self._shown_at + self._credit(feed)]:
             self._referee.overdue(late, now)
         else:
-            self._set_alarm(awaited)
+            self._set_alarm(thinking)
 
     def _credit(self, feed: Feed) -> float:
-        """Add what it is credited to its allowance, and return that."""
+        """Add the time that the host has cost it to its allowance, and return that."""
         feed.allowance += self._referee.credit(feed.viewers[0])
         return feed.allowance
 
     def _renewed(self, allowance: float) -> float:
         return self._deadline
 
-    def _show(self, now: float) -> None:
-        for feed in self._awaited():
+    def _start_clocks(self, awaited: list[Feed]) -> None:
+        for feed in awaited:
             feed.allowance = self._renewed(self._credit(feed))
-        super()._show(now)
 
-    def _set_alarm(self, awaited: list[Feed]) -> None:
-        if thinking := self._thinking(awaited):
-            self.wake_at = self._shown_at + min([feed.allowance for feed in thinking])
-        else:
-            super()._set_alarm(awaited)
+    def _time_allowed(self, thinking: list[Feed]) -> float:
+        return min(map(_ALLOWANCE, thinking))
 
 
 class Ranked(Strict):
     """Each answer is taken from the allowance, and each step earns back its game time, up to the deadline."""
 
     def changed(self, feed: Feed | None, now: float) -> None:
-        if feed and feed.answered == self._match.game.tick and not feed.spectating:
+        if feed and feed.answered == self._tick and not feed.spectating:
             feed.allowance -= now - self._shown_at
             if feed.allowance < 0 and self._credit(feed) < 0:  # its answer overtook the alarm
                 self._referee.overdue([feed], now)
@@ -153,4 +158,4 @@ class Ranked(Strict):
         super().changed(feed, now)
 
     def _renewed(self, allowance: float) -> float:
-        return min(allowance + self._match.step / self._match.spec.tick_rate, self._deadline)
+        return min(allowance + self._step_seconds, self._deadline)

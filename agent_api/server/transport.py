@@ -1,8 +1,9 @@
-"""The server's I/O: gRPC and the clock, around a `Host`."""
+"""The server's I/O: gRPC, inherited sockets and the clock, around a `Host`."""
 
 import asyncio
 import contextlib
 import math
+import socket
 import time
 from collections import deque
 from typing import Any
@@ -18,9 +19,10 @@ from fusewire.agent_api.server.settings import (
     MAX_STREAMS_A_CONNECTION,
     TRANSPORT_REQUEST_BYTES,
 )
+from fusewire.agent_api.streams import LENGTH
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import FusewireError, SessionError
-from fusewire.protocol.session import KEEPALIVE_MS, State
+from fusewire.protocol.session import KEEPALIVE_MS, MAX_REQUEST_BYTES, State
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["AgentService"].full_name
 _OPTIONS = [
@@ -77,6 +79,49 @@ class _Outbox:
             self._patience = None
 
 
+class _SocketTransport(asyncio.Protocol):
+    """A session's transport on a socket that a launched bot inherited. A bot that prefers gRPC never writes to it."""
+
+    def __init__(self, server: "Server") -> None:
+        self._server, self._unread = server, b""
+        self._session: Session | None = None
+        self.backlog = 0
+
+    def connection_made(self, transport: Any) -> None:
+        self._socket: asyncio.Transport = transport
+        transport.set_write_buffer_limits(0)  # so that `resume_writing` is called once all has been taken
+
+    def data_received(self, data: bytes) -> None:
+        now, unread, start = time.monotonic(), self._unread + data, 0
+        session = self._session = self._session or self._server.host.connect(self, now)
+        while (body := start + LENGTH.size) <= len(unread):
+            # Of a request that is too large, the session needs only enough to refuse it.
+            end = body + min(LENGTH.unpack_from(unread, start)[0], MAX_REQUEST_BYTES + 1)
+            if end > len(unread):
+                break
+            session.receive(unread[body:end], now)
+            start = end
+        self._unread = unread[start:]
+        self._server.wake_by(session.wake_at)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if self._session:
+            self._session.drop(time.monotonic())
+            self._server.wake_by(self._session.wake_at)
+
+    def resume_writing(self) -> None:
+        self.backlog = 0
+
+    def send(self, response: pb.PlayResponse) -> None:
+        if not self._socket.is_closing():
+            data = response.SerializeToString()
+            self._socket.write(LENGTH.pack(len(data)) + data)
+            self.backlog += self._socket.get_write_buffer_size() > 0
+
+    def end(self, error: SessionError | None) -> None:
+        self._socket.close()
+
+
 class Server:
     """Serves a Host. Make it inside the event loop that will run it."""
 
@@ -89,6 +134,7 @@ class Server:
         self._loop = asyncio.get_running_loop()
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = math.inf
+        self._sockets: list[asyncio.Transport] = []
         self._calls: set[asyncio.Task[Any]] = set()
 
     def add_service(self, name: str, methods: dict[str, Any]) -> None:
@@ -106,6 +152,11 @@ class Server:
         except RuntimeError:
             raise FusewireError(f"cannot listen on {name}:{port}: if it is in use, choose another --port") from None
 
+    async def serve_socket(self, connection: socket.socket) -> None:
+        """Serve one Play stream on a connected socket, which is closed when the stream or the server ends."""
+        transport, _ = await self._loop.connect_accepted_socket(lambda: _SocketTransport(self), connection)
+        self._sockets.append(transport)
+
     async def start(self) -> None:
         await self.grpc.start()
         self.wake_by(self.host.wake_at)
@@ -115,6 +166,8 @@ class Server:
         self.host.stop()
         if self._alarm:
             self._alarm.cancel()
+        for transport in self._sockets:
+            transport.abort()
         if self._calls:
             await asyncio.wait(self._calls, timeout=2 * FAREWELL_SECONDS)
         await self.grpc.stop(FAREWELL_SECONDS)

@@ -36,7 +36,7 @@ def run(
     pairs: Pairs = 10,
     game: GameTypes = None,
     workers: Annotated[
-        int | None, Option(min=1, max=4096, help="Matches at once. By default, a core for each bot.")
+        int | None, Option(min=1, max=4096, help="Matches at once. By default, as many as the cores allow.")
     ] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Ray cluster.")] = None,
     server: Server = None,

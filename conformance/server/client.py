@@ -4,16 +4,18 @@ It will send anything, waits for nothing longer than its timeout, and gives back
 """
 
 import contextlib
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from queue import SimpleQueue
 from typing import Any, Literal, Self
 
 import grpc
 from google.protobuf import message as protobuf
 
-from fusewire.agent_api.client import BlockingCall
+from fusewire.agent_api.channels import PLAY_METHOD
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
 from fusewire.conformance.raw_messages import pack_command
@@ -22,6 +24,8 @@ from fusewire.protocol import API_VERSION, DecodeError, ErrorCode, Schema
 
 RoomKind = Literal["lockstep", "deadline", "real-time"]
 
+_JOIN_SECONDS = 1.0
+
 
 class MatchEndedError(BrokenRuleError):
     """A Result came in place of what a check waited for. That is no fault the first time."""
@@ -29,6 +33,42 @@ class MatchEndedError(BrokenRuleError):
 
 class SilenceError(BrokenRuleError):
     """Nothing came for the whole timeout."""
+
+
+class BlockingCall:
+    """A Play call through grpcio's ordinary blocking client, and the threads that serve it."""
+
+    def __init__(self, channel: grpc.Channel) -> None:
+        self.requests: SimpleQueue[bytes | None] = SimpleQueue()  # None is the last
+        self.ended = threading.Event()
+        self._threads: list[threading.Thread] = []
+        play: Any = channel.stream_stream(PLAY_METHOD)
+        self.responses = play(self._outgoing())
+        if not self.responses.add_callback(self._on_end):
+            self.ended.set()
+
+    def cancel(self) -> None:
+        self.responses.cancel()
+        self.requests.put(None)
+
+    def join(self) -> None:
+        """Wait for the threads, once every call on the channel is over, since they share one.
+
+        Python's exit freezes a daemon thread where it is. If one held the call's lock, its finaliser would hang.
+        """
+        self.ended.wait(_JOIN_SECONDS)
+        for thread in self._threads:
+            thread.join(_JOIN_SECONDS)
+
+    # gRPC calls each of these on a thread of its own, which it gives no other way to wait for.
+
+    def _outgoing(self) -> Iterator[bytes]:
+        self._threads.append(threading.current_thread())
+        yield from iter(self.requests.get, None)
+
+    def _on_end(self) -> None:
+        self._threads.append(threading.current_thread())
+        self.ended.set()
 
 
 class Stream:

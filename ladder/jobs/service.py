@@ -14,7 +14,6 @@ import msgspec
 from google.protobuf.json_format import MessageToDict
 
 from fusewire.agent_api.channels import KEEPALIVE, is_loopback, open_channel
-from fusewire.agent_api.conversation import printable
 from fusewire.agent_api.replay import slim
 from fusewire.agent_api.server.auth import load_certificate
 from fusewire.agent_api.v1 import ladder_pb2 as pb
@@ -26,6 +25,7 @@ from fusewire.ladder.repository import Ladder
 from fusewire.ladder.storage.git import GitError
 from fusewire.ladder.storage.records import Assignment, Submission, Verdict, decode, encode
 from fusewire.protocol import FusewireError
+from fusewire.protocol.errors import printable
 from fusewire.protocol.session import KEEPALIVE_MS
 
 log = logging.getLogger("fusewire.ladder")

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fusewire.agent_api.conversation import printable
 from fusewire.agent_api.replay import Replay, ReplayError
 from fusewire.agent_api.replay.format import Closing, Opening
 from fusewire.agent_api.replay.slim import check_size, is_slim
 from fusewire.agent_api.replay.verify import verify
 from fusewire.ladder.storage.records import Rules, sha256
 from fusewire.protocol import FusewireError, GameSpec
+from fusewire.protocol.errors import printable
 from fusewire.protocol.game import find_game, installed_games
 from fusewire.protocol.session import RANKED_RULES
 

@@ -1,6 +1,7 @@
 """Playing many matches at once, each in a worker process, on this machine or on a Ray cluster."""
 
 import contextlib
+import math
 import os
 import subprocess
 import sys
@@ -8,7 +9,9 @@ from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
 from multiprocessing.connection import Connection, Pipe, wait
 
+from fusewire.agent_api.server.settings import match_settings
 from fusewire.matches.entrants import Entrant
+from fusewire.matches.job import JobResult
 from fusewire.matches.launch.processes import Launcher
 from fusewire.matches.launch.timing import usable_cores
 from fusewire.matches.workers.tasks import Attempt, MatchTask, Pool, TaskFailure, attempt, compile_game
@@ -17,6 +20,30 @@ from fusewire.matches.workers.tasks import Attempt, MatchTask, Pool, TaskFailure
 _WORKER = Entrant("a worker", (sys.executable, "-P", "-m", "fusewire.matches.workers.pool"))
 
 TRIES = 3  # at a match, while the host keeps failing
+QUICK_MEAN_SECONDS, QUICK_LONGEST_SECONDS = 0.002, 0.1  # for a bot's answers in one match
+
+
+class CoreNeeds:
+    """Decides how many cores a match gets.
+
+    Each bot's process gets one, since a bot that thinks by the clock would play worse with less. A quick bot spends
+    most of a match waiting for the server, so it gets half. Built-in bots start as quick, and others as slow.
+    """
+
+    def __init__(self) -> None:
+        self._quick: dict[tuple[Entrant, str], bool] = {}  # by bot and game, as of its latest match
+
+    def of(self, task: MatchTask) -> int:
+        (spec, match), cores = match_settings(task.settings), 0.0
+        for entrant, seats in zip(task.entrants, spec.seats_by_team(match.seats), strict=True):
+            quick = self._quick.get((entrant, task.settings.game), entrant.built_in)
+            cores += (len(seats) if entrant.process_per_seat else 1) * (0.5 if quick else 1)
+        return math.ceil(cores)
+
+    def learn(self, task: MatchTask, result: JobResult) -> None:
+        for entrant, times in zip(task.entrants, result.thinking, strict=True):
+            quick = times.seconds < QUICK_MEAN_SECONDS * times.answers and times.longest < QUICK_LONGEST_SECONDS
+            self._quick[entrant, task.settings.game] = quick
 
 
 def attempt_all(
@@ -24,21 +51,26 @@ def attempt_all(
 ) -> Generator[tuple[int, Attempt, bool], None, None]:
     """Every attempt as it finishes: its place in the list, what came of it, and whether it is that match's last.
 
-    With no number of `workers`, each thinking process gets a core. Closing this ends all the matches.
+    With no number of `workers`, as many play at once as `CoreNeeds` allows. Closing this ends all the matches.
     """
     waiting, tried, playing = deque(range(len(tasks))), Counter[int](), 0
+    needs = CoreNeeds()
     with _pool(tasks, workers, ray) as pool:
         finished: list[tuple[int, Attempt, bool]] = []
         while True:
-            while waiting and (not playing or pool.has_room(tasks[waiting[0]])):
-                number = waiting.popleft()
-                pool.start(number, tasks[number])
+            while waiting:
+                cores = needs.of(task := tasks[waiting[0]])
+                if playing and not pool.has_room(cores):
+                    break
+                pool.start(waiting.popleft(), task, cores)
                 playing += 1
             yield from finished  # only now, so that no worker idles while the caller deals with it
             if not playing:
                 return
             number, result = pool.next_finished()
             tried[number] += 1
+            if isinstance(result, JobResult):
+                needs.learn(tasks[number], result)
             if again := isinstance(result, TaskFailure) and result.retryable and tried[number] < TRIES:
                 waiting.appendleft(number)
             finished, playing = [(number, result, not again)], playing - 1
@@ -64,16 +96,16 @@ class _LocalPool:
     def __init__(self, launcher: Launcher, pipes: contextlib.ExitStack, workers: int | None) -> None:
         self._launcher, self._pipes, self._workers = launcher, pipes, workers
         self._idle: list[Connection] = []
-        self._busy: dict[Connection, tuple[int, int]] = {}  # each match's number and thinking processes
+        self._busy: dict[Connection, tuple[int, int]] = {}  # each match's number and cores
 
-    def has_room(self, task: MatchTask) -> bool:
+    def has_room(self, cores: int) -> bool:
         if self._workers:
             return len(self._busy) < self._workers
-        return sum(thinkers for _, thinkers in self._busy.values()) + task.thinkers <= usable_cores()
+        return sum(taken for _, taken in self._busy.values()) + cores <= usable_cores()
 
-    def start(self, number: int, task: MatchTask) -> None:
+    def start(self, number: int, task: MatchTask, cores: int) -> None:
         pipe = self._idle.pop() if self._idle else self._start_worker()
-        self._busy[pipe] = number, task.thinkers
+        self._busy[pipe] = number, cores
         with contextlib.suppress(ConnectionError):  # it shows as the end of the pipe
             pipe.send(task)
 

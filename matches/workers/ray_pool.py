@@ -49,19 +49,19 @@ class _RayPool:
         self._running: dict[Any, tuple[int, Path | None, float]] = {}  # each match's number, record and CPUs
         self._archives: dict[Path, Any] = {}
 
-    def has_room(self, task: MatchTask) -> bool:
+    def has_room(self, cores: int) -> bool:
         if self._workers:
             return len(self._running) < self._workers
-        return sum(cpus for *_, cpus in self._running.values()) + self._cpus_for(task) <= sum(_cpus_by_node())
+        return sum(cpus for *_, cpus in self._running.values()) + self._cpus_for(cores) <= sum(_cpus_by_node())
 
-    def _cpus_for(self, task: MatchTask) -> float:
-        """One for each thinking process, but no more than every node has, or the match might wait for ever."""
-        return 1 if self._workers else min([task.thinkers, *_cpus_by_node()])
+    def _cpus_for(self, cores: int) -> float:
+        """A match asks for no more than every node has, or the match might wait for ever."""
+        return 1 if self._workers else min([cores, *_cpus_by_node()])
 
-    def start(self, number: int, task: MatchTask) -> None:
+    def start(self, number: int, task: MatchTask, cores: int) -> None:
         folders = {entrant.folder for entrant in task.entrants if entrant.folder}
         self._archives |= {folder: ray.put(_archive(folder)) for folder in folders - self._archives.keys()}
-        archives, cpus = {folder: self._archives[folder] for folder in folders}, self._cpus_for(task)
+        archives, cpus = {folder: self._archives[folder] for folder in folders}, self._cpus_for(cores)
         future = self._remote.options(num_cpus=cpus).remote(task, archives, sys.executable)
         self._running[future] = number, task.record, cpus
 

@@ -9,7 +9,6 @@ from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.slim import write_slim
 from fusewire.agent_api.server import Room, RoomSettings
 from fusewire.agent_api.server.diagnostics import format_error, game_frames
-from fusewire.agent_api.server.settings import match_settings
 from fusewire.files.output import create_file
 from fusewire.matches.entrants import Entrant
 from fusewire.matches.job import BotFailedError, JobResult, play_match
@@ -23,13 +22,6 @@ class MatchTask:
     record: Path | None = None  # a scratch file, which each attempt replaces
     slim: bool = False  # keep no snapshots in it
 
-    @property
-    def thinkers(self) -> int:
-        """The processes that think at the same time, and so the cores that the match needs."""
-        spec, match = match_settings(self.settings)
-        teams = zip(self.entrants, spec.seats_by_team(match.seats), strict=True)
-        return sum(len(seats) if entrant.process_per_seat else 1 for entrant, seats in teams)
-
 
 @dataclass(frozen=True)
 class TaskFailure:
@@ -41,9 +33,11 @@ Attempt = JobResult | TaskFailure
 
 
 class Pool(Protocol):
-    def has_room(self, task: MatchTask) -> bool: ...
+    """Somewhere to play matches. `cores` is what a match needs, which a fixed number of workers overrides."""
 
-    def start(self, number: int, task: MatchTask) -> None: ...
+    def has_room(self, cores: int) -> bool: ...
+
+    def start(self, number: int, task: MatchTask, cores: int) -> None: ...
 
     def next_finished(self) -> tuple[int, Attempt]: ...
 
@@ -52,7 +46,7 @@ def attempt(task: MatchTask) -> Attempt:
     record = task.record
     try:
         compile_game(task.settings)  # or the bots would wait for it, and might be blamed
-        played = play_match(task.settings, task.entrants, record=record, overwrite=True)
+        played = play_match(task.settings, task.entrants, record=record, overwrite=True, sockets=True)
         if record and task.slim:
             with Replay(record) as whole, create_file(record, overwrite=True) as file:
                 write_slim(whole, file)

@@ -9,8 +9,8 @@ import pytest
 
 from fusewire.agent_api.server import RoomSettings, Watcher
 from fusewire.agent_api.server.room import OVERDRAWN
-from fusewire.matches.entrants import find_entrant
-from fusewire.matches.job import play_match
+from fusewire.matches.entrants import Entrant, find_entrant
+from fusewire.matches.job import JobResult, play_match
 from fusewire.matches.launch import timing
 from fusewire.matches.launch.supervision import MAX_LOG_BYTES
 from fusewire.matches.workers import pool
@@ -95,11 +95,25 @@ def test_by_default_each_thinking_process_gets_a_core(monkeypatch, cores, per_se
     started = []
     monkeypatch.setattr(pool, "usable_cores", lambda: cores)
     monkeypatch.setattr(pool._LocalPool, "next_finished", lambda pool: started.append(len(pool._busy)) or (0, None))
-    bot = replace(find_entrant("idle", None), process_per_seat=per_seat)
+    bot = Entrant("mine", ("./mine",), process_per_seat=per_seat)
     attempts = pool.attempt_all([MatchTask(RoomSettings(seats=4, map_text=YARD), [bot, bot])] * 9, None)
     next(attempts)
     attempts.close()
     assert started == [at_once]
+
+
+def test_a_bot_shares_a_core_only_while_it_shows_itself_quick():
+    def cores_after(*times):
+        needs.learn(task, JobResult(None, 0, 0, "", 0, 0, times))
+        return needs.of(task)
+
+    needs, reference = pool.CoreNeeds(), find_entrant("reference", None)
+    task = MatchTask(RoomSettings(map_text=YARD, seats=2), [reference, Entrant("mine", ("./mine",))])
+    assert (needs.of(replace(task, entrants=[reference] * 2)), needs.of(task)) == (1, 2)
+    quick = timing.ResponseTimes(answers=1000, seconds=0.5, longest=0.02)
+    assert cores_after(quick, quick) == 1
+    for slow in (replace(quick, seconds=5), replace(quick, longest=0.2), timing.ResponseTimes()):
+        assert cores_after(quick, slow) == cores_after(slow, quick) == 2
 
 
 @linux
