@@ -56,7 +56,7 @@ def test_the_replay_examples_run(tmp_path):
 
 def test_the_training_examples_run(tmp_path):
     *programs, bot = blocks("training.md", "python")
-    assert run("\n".join(programs)).splitlines() == ["(160, 414) 100.0", "{'is_success': True}", "0 40"]
+    assert run("\n".join(programs)).splitlines() == ["(160, 414) 100.0", "1.0", "{'is_success': True}", "0 40"]
     (tmp_path / "north.py").write_text(bot)
     match = Scenario(attackers=[Player(at=(42, 4))]).run(load_bot(str(tmp_path / "north.py")), seconds=1)
     assert match.players[0].y > 7

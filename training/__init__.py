@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from fusewire.protocol import FusewireError
-from fusewire.training.actions import CONTROLS
+from fusewire.training.actions import CONTROLS, GRENADE_CONTROLS
 from fusewire.training.interface import Interface
 from fusewire.training.policy_bot import PolicyBot
 from fusewire.training.rewards import Transition
-from fusewire.training.scales import BLOCKS
+from fusewire.training.scales import BLOCKS, GRENADE_BLOCKS
 
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
@@ -21,7 +21,18 @@ if TYPE_CHECKING:
     from fusewire.training.single import DefusalEnv
     from fusewire.training.vector import DefusalVectorEnv
 
-__all__ = ["BLOCKS", "CONTROLS", "Interface", "PolicyBot", "Transition", "gym_env", "parallel_env", "vector_env"]
+__all__ = [
+    "BLOCKS",
+    "CONTROLS",
+    "GRENADE_BLOCKS",
+    "GRENADE_CONTROLS",
+    "Interface",
+    "PolicyBot",
+    "Transition",
+    "gym_env",
+    "parallel_env",
+    "vector_env",
+]
 
 
 def vector_env(

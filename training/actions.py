@@ -16,6 +16,7 @@ MOST_YAW, MOST_PITCH = 9_000, 3_000  # of one decision's turn, in hundredths of 
 RADIO_WORDS = 15
 _RADIO_SHIFT = 27  # into the top bits, where an observation shows it best
 _WEAPONS = 3  # knife, pistol and rifle. A later weapon needs a control of its own, or trained actions would shift.
+_GRENADES = 2  # smoke and flash, likewise
 _FULL_STICK = 100
 
 
@@ -42,12 +43,16 @@ CHOICES = {
     **dict.fromkeys(_BUTTONS, (0, 1)),
     "weapon": _one_of(_WEAPONS),
     "radio": _one_of(RADIO_WORDS),
+    "buy_smoke": (0, 1),
+    "buy_flash": (0, 1),
+    "throw": _one_of(_GRENADES),
 }
 # The default, which trained policies depend on. A later control is chosen by name.
 CONTROLS = ("move_x", "move_y", "yaw", "pitch", *_BUTTONS, "weapon", "radio")
+GRENADE_CONTROLS = ("buy_smoke", "buy_flash", "throw")
 KNOWN_CONTROLS = tuple(CHOICES)
 MOVE_X, MOVE_Y, YAW, PITCH, FIRE, USE, WALK, CROUCH, JUMP, RELOAD, DROP = range(11)
-BUY_RIFLE, BUY_ARMOUR, BUY_KIT, WEAPON, RADIO = range(11, 16)
+BUY_RIFLE, BUY_ARMOUR, BUY_KIT, WEAPON, RADIO, BUY_SMOKE, BUY_FLASH, THROW = range(11, 19)
 COUNTS = np.array([len(values) for values in CHOICES.values()])
 VALUES = np.array([[*values, *[np.inf] * (COUNTS.max() - len(values))] for values in CHOICES.values()])
 
@@ -73,6 +78,8 @@ def write_command(stick: Stick, yaw: int, pitch: int, command: Any) -> None:
     command.buy_armour, command.buy_kit = stick[BUY_ARMOUR] > 0, stick[BUY_KIT] > 0
     command.weapon = math.ceil(stick[WEAPON] * _WEAPONS) - 1 if stick[WEAPON] > 0 else NONE
     command.radio = math.ceil(stick[RADIO] * RADIO_WORDS) << _RADIO_SHIFT if stick[RADIO] > 0 else NONE
+    command.buy_smoke, command.buy_flash = stick[BUY_SMOKE] > 0, stick[BUY_FLASH] > 0
+    command.throw = math.ceil(stick[THROW] * _GRENADES) - 1 if stick[THROW] > 0 else NONE
 
 
 def whole(value: float) -> int:

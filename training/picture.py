@@ -7,21 +7,31 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from fusewire.games.defusal import codes
+from fusewire.games.defusal.grenades import grenade_in
 from fusewire.games.defusal.maps import Map
 from fusewire.games.defusal.maps.picture import ATTACK, DEFEND, PAPER, SITE, WALLS, paint_ground
 from fusewire.games.defusal.state import MatchState
+from fusewire.jit.lanes import members
 from fusewire.protocol.defusal.geometry import ONE, cosine, sine
-from fusewire.protocol.defusal.tuning import FIRING_TICKS, FULL_HEALTH, TICK_RATE
+from fusewire.protocol.defusal.grenades import FINE
+from fusewire.protocol.defusal.tuning import FIRING_TICKS, FULL_HEALTH, SMOKE_RADIUS, TICK_RATE
 
 _SIDE = 512  # pixels, for the map's longer side
 _BAR = 16  # above the map, for the score and the clock
 _RADIUS = 5
 _BOMB = (250, 200, 0)
+_SMOKE = (120, 125, 135, 190)  # the ground shows through
+_GRENADE_RADIUS = 40  # cm, which is larger than life
 
 
 def draw_match(layout: Map, match: MatchState) -> NDArray[np.uint8]:
     image = _background(layout).copy()
-    pen = ImageDraw.Draw(image)
+    pen = ImageDraw.Draw(image, "RGBA")
+    for slots, radius, fill in ((match.smoking, SMOKE_RADIUS, _SMOKE), (match.flying, _GRENADE_RADIUS, WALLS)):
+        for slot in members(slots):
+            east, north = grenade_in(match, slot).x // FINE, grenade_in(match, slot).y // FINE
+            corners = _pixel(layout, east - radius, north + radius), _pixel(layout, east + radius, north - radius)
+            pen.ellipse(corners, fill)
     for player in match.players[: match.seats]:
         colour, (x, y) = ATTACK if player.team == match.attackers else DEFEND, _pixel(layout, player.x, player.y)
         if match.tick - player.shot.tick < FIRING_TICKS:

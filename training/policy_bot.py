@@ -1,6 +1,8 @@
 """A trained policy as a bot. Importing this loads neither Numba nor Gymnasium."""
 
+import math
 from collections import Counter, deque
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -11,7 +13,7 @@ from fusewire.agent_api import Bot
 from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS, faintness
 from fusewire.protocol import FusewireError
 from fusewire.protocol.declare import code
-from fusewire.protocol.defusal import SCHEMA, Command, Event, Phase, Radio, Snapshot, Sound, SoundKind
+from fusewire.protocol.defusal import SCHEMA, Command, Event, Impact, Phase, Radio, Snapshot, Sound, SoundKind
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, RADIO_BACKLOG
 from fusewire.protocol.quantise import dequantise
 from fusewire.protocol.rows import NONE, Rows, as_matrix, converter_for, idle_commands, snapshot_dtype
@@ -86,13 +88,14 @@ class PolicyBot(Bot):
 
 
 class _News:
-    """What has been heard since the last decision, as one snapshot of the whole interval would hold it."""
+    """What has been heard and shot since the last decision, as one snapshot of the whole interval would hold it."""
 
     def __init__(self) -> None:
         self._events: deque[Event] = deque(maxlen=EVENT_BACKLOG)
         self._numbers: set[int] = set()  # in the previous snapshot. In real time, events repeat.
         self._radio: deque[Radio] = deque(maxlen=RADIO_BACKLOG)
         self._sounds: Counter[tuple[Any, ...]] = Counter()
+        self._impacts: dict[int | None, list[Impact]] = {}  # the latest, by shooter
 
     def gather(self, seen: Snapshot) -> None:
         self._events += [event for event in seen.events if event.number not in self._numbers]
@@ -100,15 +103,21 @@ class _News:
         self._radio += seen.radio
         # The wire does not name a sound's source, so one that sounds the same again is taken for a repeat.
         self._sounds |= Counter(map(msgspec.structs.astuple, seen.sounds))
+        for shooter in {impact.shooter for impact in seen.impacts}:
+            self._impacts[shooter] = [impact for impact in seen.impacts if impact.shooter == shooter]
 
     def added_to(self, seen: Snapshot) -> Snapshot:
         sounds = [Sound(*sound) for sound in self._sounds.elements() if isinstance(sound[0], SoundKind)]
+        earlier = [impact for each in self._impacts.values() for impact in each if impact not in seen.impacts]
+        impacts = sorted(seen.impacts + earlier, key=partial(_remoteness, seen)) if earlier else seen.impacts
         self._sounds.clear()
+        self._impacts.clear()
         return msgspec.structs.replace(
             seen,
             sounds=sorted(sounds, key=_faintness)[: SEAT_BLOCKS["sounds"].most],
             events=_take(self._events, SEAT_BLOCKS["events"].most),
             radio=_take(self._radio, SEAT_BLOCKS["radio"].most),
+            impacts=impacts[: SEAT_BLOCKS["impacts"].most],
         )
 
 
@@ -116,6 +125,14 @@ def _faintness(sound: Sound) -> int:
     bearing, distance = whole(sound.bearing * HEARD_SECTORS / 360), whole(sound.distance * 100 / DISTANCE_STEP)
     assert isinstance(sound.kind, SoundKind)
     return faintness(code(sound.kind), sound.teammate, bearing, distance)
+
+
+def _remoteness(seen: Snapshot, impact: Impact) -> tuple[bool, float]:
+    """Rank an impact as the server does: the viewer's own, and then the nearest. A dead seat views from a teammate."""
+    followed = seen.spectating.seat if seen.spectating else None
+    mate = next((each for each in seen.teammates if each.seat == followed), None)
+    seat, eyes = (mate.seat, mate) if mate else (seen.seat, seen.me)
+    return impact.shooter != seat, math.hypot(impact.x - eyes.x, impact.y - eyes.y)
 
 
 def _take(queue: deque[Any], most: int) -> list[Any]:

@@ -9,7 +9,9 @@ BLOCKS = (
     *("header", "match", "me", "motor", "bodies", "radar", "spectating"),
     *("bomb", "sites", "surroundings", "sounds", "events", "radio"),
 )
-RECORDS = {"sites": 2, "sounds": 8, "events": 6, "radio": 4}  # that an observation has room for
+GRENADE_BLOCKS = ("status", "grenades", "smokes")  # these, and `impacts`, are observed only if they are named
+# How many records an observation has room for.
+RECORDS = {"sites": 2, "sounds": 8, "events": 6, "radio": 4, "grenades": 3, "smokes": 5, "impacts": 3}
 TICKS = 1 << 18  # more than the longest match has
 
 # fmt: off
@@ -46,5 +48,9 @@ SCALES: Mapping[str, Mapping[str, float]] = {
         "amount": 254,
     },
     "radio": {"seat": 15, "message": 2**31 - 1},
+    "status": {"has_smoke": 1, "has_flash": 1, "slowed": 1, "fatigue": 4, "blind": 4, "spread": 12.75},
+    "grenades": {"x": 50, "y": 50, "kind": 1, "z": 50},
+    "smokes": {"x": 50, "y": 50, "left": 15, "z": 50},
+    "impacts": {"x": 50, "y": 50, "z": 50, "shooter": 15, "hit": 1},
 }
 # fmt: on
