@@ -16,10 +16,23 @@ from fusewire.reference_bot import ReferenceBot
 from support import ROOT
 
 DEFUSAL = find_game("defusal")
+
+
+def up_to_block(last):
+    """Return the game as it would be without the blocks that follow one."""
+    kept = {block.name: block for block in DEFUSAL.schema.blocks if block.id <= last}
+
+    def fullest(seats):
+        return {
+            role: [{name: most for name, most in counts.items() if name in kept} for counts in candidates]
+            for role, candidates in DEFUSAL.fullest(seats).items()
+        }
+
+    return dataclasses.replace(DEFUSAL, schema=replace(DEFUSAL.schema, blocks=tuple(kept.values())), fullest=fullest)
+
+
 # The targets are for the blocks that the game shipped with. The only gate on a new one is the cap.
-SHIPPED = dataclasses.replace(
-    DEFUSAL, schema=replace(DEFUSAL.schema, blocks=tuple(block for block in DEFUSAL.schema.blocks if block.id <= 12))
-)
+SHIPPED = up_to_block(12)
 
 
 def test_the_5v5_worst_case_meets_its_target():
@@ -30,6 +43,10 @@ def test_the_5v5_worst_case_meets_its_target():
 
 def test_sixteen_seats_meet_their_target():
     assert budget_for(SHIPPED, 16).bytes_per_second <= 36_000
+
+
+def test_the_blocks_that_came_with_grenades_add_at_most_80_bytes():
+    assert (budget_for(SHIPPED).snapshot_bytes, budget_for(up_to_block(16)).snapshot_bytes) == (385, 385 + 80)
 
 
 @pytest.mark.parametrize("game", installed_games())
