@@ -6,8 +6,8 @@
 Uncompiled, that is an ordinary loop. Compiled, its body runs once, and `player.heat` holds all sixteen values.
 So the body may branch only through `anywhere`, and must leave the items past the count as they are.
 
-Sums are 32 bits wide. Products are held in doubles, in which whole numbers below 2**53 multiply, divide and take
-roots exactly, so lanes give the very integers that plain Python gives.
+Lanes are 32 bits wide. For a larger product, make one factor `wide`: it is then held in doubles, in which whole
+numbers below 2**53 multiply, divide and take roots exactly. So lanes give the very integers that plain Python gives.
 """
 
 import operator
@@ -19,7 +19,7 @@ from numba import extending, types
 from numba.core import cgutils, imputils
 
 from fusewire.jit.structs import LANES, LanesType, StructType, declare, pack
-from fusewire.protocol.integers import anywhere, divide, root, where
+from fusewire.protocol.integers import anywhere, divide, root, where, wide
 
 Item = TypeVar("Item")
 
@@ -81,16 +81,34 @@ def _instruction(name: str) -> Emit:
     return lambda builder, *values: getattr(builder, "f" * _is_double(values[0]) + name)(*values)
 
 
-def _rounded_quotient(rounding: str) -> Emit:
-    return lambda builder, a, b: _call(builder, rounding, builder.fdiv(a, b))
+def _quotient(builder: Any, a: Any, b: Any) -> Any:
+    """Divide toward zero. The processor has no integer division for lanes, but LLVM multiplies for a constant."""
+    doubles = [_convert(builder, each, _DOUBLES.vector) for each in (a, b)]
+    if _is_double(a):
+        return builder.fptosi(builder.fdiv(*doubles), _INTEGERS.vector)
+    kind = ir.FunctionType(ir.IntType(1), [b.type])
+    constant = builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.is.constant.v{LANES}i32"), [b])
+    return builder.select(constant, builder.sdiv(a, b), builder.fptosi(builder.fdiv(*doubles), a.type))
 
 
-def _remainder(builder: Any, a: Any, b: Any) -> Any:
-    return builder.fsub(a, builder.fmul(_rounded_quotient("floor")(builder, a, b), b))
+def _floored_quotient(builder: Any, a: Any, b: Any) -> Any:
+    quotient = _quotient(builder, a, b)
+    too_high = builder.icmp_signed(">", builder.mul(quotient, b), a)
+    return builder.sub(quotient, builder.zext(too_high, a.type))
+
+
+def _square_root(builder: Any, square: Any) -> Any:
+    exact = _call(builder, "sqrt", _convert(builder, square, _DOUBLES.vector))
+    return _call(builder, "floor", exact) if _is_double(square) else builder.fptosi(exact, square.type)
 
 
 def _choice(sign: str) -> Emit:
     return lambda builder, a, b: builder.select(_compare(sign)(builder, a, b), a, b)
+
+
+def _remainder(builder: Any, a: Any, b: Any) -> Any:
+    rest = builder.sub(a, builder.mul(_quotient(builder, a, b), b))
+    return builder.select(_compare("<")(builder, rest, a.type(None)), builder.add(rest, b), rest)
 
 
 def _negate(builder: Any, value: Any) -> Any:
@@ -129,11 +147,12 @@ _define([operator.neg], _negate, _numbers)
 _define([abs], lambda builder, a: _choice(">")(builder, a, _negate(builder, a)), _numbers)
 _define([min], _choice("<"), _numbers)
 _define([max], _choice(">"), _numbers)
-_define([operator.mul], _instruction("mul"), _DOUBLES)
-_define([operator.floordiv], _rounded_quotient("floor"), _DOUBLES)
-_define([operator.mod], _remainder, _DOUBLES)
-_define([divide], _rounded_quotient("trunc"), _DOUBLES)
-_define([root], lambda builder, a: _call(builder, "floor", _call(builder, "sqrt", a)), _DOUBLES)
+_define([operator.mul], _instruction("mul"), _numbers)
+_define([operator.floordiv], _floored_quotient, _INTEGERS)
+_define([operator.mod], _remainder, _INTEGERS)
+_define([divide], _quotient, _numbers, _INTEGERS)
+_define([root], _square_root, _numbers)
+_define([wide], lambda _, number: number, _DOUBLES)
 _define([operator.and_, operator.iand], _instruction("and_"), _bits)
 _define([operator.or_, operator.ior], _instruction("or_"), _bits)
 _define([operator.xor], _instruction("xor"), _bits)
@@ -168,8 +187,8 @@ def _to_mask(builder: Any, condition: Any) -> Any:
 
 @_intrinsic(anywhere, lambda condition: types.boolean, types.Any)
 def _anywhere(_: Any, builder: Any, signature: Any, values: Any) -> Any:
-    wide = isinstance(signature.args[0], LanesType)
-    return _convert(builder, _to_mask(builder, values[0]) if wide else values[0], ir.IntType(1))
+    in_lanes = isinstance(signature.args[0], LanesType)
+    return _convert(builder, _to_mask(builder, values[0]) if in_lanes else values[0], ir.IntType(1))
 
 
 @_intrinsic(mask, lambda item, condition: types.int64, StructType, LanesType)
@@ -195,6 +214,9 @@ def _divide(_: Any, builder: Any, __: Any, values: Any) -> Any:
 @_intrinsic(root, _type_whole, types.Integer)
 def _root(_: Any, builder: Any, __: Any, values: Any) -> Any:
     return builder.fptosi(_call(builder, "sqrt", _convert(builder, values[0], ir.DoubleType())), _INT64)
+
+
+_intrinsic(wide, _type_whole, types.Integer)(lambda _, builder, __, values: _convert(builder, values[0], _INT64))
 
 
 class _MembersType(types.SimpleIteratorType):  # type: ignore[misc]

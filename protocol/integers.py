@@ -17,6 +17,11 @@ def root(square: int) -> int:
     return int(math.sqrt(square))
 
 
+def wide(number: int) -> int:
+    """Return a number that is about to make a product too large for 32 bits."""
+    return number
+
+
 def where(condition: int, chosen: int, other: int) -> int:
     return chosen if condition else other
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fusewire.games.defusal.maps import Map, parse_map
 from fusewire.games.defusal.state import CELL, LANDMARKS, RULES, Bytes, Level
+from fusewire.games.defusal.views import BOX_STEP
 from fusewire.jit import long_kernel
 from fusewire.jit.structs import view
 from fusewire.protocol import FloorPlan
@@ -60,6 +61,9 @@ def _landmarks(layout: Map) -> Bytes:
     landmarks.cell = layout.plan.cell
     for box, faces in zip(landmarks.sites, layout.sites, strict=True):
         box.min_x, box.min_y, box.min_z, box.max_x, box.max_y, box.max_z = faces
+    landmarks.sites_block = [
+        cell for letter, faces in enumerate(layout.sites) for cell in (letter, *(face // BOX_STEP for face in faces))
+    ]
     # Everyone starts facing the middle of the map.
     middle_y, middle_x = (cells * layout.plan.cell // 2 for cells in layout.plan.heights.shape)
     for spawns, points in zip(landmarks.spawns, layout.spawns, strict=True):

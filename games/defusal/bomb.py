@@ -9,6 +9,7 @@ from fusewire.jit import inlined_rule, rule
 from fusewire.jit.lanes import lanes, mask, members
 from fusewire.protocol.defusal.behaviours import Rules
 from fusewire.protocol.defusal.terrain import floor_under, line_of_sight
+from fusewire.protocol.integers import wide
 from fusewire.protocol.rows import NONE
 
 
@@ -35,7 +36,7 @@ def drop_bomb(match: MatchState, world: World, player: Player) -> None:
 
 @inlined_rule
 def _is_near(match: MatchState, player: Player, reach: int) -> bool:
-    dx, dy = match.bomb.x - player.x, match.bomb.y - player.y
+    dx, dy = wide(match.bomb.x - player.x), wide(match.bomb.y - player.y)
     return dx * dx + dy * dy <= reach * reach
 
 

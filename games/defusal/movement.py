@@ -20,6 +20,7 @@ from fusewire.protocol.integers import anywhere, divide, root, where
 
 _TOUCHING = 2 * BODY_RADIUS
 _ROUNDING = 4  # cm/s, by which a walker who turns or slides can pass walking speed
+_METRE = 100
 _HALF = 1 << 15
 
 
@@ -32,11 +33,8 @@ def move(match: MatchState, world: World) -> None:
     crowded = _crowded(match)
     for player in lanes(match.players, match.seats):
         alive, dx, dy = player.health > 0, _due(player.spare_x, player.vx), _due(player.spare_y, player.vy)
-        changing = (dx != 0) | (dy != 0) | (player.airborne != 0) | (player.crouched != _stance(rules, player))
         crossing = _crosses(world.cell, player.x, dx) | _crosses(world.cell, player.y, dy)
-        hindered = alive & (
-            crossing | (changing | (player.vx != 0) | (player.vy != 0)) & (crowded >> player.seat & 1 != 0)
-        )
+        hindered = alive & (crossing | (crowded >> player.seat & 1 != 0))
         apart |= mask(player, hindered)
         _glide(rules, player, alive ^ hindered, dx, dy)
     for seat in members(apart & ~crowded):
@@ -106,7 +104,8 @@ def _due(spare: int, speed: int) -> int:
 @inlined_rule
 def _crosses(cell: int, place: int, distance: int) -> bool:
     """Return whether either edge of a body passes into another cell, along one axis."""
-    before = place % cell
+    before = place - divide(place, _METRE) * _METRE
+    before -= where(before >= cell, cell, 0)  # a cell is a metre or half of one
     after, low, high = before + distance, BODY_RADIUS, cell - BODY_RADIUS
     return ((before < low) ^ (after < low)) | ((before > high) ^ (after > high))
 
@@ -115,21 +114,22 @@ def _crosses(cell: int, place: int, distance: int) -> bool:
 def _reach(player: Player) -> int:
     """Return more than a player can move on either axis on this tick, even if it is turned aside."""
     speed = abs(player.vx) + abs(player.vy)
-    return where(speed > 0, (speed + (speed >> 1)) // TICK_RATE + 6, 0)
+    return where(speed > 0, divide(speed + (speed >> 1), TICK_RATE) + 6, 0)
 
 
 @inlined_rule
 def _crowded(match: MatchState) -> int:
-    """Return a mask of the living players who could touch another on this tick."""
-    crowded = 0
+    """Return a mask of the players who move or crouch on this tick, and could touch another."""
+    crowded = moving = 0
     for player in lanes(match.players, match.seats):
-        x, y, alive, touching = player.x, player.y, player.health > 0, player.seat != player.seat
         player.reach = _reach(player)
-        for seat in range(match.seats):
-            other = match.players[seat]
-            gap = max(abs(x - other.x), abs(y - other.y)) - player.reach
-            touching |= (gap < where(other.health > 0, _TOUCHING + other.reach, -TURN)) & (player.seat != seat)
-        crowded |= mask(player, alive & touching)
+        moving |= mask(player, (player.reach > 0) | (player.airborne != 0) | (player.crouched != player.wish_crouch))
+    for seat in members(moving):
+        mover, near = match.players[seat], 0
+        for other in lanes(match.players, match.seats):
+            gap = max(abs(other.x - mover.x), abs(other.y - mover.y)) - other.reach
+            near |= mask(other, (gap < _TOUCHING + mover.reach) & (other.health > 0))
+        crowded |= (near & ~(1 << seat) != 0) << seat
     return crowded
 
 
@@ -325,7 +325,7 @@ def turn_views(match: MatchState, rules: Rules) -> None:
 @inlined_rule
 def _turn_hands(match: MatchState, rules: Rules, player: Player, turning: bool, yaw: int, pitch: int) -> None:
     # Tremor moves the target and not the view, so the limits on speed hold with it.
-    reach = rules.LEAST_TREMOR + (player.shake * rules.TREMOR_PERCENT + player.strain * rules.STRAIN_PERCENT) // 100
+    reach = rules.LEAST_TREMOR + divide(player.shake * rules.TREMOR_PERCENT + player.strain * rules.STRAIN_PERCENT, 100)
     bits = draw_for(match, match.tick // rules.TREMOR_TICKS, TREMOR, player.seat)
     to_yaw = yaw + divide(((bits & 0xFFFF) - _HALF) * reach, _HALF)
     to_pitch = clamp(pitch + divide(((bits >> 16 & 0xFFFF) - _HALF) * reach, _HALF), -RIGHT_ANGLE, RIGHT_ANGLE)
@@ -339,4 +339,4 @@ def _turn_hands(match: MatchState, rules: Rules, player: Player, turning: bool, 
     player.yaw = turned + where(turned < 0, TURN, where(turned >= TURN, -TURN, 0))
     player.pitch = clamp(player.pitch + player.pitch_speed, -RIGHT_ANGLE, RIGHT_ANGLE)
     speed = root(yaw_speed * yaw_speed + pitch_speed * pitch_speed)
-    player.shake = where(turning, max(speed, player.shake * 7 // 8), 0)
+    player.shake = where(turning, max(speed, player.shake * 7 >> 3), 0)

@@ -80,11 +80,17 @@ def _in_view(rules: Rules, viewer: Player, gaze: Gaze, x: int, y: int, z: int) -
 
 @inlined_rule
 def _may_be_in_view(rules: Rules, viewer: Player, gaze: Gaze, body: Player) -> bool:
-    """Return False if a ball that holds the whole body is all to one side of the view."""
-    depth, aside, _ = _from_the_eye(viewer, gaze, body.x, body.y, body.z)
-    ball, width = (rules.BODY_HEIGHT[0] + BODY_RADIUS) * ONE * ONE, rules.VIEW_WIDTH
-    within: bool = (abs(aside) - ball) * width[1] <= (depth + ball) * width[0]
-    return within
+    """Return False if all of a body is outside the view. It is `_in_view`, made rough to fit 32 bits."""
+    east, north, level, rise = gaze[0] >> 4, gaze[1] >> 4, gaze[2] >> 4, gaze[3] >> 4
+    half = rules.BODY_HEIGHT[0] // 2
+    dx, dy, dz = body.x - viewer.x, body.y - viewer.y, body.z + (half - viewer.z - viewer.eye)
+    ahead, aside = dx * east + dy * north >> 12, dy * east - dx * north >> 12
+    depth, above = ahead * level + dz * rise >> 12, dz * level - ahead * rise >> 12
+    radius = BODY_RADIUS + 4 + (abs(dx) + abs(dy) + abs(dz) >> 10)  # with room for the rounding
+    deepest, width, height = depth + radius + (half * abs(rise) >> 12), rules.VIEW_WIDTH, rules.VIEW_HEIGHT
+    across: bool = (abs(aside) - radius) * width[1] <= deepest * width[0]
+    upright: bool = (abs(above) - radius - half) * height[1] <= deepest * height[0]
+    return across & upright
 
 
 @inlined_rule
@@ -197,17 +203,22 @@ def _sees_sliver(match: MatchState, world: World, viewer: Player, gaze: Gaze, bo
         # From above, the far rim of a cylinder shows first over cover; from below, the near one.
         beyond = root(radius * radius - aside * aside) * where(z < eye[2], 1, -1)
         x, y = body.x + divide(dx * beyond - dy * aside, distance), body.y + divide(dy * beyond + dx * aside, distance)
-        share, column, row = first_obstacle(
-            world.heights, world.cell, eye[0], eye[1], eye[2], x - eye[0], y - eye[1], z - eye[2]
+        low, next_aside = (
+            body.z + rules.HIP_HEIGHT[body.crouched],
+            aside + min(rules.SIGHT_STEP, max(BODY_RADIUS - 1 - aside, 1)),
         )
-        onward = aside + where(aside == BODY_RADIUS - 2, 1, rules.SIGHT_STEP)
-        if share == ONE:
-            low = body.z + rules.HIP_HEIGHT[body.crouched]
-            if sees_point(match, world, viewer, gaze, (x, y, z)) or sees_point(match, world, viewer, gaze, (x, y, low)):
+        if not _in_view(rules, viewer, gaze, x, y, z):
+            if _in_view(rules, viewer, gaze, x, y, low) and is_clear(match, world, eye, (x, y, low)):
                 return True
-        elif _hides_all_behind(world, eye, body, distance, column, row):
-            onward = max(onward, _shadows_edge(world.cell, eye, (dx, dy, distance), column, row) + 1)
-        aside = onward
+        elif not (match.smoking and is_smoked(match, rules, match.smoking, eye, (x, y, z))):
+            share, column, row = first_obstacle(
+                world.heights, world.cell, eye[0], eye[1], eye[2], x - eye[0], y - eye[1], z - eye[2]
+            )
+            if share == ONE:
+                return True
+            if _hides_all_behind(world, eye, body, distance, column, row):
+                next_aside = max(next_aside, _shadows_edge(world.cell, eye, (dx, dy, distance), column, row) + 1)
+        aside = next_aside
     return False
 
 

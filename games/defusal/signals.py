@@ -12,7 +12,7 @@ from fusewire.protocol.defusal.behaviours import Rules
 from fusewire.protocol.defusal.geometry import TURN, cosine, nearest, sine
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, RADIO_BACKLOG
 from fusewire.protocol.game import SPECTATOR
-from fusewire.protocol.integers import root
+from fusewire.protocol.integers import root, wide
 from fusewire.protocol.rows import NONE
 
 # Events. One is packed in 32 bits: its kind in the lowest six, and then these fields, each as its place and width.
@@ -153,7 +153,8 @@ def carry_sounds(match: MatchState, rules: Rules) -> None:
 def carry_sound(match: MatchState, rules: Rules, kind: int, maker: int, x: int, y: int) -> None:
     hearing, earshot = 0, rules.EARSHOT[kind]
     for each in lanes(match.players, match.seats):
-        near = (x - each.x) * (x - each.x) + (y - each.y) * (y - each.y) <= earshot * earshot
+        east, north = wide(x - each.x), wide(y - each.y)
+        near = east * east + north * north <= earshot * earshot
         hearing |= mask(each, near & (each.health > 0) & (each.seat != maker))
     for seat in members(hearing):
         dx, dy, inbox = x - match.players[seat].x, y - match.players[seat].y, inbox_of(match, seat)

@@ -251,6 +251,7 @@ class Spawn:
 class Landmarks:
     cell: int
     sites: Annotated[Sequence[Box], 2]
+    sites_block: Annotated[list[int], 14]  # the same as a snapshot has them
     spawns: Annotated[Sequence[Annotated[Sequence[Spawn], MAX_SEATS // 2]], 2]  # the attackers', then the defenders'
 
 

@@ -15,6 +15,7 @@ from fusewire.games.defusal.sight import BOMB_IN_SIGHT, cell_under, look
 from fusewire.games.defusal.signals import log_of, write_events, write_radio, write_sounds
 from fusewire.games.defusal.state import (
     CURSOR,
+    LANDMARKS,
     MATCH,
     NOBODY,
     SNAPSHOT,
@@ -61,6 +62,7 @@ def _step(block: str, name: str) -> int:
 _YAW, _PITCH = _step("bodies", "yaw"), _step("bodies", "pitch")
 BODY_SPEED_STEP, _CLIMB = _step("bodies", "vx"), _step("bodies", "vz")
 BOX_STEP, _CELL = _step("sites", "min_x"), _step("surroundings", "cell")
+_SITES_BLOCK = LANDMARKS.fields["sites_block"][1]
 _WHOLE_PROGRESS, _WIDEST = 200, 255
 
 
@@ -261,14 +263,11 @@ def write_bomb(match: MatchState, as_attacker: bool, as_defender: bool, in_sight
         out.defuser, out.defuse_left = bomb.defuser, match.players[bomb.defuser].busy_ticks
 
 
-@rule
+@inlined_rule
 def _write_sites(world: World, row: Any) -> None:
-    row.sites_count = 2
-    for letter in range(2):
-        box, out = world.landmarks.sites[letter], row.sites[letter]
-        out.letter = letter
-        out.min_x, out.min_y, out.min_z = box.min_x // BOX_STEP, box.min_y // BOX_STEP, box.min_z // BOX_STEP
-        out.max_x, out.max_y, out.max_z = box.max_x // BOX_STEP, box.max_y // BOX_STEP, box.max_z // BOX_STEP
+    row.sites_count, cells, block = 2, view(_SITES_BLOCK, row.sites, 0), world.landmarks.sites_block
+    for cell in range(len(block)):
+        cells[cell] = block[cell]
 
 
 @inlined_rule

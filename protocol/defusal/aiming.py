@@ -20,7 +20,7 @@ def next_turn(
     want_yaw, want_pitch = yaw_left, pitch_left
     if anywhere(square > braking * braking):
         # The fastest speed from which braking each tick stops on the target.
-        stoppable = max((root(braking * braking + 8 * braking * root(square)) - braking) // 2 - braking // 8, braking)
+        stoppable = max((root(braking * braking + 8 * braking * root(square)) - braking >> 1) - braking // 8, braking)
         want_yaw, want_pitch = limit(yaw_left, pitch_left, min(stoppable, rules.MAX_TURN))
     gain_yaw, gain_pitch = limit(want_yaw - yaw_speed, want_pitch - pitch_speed, braking)
     return limit(yaw_speed + gain_yaw, pitch_speed + gain_pitch, rules.MAX_TURN)

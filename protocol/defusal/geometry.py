@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from fusewire.protocol.integers import anywhere, divide, root, where
+from fusewire.protocol.integers import anywhere, divide, root, where, wide
 
 ONE = 1 << 16
 TURN = 36_000
@@ -45,7 +45,7 @@ def limit(x: int, y: int, most: int) -> tuple[int, int]:
     too_long = square > most * most
     if not anywhere(too_long):
         return x, y
-    length = root(max(square * 256 - 1, 0)) + 1  # in sixteenths, rounded up so the result is never too long
+    length = root(max(wide(square) * 256 - 1, 0)) + 1  # in sixteenths, rounded up so the result is never too long
     return where(too_long, divide(x * most * 16, length), x), where(too_long, divide(y * most * 16, length), y)
 
 

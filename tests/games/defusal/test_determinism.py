@@ -24,9 +24,9 @@ PINS = {
     },
     2: {
         ("movement", PREFIX): ("bc5f6fa50f105970", "42b971a82ad467c7"),
-        ("movement", WHOLE): ("e1fbe0a2e0f2340e", "a3af07b22efe8bbf"),
+        ("movement", WHOLE): ("e1fbe0a2e0f2340e", "8e813246b1e61852"),
         ("combat", PREFIX): ("d51872ef48e54681", "d936e1522c1e7f79"),
-        ("combat", WHOLE): ("8b400dc0709ef044", "1fa83404baa63a61"),
+        ("combat", WHOLE): ("e4596cdf11766114", "32d09fa77ad69f37"),
     },
 }
 

@@ -11,7 +11,7 @@ from scenes import Scene, drawn
 from secrecy import Disguise, eyes_of, real_moments
 
 from fusewire.codec import decode
-from fusewire.games.defusal import bomb, codes, sight, signals, tick, views
+from fusewire.games.defusal import bomb, codes, effects, grenades, sight, signals, tick, views
 from fusewire.games.defusal.signals import log_of
 from fusewire.protocol.defusal import Command, tuning
 
@@ -55,12 +55,19 @@ def check_sight_is_sent(moments):
             sent = {body.seat: (body.x, body.y, body.z) for body in seen.bodies}
             for other in dice.sample(list(state.players[: state.seats]), 3):
                 if other.health and other.seat not in (seat, eyes.seat):
-                    tried["body", verdict := eyesight.sees_body(plan, eyes, other)] += 1
+                    tried["body", verdict := eyesight.sees_body(state, plan, eyes, other)] += 1
                     place = (other.x / 100, other.y / 100, other.z / 100)
                     assert verdict is None or sent.get(other.seat) == (place if verdict else None), "wrong sight"
             if not seen.me.attacking and state.bomb.phase != codes.CARRIED:
-                tried["bomb", verdict := eyesight.sees_bomb(plan, eyes, state.bomb)] += 1
+                tried["bomb", verdict := eyesight.sees_bomb(state, plan, eyes, state.bomb)] += 1
                 assert verdict is None or seen.bomb.x == (state.bomb.x / 100 if verdict else None), "wrong sight"
+            for thrower, kind in eyesight.slots(state.flying) if len(seen.grenades) < 3 else ():
+                grenade = state.players[thrower].grenades[kind]
+                tried["grenade", verdict := eyesight.sees_grenade(state, plan, eyes, grenade)] += 1
+                is_sent = any(
+                    math.dist((each.x, each.y), eyesight.place_of(grenade)[:2] / 100) < 0.08 for each in seen.grenades
+                )
+                assert is_sent or not verdict, "wrong sight"
     return tried
 
 
@@ -83,10 +90,13 @@ def check_distant_deeds_change_no_byte(team, steps):
 
 def restless(dice):
     flags = ("fire", "use", "crouch", "jump", "reload", "drop", "buy_rifle", "buy_armour", "buy_kit")
+    flags += "buy_smoke", "buy_flash"
     return Command(
         move_x=dice.uniform(-1, 1),
         move_y=dice.uniform(-0.8, 1),
         yaw=dice.uniform(0, 360),
+        pitch=-80,  # so that no grenade flies into earshot
+        throw=dice.choice([None] * 20 + ["smoke", "flash"]),
         radio=dice.randrange(99),
         **{flag: dice.random() < 0.3 for flag in flags},
     )
@@ -94,14 +104,14 @@ def restless(dice):
 
 def test_changing_what_a_seat_may_not_know_changes_none_of_its_bytes():
     tried = check_secrets_change_no_byte(real_moments())
-    secrets = ["unseen enemy", "seen enemy", "carrier", "planted bomb", "defuser"]
+    secrets = ["unseen enemy", "seen enemy", "carrier", "planted bomb", "defuser", "grenade", "smoke", "impact"]
     cases = [(case, attacking) for case in ("first tick", "dead", "after the swap") for attacking in (False, True)]
     assert min(tried[each] for each in secrets + cases) >= 10, tried
 
 
 def test_whatever_can_be_seen_is_sent_and_nothing_else():
     tried = check_sight_is_sent(real_moments())
-    assert min(tried[thing, verdict] for thing in ("body", "bomb") for verdict in (False, True)) >= 10, tried
+    assert min(tried[thing, verdict] for thing in ("body", "bomb", "grenade") for verdict in (False, True)) >= 10, tried
     assert tried["body", None] < tried.total() / 20, "too many were within rounding of an edge to judge"
 
 
@@ -145,7 +155,7 @@ def show_health(match, _player, row):
 
 def show_carrier_on_the_first_tick(match, _player, row):
     if match.tick == 0:
-        row.bomb.carrier = match.bomb.carrier
+        row.bomb.carrier = max(match.bomb.carrier, 0)
 
 
 def keep_the_first_halfs_sides(match, player, row):
@@ -177,8 +187,11 @@ def hint_at(name):
 NARROW = SimpleNamespace(VIEW_WIDTH=(1, 1), VIEW_HEIGHT=tuning.VIEW_HEIGHT)
 LEAKS = {
     "through walls": (sight, "is_clear", lambda *_: True),
-    "behind the back": (sight, "_in_view", lambda *_: True),
+    "behind the back": (sight, "gaze_of", lambda *_: (0, 0, 0, 0)),
     "the bomb out of sight": (views, "look", lambda *given, look=sight.look: look(*given) | sight.BOMB_IN_SIGHT),
+    "grenades out of sight": (effects, "sees_point", lambda *_: True),
+    "smoke out of sight": (effects, "sees_smoke", lambda *_: True),
+    "through smoke": (grenades, "is_smoked", lambda *_: False),
     "enemy health": in_view(show_health),
     "one bit of enemy money": in_view(hint_at("money")),
     "one bit of an enemy's weapon": in_view(hint_at("weapon")),

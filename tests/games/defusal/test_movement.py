@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from scenes import PLANT, USE, Scene, drawn, yard
 
-from fusewire.protocol.defusal import Command
+from fusewire.protocol.defusal import Command, tuning
 
 EAST = {0: Command(move_x=1)}
 
@@ -68,19 +68,46 @@ def test_a_step_of_45_centimetres_is_walked_up_and_one_of_46_is_not(step, x, z):
 
 
 @pytest.mark.parametrize(("ground", "rise"), [("..111", 0.45), ("11...", -0.45)])
-def test_the_feet_take_a_step_at_once_and_the_eye_follows_at_five_centimetres_a_tick(ground, rise):
+def test_the_feet_take_a_step_at_once_and_the_eye_follows_unless_it_would_leave_the_body(ground, rise):
     scene = standing(0.5, 0.5, ground)
     path = [scene.me(), *scene.trace(50, EAST)]
     assert [round(b.z - a.z, 2) for a, b in pairwise(path) if a.z != b.z] == [rise]
-    eye_moves = [round(b.z + b.eye - a.z - a.eye, 2) for a, b in pairwise(path)]
-    assert [move for move in eye_moves if move] == [math.copysign(0.05, rise)] * 9
+    eye_moves = [move for a, b in pairwise(path) if (move := round(100 * (b.z + b.eye - a.z - a.eye)))]
+    assert (sum(eye_moves), max(eye_moves)) == (100 * rise, tuning.EYE_EASE if rise > 0 else -45)
     assert not any(me.airborne for me in path)
 
 
-def test_the_eye_eases_into_a_crouch():
-    path = standing(50, 5).trace(11, {0: Command(crouch=True)})
-    assert [me.eye for me in path] == pytest.approx([1.65 - 0.05 * tick for tick in range(1, 11)] + [1.15])
-    assert path[0].crouched
+def ticks_to_crouch(scene):
+    return 1 + [me.crouched for me in scene.trace(64, {0: Command(crouch=True)})].index(True)
+
+
+def test_the_eye_sinks_before_the_body_and_the_body_rises_before_the_eye():
+    scene = standing(50, 5)
+    assert ticks_to_crouch(scene) == math.ceil(50 / tuning.EYE_EASE) + 1
+    (risen,) = scene.trace(1, {})
+    assert (risen.crouched, round(100 * risen.eye)) == (False, 115 + tuning.EYE_EASE)
+
+
+def test_crouching_again_and_again_tires_and_rest_mends_it():
+    scene = standing(50, 5)
+    fresh = ticks_to_crouch(scene)
+    for bob in range(12):
+        scene.play(4, {0: Command(crouch=bob % 2 == 0)})
+    scene.play(30)
+    assert scene.look(0).status.fatigue > 0
+    assert ticks_to_crouch(scene) > 1.5 * fresh
+    scene.play(8 * 64)
+    assert ticks_to_crouch(scene) == fresh
+
+
+def test_a_hit_slows_its_victim_for_a_while():
+    scene = standing(50, 5)
+    scene.place(1, 40, 5)
+    scene.play(20, EAST)
+    scene.play(1, EAST | {1: scene.shot_at(1, 0)})
+    assert scene.look(0).status.slowed
+    speeds = [me.vx for me in scene.trace(tuning.SLOWED_TICKS + 20, EAST)]
+    assert (min(speeds), speeds[-1]) == (tuning.RUN_SPEED * tuning.SLOWED_PERCENT // 100 / 100, tuning.RUN_SPEED / 100)
 
 
 def test_a_jump_rises_107_centimetres_and_its_landing_is_heard():

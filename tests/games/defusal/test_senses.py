@@ -31,7 +31,7 @@ def test_cover_hides_whoever_is_lower_than_it(cover, crouch, seen):
     scene = Scene(yard(f"........{cover}."))
     scene.place(0, 0.5, 0.5)
     scene.place(1, 9.5, 0.5)
-    scene.play(1, {1: Command(crouch=crouch)})
+    scene.play(30, {1: Command(crouch=crouch)})
     assert bool(scene.look(0).bodies) == seen
 
 
@@ -55,7 +55,7 @@ def test_a_body_shows_its_pose_and_only_a_teammate_its_health():
     scene = apart(5, seats=4)
     scene.place(1, 17, 5)
     scene.arm(2, "rifle")
-    scene.play(12, {2: Command(move_y=1, crouch=True, fire=True, yaw=91, pitch=10.5)})
+    scene.play(23, {2: Command(move_y=1, crouch=True, fire=True, yaw=91, pitch=10.5)})
     (mate, enemy, _), truth = scene.look(0).bodies, scene.me(2)
     assert (mate.seat, mate.health, enemy.seat, enemy.team, enemy.health) == (1, 100, 2, 1, None)
     assert (enemy.x, enemy.y, enemy.z, enemy.vy, enemy.yaw, enemy.pitch) == (truth.x, truth.y, 0, 1.85, 91.5, 11)

@@ -68,6 +68,7 @@ def test_the_knife_reaches_a_metre_and_a_half(distance, hit):
 
 def test_a_level_shot_passes_over_a_crouching_head():
     scene = duel()
+    scene.play(30, {1: Command(crouch=True)})
     scene.play(1, {0: FIRE, 1: Command(crouch=True)})
     assert (scene.me(1).health, scene.look().shots[0].hit) == (100, False)
 
@@ -187,6 +188,7 @@ def test_recoil_climbs_then_sways_and_each_shot_goes_where_the_snapshot_said():
 )
 def test_spread_grows_with_speed_and_in_the_air(weapon, gait, cone):
     scene, strays = alone(weapon), []
+    scene.play(64, {0: Command(**gait)})
     for _ in range(40):
         scene.place(0, 40, 6, yaw=180)
         scene.players[0].ammo = [9, 9, 9]
@@ -194,6 +196,15 @@ def test_spread_grows_with_speed_and_in_the_air(weapon, gait, cone):
         scene.play(1, {0: Command(fire=True, **gait)})
         strays.append(math.hypot(*shot_error(scene)))
     assert cone * 0.75 < max(strays) <= cone + 0.05
+
+
+@pytest.mark.parametrize(("before", "after"), [({"move_x": 1}, {}), ({}, {"crouch": True}), ({"crouch": True}, {})])
+def test_spread_lingers_after_a_change_of_speed_or_stance(before, after):
+    scene = alone("rifle")
+    scene.play(64, {0: Command(**before)})
+    cones = [scene.play(1, {0: Command(**after)}) or scene.look(0).status.spread for _ in range(96)]
+    assert (scene.me().vx, cones[-1]) == (0, 0.15)
+    assert min(cones[:14]) > 0.5  # by then the feet have stopped, or the eye has
 
 
 def test_a_miss_is_nobodys_event():

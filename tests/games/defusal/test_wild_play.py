@@ -21,6 +21,7 @@ def play_wildly(ground, seats, seed, ticks, style=FLAIL):
     floor = np.max(corners, axis=0)
     assert (floor <= z).all(), "a body is in a wall, under the floor or off the map"
     assert (floor == z)[(me["airborne"] == 0) & (me["health"] > 0)].all(), "a body stands on air"
+    assert ((me["eye"] > 0) & (me["eye"] <= np.where(me["crouched"], 115, 165))).all(), "an eye is outside its body"
     assert np.hypot(me["vx"], me["vy"]).max() <= 552
     assert len(np.unique(x * 65_536 + y)) > len(rows), "they hardly moved"
     return rows
@@ -43,7 +44,7 @@ def test_on_the_steepest_stairs(way):
     stairs = {mark: round(0.45 * way * (place + 1), 2) for place, mark in enumerate(marks)}
     rows = play_wildly(drawn(*[f"{zone}TD{marks}" for zone in "AAAABBBB"], cell=0.5, **stairs), 8, 1, 8_000, ROAM)
     eyes = rows["me"]["eye"][:, :8]
-    assert eyes.min() < 100 < 220 < eyes.max()
+    assert eyes.min() < 100 < 165 == eyes.max()
 
 
 @pytest.mark.parametrize("corner", ["north-east", "south-west"])

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from fusewire.protocol.defusal import tuning
 from fusewire.protocol.floor_plan import WALL
 
 DOUBT = 2  # the game works in whole centimetres
@@ -29,7 +30,18 @@ def first_block(plan, start, ends, margin):
     return np.where(enter < leave, enter, 1).min(axis=1, initial=1)
 
 
-def _shows(plan, viewer, points, margin):
+def _in_smoke(smokes, eye, points, margin):
+    """For each line, whether it runs too far inside one of the balls, which are given by their centres."""
+    lengths = np.linalg.norm(points - eye, axis=1) + 1e-9
+    hidden, ways = np.zeros(len(points), bool), (points - eye) / lengths[:, np.newaxis]
+    for centre in smokes:
+        middle = ways @ (centre - eye)
+        half = np.sqrt(np.maximum((tuning.SMOKE_RADIUS + margin) ** 2 - sum((centre - eye) ** 2) + middle**2, 0))
+        hidden |= np.minimum(middle + half, lengths) - np.maximum(middle - half, 0) > tuning.SMOKE_DEPTH - 2 * margin
+    return hidden
+
+
+def _shows(state, plan, viewer, points, margin, smokes):
     eye = np.array([viewer.x, viewer.y, viewer.z + viewer.eye], float)
     yaw, pitch = math.radians(viewer.yaw / 100), math.radians(viewer.pitch / 100)
     forward = (math.cos(yaw) * math.cos(pitch), math.sin(yaw) * math.cos(pitch), math.sin(pitch))
@@ -37,24 +49,69 @@ def _shows(plan, viewer, points, margin):
     up = (-math.cos(yaw) * math.sin(pitch), -math.sin(yaw) * math.sin(pitch), math.cos(pitch))
     depth, aside, above = np.array([forward, left, up]) @ (points - eye).T
     in_view = (abs(aside) + 2 * margin <= depth * 4 / 3) & (abs(above) + 2 * margin <= depth * 3 / 4)
+    in_view &= ~_in_smoke(smokes, eye, points, margin) & (viewer.blind_until <= state.tick)
     return bool(in_view.any() and (first_block(plan, eye, points[in_view], margin) == 1).any())
 
 
-def verdict(plan, viewer, points):
-    """True if a point is plainly in sight, False if all are plainly hidden, and None within rounding of either."""
-    points = np.array(points, float)
-    if not _shows(plan, viewer, points, -DOUBT):
+def slots(bits):
+    return [(number % 16, number // 16) for number in range(32) if bits >> number & 1]
+
+
+def place_of(grenade):
+    return np.array([grenade.x, grenade.y, grenade.z]) / 64
+
+
+def verdict(state, plan, viewer, points, others=(), smokes=None):
+    """True if a point is plainly in sight, False if all are plainly hidden, and None within rounding of either.
+
+    The `others` are points that the game may look at, and need not.
+    """
+    if smokes is None:
+        smokes = [place_of(state.players[seat].grenades[kind]) for seat, kind in slots(state.smoking)]
+    if not _shows(state, plan, viewer, np.array([*points, *others], float), -DOUBT, smokes):
         return False
-    return _shows(plan, viewer, points, DOUBT) or None
+    return _shows(state, plan, viewer, np.array(points, float), DOUBT, smokes) or None
 
 
-def sees_body(plan, viewer, body):
-    x, y, z = body.x, body.y, body.z
+def rim(viewer, body, radius, height, asides):
+    """Points on the far and the near edge of a cylinder's top, at distances to the left of its middle."""
+    toward = math.atan2(body.y - viewer.y, body.x - viewer.x)
+    ahead, left = np.array([math.cos(toward), math.sin(toward), 0]), np.array([-math.sin(toward), math.cos(toward), 0])
+    middle, side = np.array([body.x, body.y, body.z + height]), 1 if body.z + height < viewer.z + viewer.eye else -1
+    return [middle + aside * left + side * math.sqrt(radius**2 - aside**2) * ahead for aside in asides]
+
+
+def sees_body(state, plan, viewer, body):
     top, neck, hip = (130, 100, 45) if body.crouched else (180, 150, 85)
-    across = math.atan2(y - viewer.y, x - viewer.x) + math.pi / 2
-    shoulders = [(x + side * math.cos(across), y + side * math.sin(across), z + neck) for side in (21, -21)]
-    return verdict(plan, viewer, [(x, y, z + top), *shoulders, (x, y, z + hip), (x, y, z + 1)])
+    head, shoulders = (
+        rim(viewer, body, 11, top, range(-11, 12, 2)),
+        rim(viewer, body, 21, neck, (-21, -17, -13, 13, 17, 21)),
+    )
+    middle = [(body.x, body.y, body.z + height) for height in (top, hip, 1)]
+    return verdict(state, plan, viewer, [*head, *shoulders, *middle], rim(viewer, body, 21, hip, range(-21, 22, 3)))
 
 
-def sees_bomb(plan, viewer, bomb):
-    return verdict(plan, viewer, [(bomb.x, bomb.y, bomb.z + 15)])
+def sees_bomb(state, plan, viewer, bomb):
+    return verdict(state, plan, viewer, [(bomb.x, bomb.y, bomb.z + 15)])
+
+
+def sees_grenade(state, plan, viewer, grenade):
+    return verdict(state, plan, viewer, [place_of(grenade) + np.array([0, 0, 2])])
+
+
+def sees_impact(state, plan, viewer, shot):
+    start, end = np.array([shot.from_x, shot.from_y, shot.from_z]), np.array([shot.to_x, shot.to_y, shot.to_z])
+    return verdict(state, plan, viewer, [end + (start - end) * 3 / max(math.dist(start, end), 3) + np.array([0, 0, 1])])
+
+
+def may_see_smoke(state, plan, viewer, smoke):
+    """False if the viewer is outside the ball, and the ground plainly hides its middle, top, sides and near face."""
+    centre, radius = place_of(smoke), tuning.SMOKE_RADIUS
+    if math.dist(centre, (viewer.x, viewer.y, viewer.z + viewer.eye)) <= radius + DOUBT:
+        return True
+    toward = math.atan2(centre[1] - viewer.y, centre[0] - viewer.x)
+    around = [(math.cos(toward + turn * math.pi / 2), math.sin(toward + turn * math.pi / 2), 0) for turn in (1, 2, 3)]
+    return (
+        verdict(state, plan, viewer, centre + radius * np.array([(0, 0, 0), (0, 0, 1), *around]), smokes=[])
+        is not False
+    )

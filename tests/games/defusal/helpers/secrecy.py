@@ -110,7 +110,7 @@ class Disguise:
                 numbers[place] = number
 
     def _hidden(self, thing, sees):
-        return self.eyes is None or sees(self.plan, self.eyes, thing) is False
+        return self.eyes is None or sees(self.state, self.plan, self.eyes, thing) is False
 
     def _replace(self, enemy):
         """With a player from some other moment, who keeps only what the seat may know."""
@@ -120,15 +120,31 @@ class Disguise:
         for name in ("seat", "team", *(() if hidden else ON_SHOW)):
             enemy[name] = before[name]
         enemy.noise_tick = self.dice.randint(before.noise_tick, self.state.tick)  # it may have made unheard noise since
+        self._keep_what_is_out(enemy, before)
         enemy.health = self.dice.randint(1, 100) if before.health else 0
         enemy.money, enemy.armour = self.dice.randint(0, 16_000), self.dice.randint(0, 100)
         if not hidden:
-            enemy.shot.tick = before.shot.tick  # `firing`
             self.changed.add("seen enemy")
         elif self._move(enemy, lambda: not before.health or self._hidden(enemy, eyesight.sees_body)):
             self.changed.add("unseen enemy")
         else:
             self.state.players[before.seat] = before
+
+    def _keep_what_is_out(self, enemy, before):
+        """An enemy's shot and grenades are things apart from it, which are changed only if they are hidden."""
+        enemy.shot = before.shot
+        if before.shot.landed and self._hidden(before.shot, eyesight.sees_impact):
+            enemy.shot.landed = 0
+            self.changed.add("impact")
+        for kind, grenade in enumerate(before.grenades):
+            enemy.grenades[kind], bit = grenade, 1 << 16 * kind + before.seat
+            enemy.grenades[kind].held = self.dice.randint(0, 1)
+            if self.state.flying & bit and self._hidden(grenade, eyesight.sees_grenade):
+                self.state.flying ^= bit
+                self.changed.add("grenade")
+            if self.state.smoking & bit and self._hidden(grenade, eyesight.may_see_smoke):
+                enemy.grenades[kind].timer = self.dice.randint(1, 900)
+                self.changed.add("smoke")
 
     def _move(self, thing, is_hidden):
         rows, columns = self.plan.heights.shape
