@@ -21,6 +21,7 @@ class Frame:
     snapshots: list[Any]
     skipped: int  # frames since the previous one that the server or the client left out
     data: Sequence[bytes]  # the snapshots as they travelled
+    received: Sequence[tuple[int, Sequence[bytes]]] = ()  # the tick and data of each frame merged into this, in order
 
 
 def window_for(tick_rate: int, step: int) -> int:
@@ -54,25 +55,29 @@ class FrameBuffer:
             self._give_up_at = now + _PATIENCE_SECONDS
 
     def add(self, frame: pb.Frame) -> None:
-        data, older, skipped = list(frame.snapshots), self._newest, frame.skipped
-        snapshots = [self._decode(each) for each in data]
+        data, older, skipped = frame.snapshots[:], self._newest, frame.skipped
+        snapshots = list(map(self._decode, data))
+        received = [*(older.received if older else ()), (frame.tick, data)]
         if older:
-            skipped += 1 + older.skipped
+            skipped += older.skipped + (frame.tick > older.tick)
             for passed_over, snapshot in zip(older.snapshots, snapshots, strict=True):
                 self._carry_over(passed_over, snapshot)
-        self._newest = Frame(frame.tick, snapshots, skipped, data)
+        self._newest = Frame(frame.tick, snapshots, skipped, data, received)
         self._unanswered += 1
+        for more in frame.overflow:
+            self._events = self._all_events(self._newest)
+            self.add(more)
 
     @property
     def is_fresh(self) -> bool:
         return self._newest is not None and self._newest.tick >= self._wanted_tick and not self._has_more_events
 
     def patience(self, now: float) -> float | None:
-        """How long to wait for a fresher frame. None, for ever, while there is none at all."""
+        """Return how long to wait for a fresher frame, or None to wait for ever while there is none at all."""
         return None if self._newest is None else min(max(self._give_up_at - now, 0), _PATIENCE_SECONDS)
 
     def tick_to_acknowledge(self) -> int | None:
-        """If the server will send nothing newer until the newest frame is acknowledged. Its events are then kept."""
+        """Return the newest frame's tick if the server waits for its acknowledgement, and keep its events."""
         if not self._newest or not self._unanswered or (self._unanswered < self._window and not self._has_more_events):
             return None
         self._unanswered, self._events = 0, self._all_events(self._newest)

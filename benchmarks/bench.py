@@ -10,7 +10,7 @@ from table import figure
 
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs/performance.md"
-RACES = ("training_speed.py", "lockstep_speed.py", "server_cpu.py", "codec_speed.py")
+RACES = ("training_speed.py", "lockstep_speed.py", "play_speed.py", "server_cpu.py", "codec_speed.py")
 SCALES = ("training_speed.py", "lockstep_speed.py", "codec_speed.py", "play_speed.py")
 
 

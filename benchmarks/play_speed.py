@@ -1,9 +1,12 @@
 """How fast `fusewire play` starts and plays, and what its replays and `map check` cost. It runs the real commands.
 
-python benchmarks/play_speed.py [--json]
+Without --scale, it sets the processor time of `compare` beside that of the same matches in one process.
+
+python benchmarks/play_speed.py [--scale] [--json]
 """
 
 import json
+import resource
 import statistics
 import subprocess
 import sys
@@ -12,11 +15,36 @@ import time
 from pathlib import Path
 
 from large_map import large_map
-from table import case, report
+from table import case, race, report
 
 from fusewire.protocol.game import find_game
 
 FUSEWIRE = [sys.executable, "-P", "-m", "fusewire.cli"]
+PAIRS, SEED = 5, 101
+IN_ONE_PROCESS = f"""
+from fusewire.matches.local import LocalMatch
+from fusewire.reference_bot import ReferenceBot
+for number in range({2 * PAIRS}):
+    match = LocalMatch([ReferenceBot] * 2, seed={SEED} + number // 2)
+    match.run()
+    print(match.match.state_hash())
+"""
+
+
+def processor_time(*command):
+    """A command's output, and the processor seconds that it and all its children used."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    output = subprocess.check_output([*map(str, command)], text=True)
+    return output, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def races():
+    play("--rounds", 1, "--step", 16)  # compiles, if need be
+    output, ours = processor_time(*FUSEWIRE, "compare", "reference", "--pairs", PAIRS, "--seed", SEED, "--json")
+    hashes, alone = processor_time(sys.executable, "-P", "-c", IN_ONE_PROCESS)
+    assert [match["state_hash"] for match in json.loads(output)["matches"]] == hashes.split()
+    path, matches = "`compare` of reference bots, on inherited sockets", 2 * PAIRS
+    yield race(path, ours / matches, "one process", alone / matches, "processor-s a match", 1 / 1.25, lower_wins=True)
 
 
 def timed(*arguments):
@@ -27,7 +55,7 @@ def timed(*arguments):
 
 def play(*arguments, game="defusal"):
     """Game time over wall time, and the seconds spent outside the match."""
-    output, seconds = timed("play", "--json", "--game", game, "--seed", 101, *arguments)
+    output, seconds = timed("play", "--json", "--game", game, "--seed", SEED, *arguments)
     result = json.loads(output)
     return result["ticks"] / find_game(game).tick_rate / result["seconds"], seconds - result["seconds"]
 
@@ -61,4 +89,4 @@ def cases(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        report(cases(Path(scratch)))
+        report(cases(Path(scratch)) if "--scale" in sys.argv else races())

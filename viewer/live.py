@@ -88,7 +88,7 @@ class LiveSource(Source):
                 if self._shows_result and self._greeting:
                     self.announce(self._greeting, afresh=True)
                 self._stream = stream
-                self.publish(None, Moment(frame.tick, frame.data[0]))
+                self.publish(None, *(Moment(tick, data[0]) for tick, data in frame.received))
                 if not stream.welcome.rules.realtime:
                     await asyncio.sleep(_LOCKSTEP_GAP_SECONDS)
         finally:
@@ -96,12 +96,12 @@ class LiveSource(Source):
         assert stream.result
         self.announce(Result(stream.result.score, stream.result.placements))
 
-    def publish(self, seat: int | None, moment: Moment) -> None:
+    def publish(self, seat: int | None, *moments: Moment) -> None:
         """None stands for the stream's own view, which is a spectator's or the human seat's."""
-        self._newest[seat] = moment
+        self._newest[seat] = moments[-1]
         for page in self.pages:
             if page.seat == seat:
-                page.send_moments(pack([moment]))
+                page.send_moments(pack(moments))
 
     def opened(self, page: Page) -> None:
         if self._greeting and self._greeting.my_seat is not None:

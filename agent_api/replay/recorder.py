@@ -46,8 +46,8 @@ class Recorder(Watcher):
         if tick % match.step == 0 or match.game.finished:
             self._observe(match)
 
-    def showed(self, match: Match, audience: Broadcast, snapshots: Sequence[bytes]) -> None:
-        seats, marks = audience.viewers, audience.marks()
+    def showed(self, match: Match, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
+        seats, marks = broadcast.viewers, broadcast.cursors()
         if SPECTATOR in seats:  # the replay has a spectator's view of its own, with no gaps
             kept = [index for index, seat in enumerate(seats) if seat != SPECTATOR]
             seats, snapshots = [seats[n] for n in kept], [snapshots[n] for n in kept]

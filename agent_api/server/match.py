@@ -58,7 +58,7 @@ class Match:
         self._inputs = Inputs(spec.schema, settings.seats)
         self._window = window_for(spec.tick_rate, step)
         self._broadcast: Broadcast | None = None
-        self._departed: dict[tuple[int, ...], tuple[bytes, bytes]] = {}  # marks by seats, for a stream that resumes
+        self._departed: dict[tuple[int, ...], tuple[bytes, bytes]] = {}  # cursors by seats, for a stream that resumes
         self._warm_up()
 
     def _warm_up(self) -> None:
@@ -87,10 +87,10 @@ class Match:
     def attach(self, link: Link, seats: Sequence[int], *, resuming: bool, as_json: bool, now: float) -> Feed:
         """With no seats, a spectator. One that is resuming is still owed its events."""
         viewers = tuple(seats) or (SPECTATOR,)
-        marks = self._departed[viewers] if resuming else (self.game.marks(seat_array(viewers)).tobytes(),) * 2
+        cursors = self._departed[viewers] if resuming else (self.game.marks(seat_array(viewers)).tobytes(),) * 2
         to_text = partial(_as_json, codec_for(self.spec.schema)) if as_json else None
         decoder = self._arrays.command_decoder(len(viewers))
-        self.feeds.append(feed := Feed(link, viewers, *marks, to_text, decoder, now))
+        self.feeds.append(feed := Feed(link, viewers, *cursors, to_text, decoder, now))
         return feed
 
     def detach(self, feed: Feed) -> None:

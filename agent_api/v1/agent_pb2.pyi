@@ -173,16 +173,18 @@ class Ready(_message.Message):
     def __init__(self) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ("tick", "snapshots", "skipped", "snapshots_json")
+    __slots__ = ("tick", "snapshots", "skipped", "snapshots_json", "overflow")
     TICK_FIELD_NUMBER: _ClassVar[int]
     SNAPSHOTS_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_FIELD_NUMBER: _ClassVar[int]
     SNAPSHOTS_JSON_FIELD_NUMBER: _ClassVar[int]
+    OVERFLOW_FIELD_NUMBER: _ClassVar[int]
     tick: int
     snapshots: _containers.RepeatedScalarFieldContainer[bytes]
     skipped: int
     snapshots_json: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, tick: _Optional[int] = ..., snapshots: _Optional[_Iterable[bytes]] = ..., skipped: _Optional[int] = ..., snapshots_json: _Optional[_Iterable[str]] = ...) -> None: ...
+    overflow: _containers.RepeatedCompositeFieldContainer[Frame]
+    def __init__(self, tick: _Optional[int] = ..., snapshots: _Optional[_Iterable[bytes]] = ..., skipped: _Optional[int] = ..., snapshots_json: _Optional[_Iterable[str]] = ..., overflow: _Optional[_Iterable[_Union[Frame, _Mapping]]] = ...) -> None: ...
 
 class Commands(_message.Message):
     __slots__ = ("tick", "commands", "commands_json", "debug")

@@ -4,6 +4,7 @@ import pytest
 
 from fusewire.agent_api import Seating
 from fusewire.agent_api.conversation import Conversation
+from fusewire.codec import decode
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.signals import log_of, tell_all
 from fusewire.protocol.defusal import Command
@@ -58,6 +59,8 @@ def test_the_next_frame_is_the_servers_newest_and_no_event_is_lost(seconds, answ
         asked_at, frame = slow.game.tick, slow.next()
         assert asked_at <= frame.tick == tick + frame.skipped + 1 <= asked_at + 6
         tick = frame.tick
+        in_bytes = [event for _, data in frame.received for event in decode(data[1]).events]
+        assert all(event in in_bytes for event in frame.snapshots[1].events)
         numbers += [event.number for event in frame.snapshots[1].events]
         assert seconds < 2 or numbers[-1] + 1 == log_of(slow.game.state, 1).total
     assert list(dict.fromkeys(numbers))[-28:] == list(range(1, 29))
@@ -68,6 +71,21 @@ def test_a_match_that_ends_during_a_think_still_shows_its_last_frame():
     slow.hosted.wait(121)
     seen = slow.next().snapshots[0]
     assert (seen.match.phase, seen.events[-1].kind, slow.next()) == ("finished", "round_end", None)
+
+
+@pytest.mark.parametrize("news", [5, 6, 20])
+def test_the_last_frame_brings_every_unread_event_decoded_and_as_bytes(news):
+    slow = Slow(rounds=1)
+    slow.hosted.wait(1)
+    for _ in range(news):
+        tell_all(slow.game.state, codes.ROUND_START_EVENT)
+    slow.hosted.wait(120)
+    frame = slow.next()
+    assert frame.skipped + 1 == frame.tick == slow.game.tick
+    for seat, seen in enumerate(frame.snapshots):
+        assert [event.kind for event in seen.events][-news - 1 :] == ["round_start"] * news + ["round_end"]
+        in_bytes = {event.number for _, data in frame.received for event in decode(data[seat]).events}
+        assert sorted(in_bytes) == [event.number for event in seen.events]
 
 
 def test_a_server_that_lost_time_is_waited_for_only_briefly_and_once():

@@ -53,7 +53,8 @@ export class SnapshotBuffer {
   moments = []; // oldest first
 
   add(moments) {
-    for (const moment of moments) if (moment.tick > (this.moments.at(-1)?.tick ?? -1)) this.moments.push(moment);
+    const newest = this.moments.at(-1)?.tick ?? -1; // A match's last tick may bring several moments at once.
+    for (const moment of moments) if (moment.tick > newest) this.moments.push(moment);
   }
 
   /** Keeps the moment that is showing at this tick, and all after it. */

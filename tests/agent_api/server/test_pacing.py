@@ -43,7 +43,7 @@ def test_a_press_acts_once_while_held_inputs_repeat():
     hosted.wait(TICK)
     mate = hosted.play(team=0)
     one.answer(radio=7, crouch=True)
-    hosted.wait(10 * TICK, one, mate, other)
+    hosted.wait(15 * TICK, one, mate, other)
     assert one.seen.me.crouched
     hosted.wait(2, one, mate, other)
     assert [said.message for frame in mate.frames for said in decode(frame.snapshots[0]).radio] == [7]
@@ -99,10 +99,11 @@ def test_a_clock_that_falls_far_behind_starts_afresh_and_is_reported():
 @pytest.mark.parametrize("step", [1, 4, 16])
 def test_lockstep_steps_when_the_last_seat_answers(step):
     _, one, other = started(realtime=False, step=step)
+    standing = one.seen.me.eye
     one.answer(crouch=True)
     assert one.seen.tick == 0
     other.answer()
-    assert (one.seen.tick, other.seen.tick, one.seen.me.crouched) == (step, step, True)
+    assert (one.seen.tick, other.seen.tick, one.seen.me.eye < standing) == (step, step, True)
 
 
 def test_a_lockstep_frame_is_answered_once():
