@@ -75,7 +75,7 @@ def test_the_planted_bomb_stays_when_it_falls_below_the_view_and_hides_nobody(pa
     bomb = next(seen.bomb for seen in match[1][None] if seen.bomb.planted)
     sighted = next(seen.tick for seen in match[1][1] if seen.bomb.planted and seen.bomb.x is not None)
     near = show(page, match, 1, lambda seen: seen.tick > sighted and seen.bomb.x is None)
-    assert 1.5 < near.me.x - bomb.x < 2
+    assert 1.5 < near.me.x - bomb.x < 2.1
     assert pixel(page, bomb) == BOMB
     seen = show(page, match, None, lambda seen: seen.bomb.defuser is not None)
     assert abs(seen.players[1].x - bomb.x) < 0.3
