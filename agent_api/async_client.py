@@ -57,7 +57,7 @@ class AsyncClient(BaseClient):
         return self
 
     async def __anext__(self) -> Frame:
-        """Safe to cancel, as `asyncio.wait_for` does: no frame is lost."""
+        """Wait for the next frame. This is safe to cancel, as `asyncio.wait_for` does: no frame is lost."""
         conversation = self._conversation
         conversation.frames.ask(time.monotonic())
         while conversation.must_wait:
@@ -110,7 +110,7 @@ class AsyncClient(BaseClient):
         with contextlib.closing(writer):
             await self._carry(read, write)
 
-    async def _carry(self, read: Callable[[], Awaitable[bytes]], write: Callable[[bytes], Awaitable[None]]) -> None:
+    async def _carry(self, read: Callable[[], Awaitable[Any]], write: Callable[[bytes], Awaitable[None]]) -> None:
         """Fill the inbox and empty the outbox until the stream ends."""
         writer, ending = asyncio.create_task(self._write_all(write)), connection_error(self._seating.address)
         try:

@@ -25,12 +25,17 @@ class Briefing:
     facts: Mapping[str, Any]  # whatever else the game fixes for a match
 
     def command(self, **fields: Any) -> Any:
-        """A command of this match's game, whether or not it is installed. A field that is left out does nothing."""
+        """Make a command of this match's game, whether or not it is installed.
+
+        A field that is left out does nothing.
+        """
         return classes_of(self.schema).records["command"](**fields)
 
 
 @dataclass(frozen=True)
 class Result:
+    """A result says how a match ended."""
+
     score: list[int]  # by team
     placements: list[list[int]]  # groups of seats, best first
     ticks: int
@@ -47,7 +52,7 @@ class Bot:
 
     @classmethod
     def seated(cls, briefing: Briefing) -> Self:
-        """A new instance, ready to act."""
+        """Make a new instance, ready to act."""
         if cls.plays not in (None, briefing.schema.game):
             problem = f"the room plays {briefing.schema.game}, and this bot {cls.plays}"
             raise FusewireError(f"{problem}: choose another bot, room or --game")
@@ -71,7 +76,7 @@ class AssistedBot(Bot):
     """The base of a game's helpers. Whatever runs a bot calls these too, which a plain `Bot` is spared."""
 
     def take_debug(self) -> bytes:
-        """The bytes to keep in the replay beside the latest command."""
+        """Return the bytes to keep in the replay beside the latest command."""
         return b""
 
     def conclude(self, details: Mapping[str, Any]) -> None:

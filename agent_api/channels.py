@@ -33,7 +33,7 @@ def is_loopback(host: str) -> bool:
 
 
 def open_channel(library: Any, server: str, ca: str | Path | None = None) -> Any:
-    """A channel from `grpc` or `grpc.aio`. Off this machine it always uses TLS, so no token travels bare."""
+    """Open a channel from `grpc` or `grpc.aio`. Off this machine it always uses TLS, so no token travels bare."""
     host, _, port = server.rpartition(":")
     if not host or not port.isdecimal():
         raise FusewireError(f"{server!r} is not a server's address: write HOST:PORT, such as 127.0.0.1:{DEFAULT_PORT}")
@@ -51,7 +51,7 @@ def open_channel(library: Any, server: str, ca: str | Path | None = None) -> Any
 
 
 def connection_error(server: str, status: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> SessionError:
-    """The error for a stream that ended with no goodbye."""
+    """Make the error for a stream that ended with no goodbye."""
     if status is grpc.StatusCode.OK:
         return SessionError(None, f"{server} ended the stream before the match was over")
     if status is grpc.StatusCode.UNAVAILABLE:

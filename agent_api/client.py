@@ -99,7 +99,7 @@ class Client(BaseClient):
         return response
 
     def _arrivals(self) -> list[pb.PlayResponse | SessionError]:
-        """Everything that came while the caller was busy, or else the next to come."""
+        """Return everything that came while the caller was busy, or else the next to come."""
         held = [self._inbox.get(timeout=self._conversation.frames.patience(time.monotonic()))]
         while not self._inbox.empty():
             held.append(self._inbox.get())
@@ -152,7 +152,7 @@ class Driver:
             raise IllegalCommandError(f"at tick {snapshots[0].tick}, {problem}") from None
 
     def end(self, result: Result) -> None:
-        """Only the first call counts."""
+        """Tell the bots the result. Only the first call counts."""
         if not self._ended:
             self._ended = True
             for assisted in self._assisted:

@@ -74,7 +74,7 @@ class Conversation:
         self._ready, self._answered = False, True
 
     def hear(self, responses: Sequence[pb.PlayResponse | SessionError]) -> None:
-        """One of them may set `result`. An error stands for the stream's breaking."""
+        """Take in some responses. One of them may set `result`. An error stands for the stream's breaking."""
         for response in responses:
             if isinstance(response, SessionError):
                 self._broken = response
@@ -87,11 +87,11 @@ class Conversation:
 
     @property
     def must_wait(self) -> bool:
-        """True while there is no fresh frame, and one may still come."""
+        """This is true while there is no fresh frame, and one may still come."""
         return not (self.frames.is_fresh or self.result or self._broken)
 
     def take(self, now: float) -> Frame | None:
-        """The newest frame. None once they have run out."""
+        """Hand over the newest frame, or None once they have run out."""
         if frame := self.frames.take(now):
             self._tick, self._answered = frame.tick, False
         elif self._broken and not self.result:
@@ -108,7 +108,7 @@ class Conversation:
         return pb.PlayRequest(commands=pb.Commands(tick=self._tick, commands=encoded, debug=debug)).SerializeToString()
 
     def owed(self) -> bytes | None:
-        """What must be sent before waiting for a frame: Ready, or a bare acknowledgement of an unanswered one."""
+        """Return what must be sent before waiting for a frame: Ready, or an acknowledgement of an unanswered one."""
         if not self._ready:
             self._ready = True
             return _READY
@@ -118,7 +118,7 @@ class Conversation:
 
 
 def parse_response(data: bytes) -> pb.PlayResponse | None:
-    """None stands for a kind of message that a newer server knows and this client does not."""
+    """Parse a response. None stands for a kind of message that a newer server knows and this client does not."""
     response = pb.PlayResponse.FromString(data)
     return response if response.WhichOneof("message") else None
 
@@ -185,7 +185,7 @@ class BaseClient:
 
     @property
     def briefings(self) -> list[Briefing]:
-        """One for each seat, in the order of each frame's snapshots. A spectator has none."""
+        """There is one for each seat, in the order of each frame's snapshots. A spectator has none."""
         return self._conversation.briefings
 
     @property
@@ -195,5 +195,5 @@ class BaseClient:
 
     @property
     def result(self) -> Result | None:
-        """How the match ended, once the frames have run out."""
+        """This says how the match ended, once the frames have run out."""
         return self._conversation.result

@@ -25,7 +25,7 @@ class Frame:
 
 
 def window_for(tick_rate: int, step: int) -> int:
-    """How many frames may be unanswered before the server skips."""
+    """Return how many frames may be unanswered before the server skips."""
     return max(round(IN_FLIGHT_SECONDS * tick_rate / step), 1)
 
 

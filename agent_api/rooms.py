@@ -24,7 +24,7 @@ class Rooms:
         return [*self._call("ListRooms", pb.ListRoomsRequest()).rooms]
 
     def create(self, name: str, **settings: Any) -> pb.CreateRoomResponse:
-        """The settings are the fields of CreateRoomRequest."""
+        """Open a room. The settings are the fields of CreateRoomRequest."""
         created: pb.CreateRoomResponse = self._call("CreateRoom", pb.CreateRoomRequest(name=name, **settings))
         return created
 

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import grpc
-from grpc._cython import cygrpc  # type: ignore[import-not-found]
+from grpc._cython import cygrpc  # type: ignore[attr-defined]
 
 from fusewire.agent_api.channels import PLAY_METHOD, connection_error, open_channel
 
@@ -24,12 +24,12 @@ T = TypeVar("T")
 
 
 def socket_name(descriptor: int) -> str:
-    """The value of FUSEWIRE_SOCKET. It has the inode too, since a wrapper may have closed and reused the descriptor."""
+    """Make the value of FUSEWIRE_SOCKET. It has the inode too, since a wrapper may have reused the descriptor."""
     return f"{descriptor}:{os.fstat(descriptor).st_ino}"
 
 
 def inherited_socket(server: str) -> socket.socket | None:
-    """The socket that a launcher gave this process for reaching `server`. It serves only the first stream."""
+    """Take the socket that a launcher gave this process for reaching `server`. It serves only the first stream."""
     name = os.environ.pop("FUSEWIRE_SOCKET", "") if server == os.environ.get("FUSEWIRE_SERVER") else ""
     with contextlib.suppress(ValueError, OSError):
         if socket_name(descriptor := int(name.partition(":")[0])) == name:

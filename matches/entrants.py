@@ -29,6 +29,8 @@ Label = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH), AfterVal
 
 
 class Manifest(BaseModel):
+    """A manifest is what a bot.toml says."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: Label
@@ -43,6 +45,8 @@ class Manifest(BaseModel):
 
 @dataclass(frozen=True)
 class Entrant:
+    """An entrant is a bot that is ready to launch."""
+
     name: str
     command: tuple[str, ...]
     folder: Path | None = None  # to run it in
@@ -56,7 +60,7 @@ class Entrant:
 
     @property
     def hints(self) -> list[str]:
-        """Likely causes, for when the command fails before it has joined."""
+        """These are likely causes, for when the command fails before it has joined."""
         hints = []
         if shell := [word for word in self.command if " " not in word and _SHELL_SYNTAX.search(word)]:
             hints.append(f'No shell runs the command, so {shell[0]!r} is only a word: write ["sh", "-c", "..."]')
@@ -66,7 +70,7 @@ class Entrant:
 
 
 def find_entrant(bot: str, spec: GameSpec | None) -> Entrant:
-    """With no `spec`, `reference` waits for the Welcome to say whose practice bot it is."""
+    """Read a BOT argument. With no `spec`, `reference` waits for the Welcome to name its game."""
     reference = spec.practice_bot if spec else "fusewire.matches.skills:AnyPracticeBot"
     built_in = {"reference": reference, "idle": "fusewire.agent_api:Idle"}
     if bot.lower() in built_in:

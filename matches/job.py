@@ -43,6 +43,8 @@ Visit = Callable[[Seating], AbstractAsyncContextManager[object]]
 
 @dataclass(frozen=True)
 class JobResult:
+    """This is how a launched match ended, with its timings and whatever went wrong."""
+
     outcome: Outcome
     seed: int
     ticks: int
@@ -111,6 +113,8 @@ class _RoomFaults(logging.Handler):
 
 
 class _Job(Watcher):
+    """A job serves one strict room, launches its bots, and watches them until it ends."""
+
     def __init__(
         self, settings: RoomSettings, launcher: Launcher, on_stage: Callable[[Stage], None], logs: Sequence[CappedLog]
     ) -> None:
@@ -246,7 +250,7 @@ class _Job(Watcher):
         return player.credited - told
 
     def _lost_by(self, player: BotProcess) -> float:
-        """The seconds so far that the host has kept this bot from running."""
+        """Return the seconds so far that the host has kept this bot from running."""
         return player.waited + self._stall.total()
 
     def _measure(self) -> None:
@@ -285,7 +289,7 @@ class _Job(Watcher):
         raise self._faults.error or stopped
 
     def _find_failures(self, room: Room, launched: float) -> None:
-        """Those that the room cannot see: a process that has ended, or is not ready in time."""
+        """Note the failures that the room cannot see: a process that has ended, or is not ready in time."""
         members = {member.claim.token: member for member in room.members if member.claim}
         limit = f"{self._patience:g} s"
         for player in self._players:

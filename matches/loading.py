@@ -27,7 +27,7 @@ _numbers = itertools.count()
 
 
 def load_bot(path: str | PathLike[str], *, alone: bool = False) -> type[Bot]:
-    """The one Bot subclass in a Python file.
+    """Return the one Bot subclass in a Python file.
 
     If it is `alone` in this process, its modules have their ordinary names, which `pickle` and `multiprocessing` need.
     Otherwise each call loads it, and the files beside it, anew.
@@ -46,6 +46,8 @@ def load_bot(path: str | PathLike[str], *, alone: bool = False) -> type[Bot]:
 
 
 class _Loader(SourceFileLoader):
+    """This loader gives a bot's module the import hook of its folder."""
+
     def __init__(self, name: str, path: str, its_builtins: Mapping[str, Any]) -> None:
         super().__init__(name, path)
         self._builtins = its_builtins
@@ -124,7 +126,7 @@ class BotImporter:
         return self._is_private(top) and _ordinary_source(top) in (None, _source_of(beside))
 
     def _decide(self, top: str) -> bool:
-        """Whether the neighbour of this name is imported under the private name."""
+        """Decide whether the neighbour of this name is imported under the private name."""
         beside = self._beside(top)
         if beside is None:
             return False
@@ -154,7 +156,7 @@ def _is_compiled(package: ModuleSpec) -> bool:
 
 
 def _ordinary_source(top: str) -> str | None:
-    """Where an ordinary import of this name leads."""
+    """Find where an ordinary import of this name leads."""
     spec = getattr(sys.modules[top], "__spec__", None) if top in sys.modules else importlib.util.find_spec(top)
     return _source_of(spec) if spec else None
 

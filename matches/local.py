@@ -59,7 +59,7 @@ class LocalMatch:
         self.bots = [bot for _, driver in self._teams for bot in driver.bots]
 
     def advance(self) -> None:
-        """One decision by every seat, and the ticks that follow it."""
+        """Play one decision by every seat, and the ticks that follow it."""
         for stream, _ in self._teams:
             if ready := stream.conversation.owed():
                 stream.session.receive(ready, _NOW)
@@ -86,5 +86,5 @@ class LocalMatch:
 
 
 def result_of(match: Match) -> Result:
-    """As a client would read it, even if the match has not finished."""
+    """Return the result as a client would read it, even if the match has not finished."""
     return replace(read_result(messages.result(match).result), finished=match.game.finished)

@@ -31,7 +31,7 @@ class BotError(FusewireError):
 
 
 def resolve_bot(source: str) -> type[Bot]:
-    """The one Bot subclass in a Python file, or the class that an import string names, with any "@SKILL"."""
+    """Load the one Bot subclass in a Python file, or the class that an import string names, with any "@SKILL"."""
     if not source.lower().endswith(".py"):
         name, _, skill = source.partition("@")
         found: type[Bot] = resolve_name(name)
@@ -56,7 +56,7 @@ def play_as(bot: type[Bot], seating: Seating) -> Result:
 
 
 def _theirs(frames: traceback.StackSummary) -> traceback.StackSummary:
-    """The frames from the first that is the bot's own."""
+    """Keep the frames from the first that is the bot's own."""
     first = next((n for n, frame in enumerate(frames) if not frame.filename.startswith(_OURS)), len(frames))
     return traceback.StackSummary.from_list(
         [each for each in frames[first:] if not each.filename.startswith(_IMPORTING)]

@@ -55,7 +55,7 @@ def write_game(folder: Path) -> list[Path]:
 
 
 def _described(spec: GameSpec) -> dict[str, str]:
-    """What a bot's first file says of its game. Names and units are all that the schema lets into it."""
+    """Make what a bot's first file says of its game. Names and units are all that the schema lets into it."""
     schema = spec.schema
     blocks = [
         f"seen.{block.name}{'[n]' * block.many}: {', '.join(field.name for field in block.fields)}"
@@ -66,7 +66,7 @@ def _described(spec: GameSpec) -> dict[str, str]:
 
 
 def _write(folder: Path, templates: Mapping[str, str], values: Mapping[str, str]) -> list[Path]:
-    """No file is replaced, and none is written unless all are free."""
+    """Fill in the templates. No file is replaced, and none is written unless all are free."""
     files = {folder / name: _TEMPLATES / f"{template}.txt" for name, template in templates.items()}
     try:
         for path in files:

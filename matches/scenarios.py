@@ -89,6 +89,8 @@ class _Part(BaseModel):
 
 
 class Player(_Part):
+    """This says where one player starts, and with what."""
+
     at: At | None = None  # by default, on a spawn
     yaw: float | None = None
     health: Annotated[int, Field(ge=1, le=tuning.FULL_HEALTH)] = tuning.FULL_HEALTH
@@ -107,6 +109,8 @@ class Player(_Part):
 
 
 class Bomb(_Part):
+    """This says who has the bomb or where it lies, and whether it is planted."""
+
     carrier: Annotated[int | None, Field(ge=0)] = None  # among the attackers; by default, the first
     at: At | None = None
     fuse: Annotated[float | None, _seconds(tuning.FUSE_TICKS)] = None  # planted if it has one
@@ -121,6 +125,8 @@ class Bomb(_Part):
 
 
 class Smoke(_Part):
+    """This places a smoke at the start."""
+
     at: At
     left: Annotated[float | None, _seconds(tuning.SMOKE_TICKS)] = None  # until it clears; by default, its whole time
 
@@ -129,6 +135,8 @@ Side = Annotated[tuple[Player, ...], Field(min_length=1, max_length=tuning.MAX_S
 
 
 class ScenarioFields(_Part):
+    """These are the keys that a scenario takes, in TOML or in Python."""
+
     map: str | None = None
     side: Annotated[Literal["attack", "defend"], AnyCase] = "attack"  # of the bot under test
     opponent: Annotated[str, PlainValidator(_opponent)] = "idle"
@@ -157,6 +165,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class Report:
+    """A report says how a run of a scenario went."""
+
     passed: bool  # the goal was met
     won: bool | None  # None, like `reason`, if the run stopped before the round did
     reason: str | None
@@ -181,7 +191,7 @@ class Scenario(ScenarioFields):
 
     @classmethod
     def load(cls, source: str | PathLike[str]) -> Self:
-        """A shipped drill by name, or a TOML file."""
+        """Load a shipped drill by name, or a TOML file."""
         path, drill = Path(source), str(source).lower().replace(" ", "_").replace("-", "_")
         drills = DRILLS + GRENADE_DRILLS
         if drill in drills:
@@ -194,13 +204,13 @@ class Scenario(ScenarioFields):
         return scenario
 
     def but(self, **changes: Any) -> Self:
-        """A copy with some keys changed."""
+        """Return a copy with some keys changed."""
         return checked(type(self), {**dict(self), **changes})
 
     def start(
         self, bot: type[Bot], opponent: type[Bot] | None = None, *, seed: int = 0, watchers: Sequence[Watcher] = ()
     ) -> LocalMatch:
-        """The match before its first decision, to `advance` yourself."""
+        """Return the match before its first decision, to `advance` yourself."""
         other = opponent or self._opponent_bot()
         match = LocalMatch(
             [bot, other] if self.side == "attack" else [other, bot],
@@ -219,7 +229,7 @@ class Scenario(ScenarioFields):
         return MatchSettings(seats, map_text, 1, frozenset(range(seats) if self.motor else ()))
 
     def arranged(self, seed: int, map_text: str) -> Defusal:
-        """The game before its first tick. `map_text` is that of this scenario's map."""
+        """Return the game before its first tick. `map_text` is that of this scenario's map."""
         self._check()
         game = Defusal(self.settings(map_text), seed)
         self._arrange(Arranger(game, map_text))

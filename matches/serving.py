@@ -75,6 +75,8 @@ class LaunchedPracticeBots:
 
 
 class ServerSettings(BaseModel):
+    """These are the settings of a server, as its flags or file give them."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     host: Annotated[str, Field(pattern=r"^[A-Za-z0-9.:_-]+$")] = LOOPBACK
@@ -87,7 +89,7 @@ class ServerSettings(BaseModel):
 
 
 def read_server_settings(path: Path) -> ServerSettings:
-    """Paths in the file start from its folder. Its rooms stay open unless they say `keep = false`."""
+    """Read a server's file. Paths start from its folder, and rooms stay open unless they say `keep = false`."""
     settings = read_document(path, ServerSettings)
     rooms = []
     for room in settings.rooms:
@@ -101,7 +103,7 @@ def read_server_settings(path: Path) -> ServerSettings:
 
 
 def run_server(settings: ServerSettings, on_listening: Callable[[str], None]) -> None:
-    """Until SIGINT or SIGTERM."""
+    """Serve until SIGINT or SIGTERM."""
     secure = settings.tls or not is_loopback(settings.host)
     if secure and not settings.keys:
         where = "--tls" if settings.tls else f"{settings.host} is not loopback, so it"

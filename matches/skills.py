@@ -21,7 +21,7 @@ def read_skill(text: str) -> float:
 
 
 def with_skill(bot: type[Bot], skill: float | str) -> type[Bot]:
-    """A subclass whose `skill` attribute is this number or preset."""
+    """Make a subclass whose `skill` attribute is this number or preset."""
     return type(bot.__name__, (bot,), {"skill": read_skill(str(skill))})
 
 

@@ -27,17 +27,21 @@ def new_token() -> str:
 
 
 def digest(token: str) -> bytes:
-    """Tokens are looked up by hash, so the time that it takes tells nothing of them."""
+    """Hash a token. Tokens are looked up by hash, so the time that it takes tells nothing of them."""
     return hashlib.sha256(token.encode()).digest()
 
 
 class Role(StrEnum):
+    """A role is what a server-wide token allows. Each allows one thing, and none includes another."""
+
     PLAYER = auto()  # may take free seats
     SPECTATOR = auto()  # may see everything in any room
     OPERATOR = auto()  # may create and close rooms
 
 
 class Access:
+    """This knows the role of each of a server's tokens."""
+
     def __init__(self, tokens: Mapping[str, Role] | None = None, *, guests: bool) -> None:
         """With `guests`, a client with no token is a player."""
         self._roles = {digest(token): role for token, role in (tokens or {}).items()}
@@ -67,7 +71,7 @@ def create_keys(folder: Path, hosts: Sequence[str]) -> None:
 
 
 def load_tokens(folder: Path) -> dict[str, Role]:
-    """A role with no file has no token, so nobody has that role."""
+    """Read a folder's tokens. A role with no file has no token, so nobody has that role."""
     roles: dict[str, Role] = {}
     for role in Role:
         for token in read_tokens(path) if (path := token_file(folder, role)).exists() else ():

@@ -37,7 +37,7 @@ class Stats:
         self.worst_lateness = max(self.worst_lateness, seconds)
 
     def lateness(self, share: float) -> float:
-        """The seconds within which this share of real-time ticks began, rounded up to a quarter millisecond."""
+        """Return the seconds within which this share of real-time ticks began, rounded up to a quarter millisecond."""
         running = list(accumulate(self._lateness))
         bucket = bisect_left(running, share * running[-1])
         return (
@@ -46,7 +46,7 @@ class Stats:
 
 
 def game_frames(error: BaseException) -> TracebackType | None:
-    """The traceback from the first frame in a game that another package installed, if there is one."""
+    """Return the traceback from the first frame in a game that another package installed, if there is one."""
     packages = {entry.module.partition(".")[0] for entry in entry_points(group="fusewire.games")} - {"fusewire"}
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__name__", "").partition(".")[0] not in packages:
@@ -55,11 +55,13 @@ def game_frames(error: BaseException) -> TracebackType | None:
 
 
 def format_error(error: BaseException) -> str:
-    """A game's author is shown their own frames, without ours above them."""
+    """Format a traceback. A game's author is shown their own frames, without ours above them."""
     return "".join(traceback.format_exception(type(error), error, game_frames(error) or error.__traceback__)).rstrip()
 
 
 class _Lines(logging.Handler):
+    """This handler queues a JSON line for a thread to write, so that a blocked reader stalls no room."""
+
     def __init__(self) -> None:
         super().__init__()
         self.waiting: queue.Queue[bytes | None] = queue.Queue()

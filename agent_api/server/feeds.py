@@ -20,7 +20,7 @@ class Link(Protocol):
 
     @property
     def backlog(self) -> int:
-        """Messages that the transport has not yet taken."""
+        """This counts the messages that the transport has not yet taken."""
 
     def send(self, response: pb.PlayResponse) -> None: ...
 

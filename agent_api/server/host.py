@@ -23,6 +23,8 @@ _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
 class Host:
+    """A host holds the rooms and streams of one server, and decides who may enter which."""
+
     def __init__(self, access: Access) -> None:
         self.access = access
         self._rooms: dict[str, Room] = {}
@@ -105,7 +107,7 @@ class Host:
         self._waiting.pop(session, None)
 
     def _admit(self, join: pb.Join, now: float) -> tuple[Room, Claim | None]:
-        """The room and seats that a Join's token gives. No claim means a spectator."""
+        """Find the room and seats that a Join's token gives. No claim means a spectator."""
         role = self.access.role_of(join.token)
         if role is None:
             room, claim = self._find_claim(join)

@@ -19,6 +19,8 @@ def _bits(field: Field) -> list[tuple[int, int]]:
 
 
 class Inputs:
+    """This holds each seat's commands until the game takes them."""
+
     def __init__(self, schema: Schema, seats: int) -> None:
         fields, self._framing = schema.whole_command.fields, framing_for(schema)
         self._record_size, self._whole_size = schema.command.size, schema.whole_command.size
@@ -34,7 +36,7 @@ class Inputs:
         self.last_command = self._named.copy()
 
     def submit(self, seats: Sequence[int], commands: Sequence[bytes], answered: int, tick: int) -> None:
-        """The commands must be legal."""
+        """Take in commands that have been checked."""
         for seat, command in zip(seats, commands, strict=True):
             earlier = self._waiting.get(seat)
             self._waiting[seat] = command if earlier is None else self._merge(earlier, command)
@@ -46,7 +48,7 @@ class Inputs:
             self._stale_at[seat] = 0
 
     def take(self, tick: int) -> list[bytes]:
-        """Every seat's command for the step that starts at this tick."""
+        """Return every seat's command for the step that starts at this tick."""
         waiting, self._waiting = self._waiting, {}
         self.last_command = self._named.copy()
         return [waiting.get(seat) or self._repeat(seat, tick) for seat in range(len(self._newest))]
@@ -66,7 +68,7 @@ class Inputs:
         return self._framing.compact(self._latch(self._framing.expand(earlier), self._framing.expand(later)))
 
     def _latch(self, earlier: bytes, later: bytes) -> bytes:
-        """The later wins, except where it would lose a press, or a tap of a held button."""
+        """Merge two commands. The later wins, except where it would lose a press, or a tap of a held button."""
         old, new, kept = int.from_bytes(earlier, "little"), int.from_bytes(later, "little"), 0
         for mask, idle in self._latching:
             if new & mask == idle:

@@ -28,22 +28,24 @@ class Watcher:
     """Hears what happens in a room's matches. It is called on the tick loop, so it must not wait."""
 
     def started(self, match: "Match") -> None:
-        """Before the first frame."""
+        """Called before the first frame."""
 
     def stepped(self, match: "Match", commands: Sequence[bytes], ticks: int) -> None:
-        """After the game took these, one for each seat."""
+        """Called after the game took these commands, one for each seat."""
 
     def showed(self, match: "Match", broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
-        """After these were sent, one to each of its viewers."""
+        """Called after these snapshots were sent, one to each of the broadcast's viewers."""
 
     def noted(self, match: "Match", seat: int, tick: int, debug: bytes) -> None:
-        """When a seat sends debug bytes with its answer to a tick."""
+        """Called when a seat sends debug bytes with its answer to a tick."""
 
     def ended(self, match: "Match") -> None:
-        """After the last tick, or when the match is abandoned."""
+        """Called after the last tick, or when the match is abandoned."""
 
 
 class Match:
+    """A match joins a game to the feeds that play and watch it."""
+
     def __init__(
         self, spec: GameSpec, settings: MatchSettings, seed: int, step: int, stats: Stats, watchers: Sequence[Watcher]
     ) -> None:
@@ -69,7 +71,7 @@ class Match:
         self._arrays.decode_commands([])
 
     def seed_for(self, seat: int, earlier_holders: int) -> int:
-        """Each holder of a seat gets another, or one could sit down, read the next bot's seed, and leave."""
+        """Derive a bot's seed. Each holder of a seat gets its own, or one could learn the next bot's."""
         label = f"seat {seat}" + f" after {earlier_holders}" * (earlier_holders > 0)
         digest = hmac.digest(str(self.seed).encode(), label.encode(), "sha256")
         return int.from_bytes(digest[:8], "little") >> 11  # 53 bits fit a JavaScript number
@@ -85,7 +87,7 @@ class Match:
         return state_digest(self.game).hex()
 
     def attach(self, link: Link, seats: Sequence[int], *, resuming: bool, as_json: bool, now: float) -> Feed:
-        """With no seats, a spectator. One that is resuming is still owed its events."""
+        """Open a feed, which is a spectator's if it has no seats. One that is resuming is still owed its events."""
         viewers = tuple(seats) or (SPECTATOR,)
         cursors = self._departed[viewers] if resuming else (self.game.marks(seat_array(viewers)).tobytes(),) * 2
         to_text = partial(_as_json, codec_for(self.spec.schema)) if as_json else None

@@ -17,6 +17,8 @@ from fusewire.protocol.session import HOLD_SECONDS
 
 
 class ClaimKind(Enum):
+    """This says how a claim came by its seats."""
+
     TAKEN = auto()  # from the free seats, by whoever asked first
     RESERVED = auto()  # for the holder of its token, and never given to another
     PRACTICE = auto()  # by a practice bot, which makes way for anyone
@@ -24,6 +26,8 @@ class ClaimKind(Enum):
 
 @dataclass(eq=False)
 class Claim:
+    """A claim is the right to some seats. It is known by its token, and never by a name."""
+
     seats: tuple[int, ...]
     hold: ClaimKind
     token: str = field(default_factory=new_token, repr=False)
@@ -36,6 +40,8 @@ class Claim:
 
 
 class Claims:
+    """This records who holds which seats of one match."""
+
     def __init__(self, spec: GameSpec, seats: int, on_release: Callable[[Claim], None]) -> None:
         self._spec, self._seats, self.on_release = spec, seats, on_release
         self._by_digest: dict[bytes, Claim] = {}
@@ -49,7 +55,7 @@ class Claims:
         return self._by_digest.get(digest(token))
 
     def free_by_team(self, *, with_practice: bool) -> dict[int, list[int]]:
-        """With practice bots' seats, the seats that nobody has come first."""
+        """List each team's free seats. If practice bots' seats count as free, they come last."""
         holds = {seat: claim.hold for claim in self for seat in claim.seats}
         by_team: dict[int, list[int]] = {}
         for seat in sorted(range(self._seats), key=holds.__contains__):
@@ -68,7 +74,7 @@ class Claims:
         return self.add(Claim(tuple(seats), ClaimKind.RESERVED, token, human=human))
 
     def take(self, count: int, team: int | None, now: float) -> Claim:
-        """Free seats, all on one team if any has enough, and by default on the emptiest."""
+        """Claim free seats, all on one team if any has enough, and by default on the emptiest."""
         teams = [seats for own, seats in self.free_by_team(with_practice=True).items() if team in (None, own)]
         free = [seat for seats in sorted(teams, key=len, reverse=True) for seat in seats]
         if len(free) < count:
@@ -106,6 +112,8 @@ class PracticeBots(Protocol):
 
 @dataclass(eq=False)
 class Member:
+    """A member is a stream that has joined a room."""
+
     link: Link
     claim: Claim | None  # None for a spectator
     as_json: bool
@@ -121,6 +129,8 @@ class Member:
 
 
 class Members:
+    """This keeps a room's members and claims in step, and fills free seats with practice bots."""
+
     def __init__(self, match: Match, practice: PracticeBots | None) -> None:
         self._match, self._practice = match, practice
         self._members: list[Member] = []
@@ -189,7 +199,7 @@ class Members:
             self.fill(now)
 
     def dismiss(self, last: pb.PlayResponse | None, error: SessionError | None) -> None:
-        """For good. It leaves no cycle of references, so the match's memory is freed at once."""
+        """End every stream. It leaves no cycle of references, so the match's memory is freed at once."""
         for member in list(self):
             self._remove(member)
             if last:

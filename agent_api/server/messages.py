@@ -20,7 +20,7 @@ def setup_message(setup: Setup, *, layout: bool) -> pb.Setup:
 
 
 def welcome_for_anyone(settings: RoomSettings, match: Match) -> pb.PlayResponse:
-    """All of the Welcome but the seats and their token."""
+    """Make all of the Welcome but the seats and their token."""
     spec = match.spec
     rules = pb.Rules(
         seats=match.settings.seats,

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import attrgetter
 
 from fusewire.agent_api.server.feeds import Feed
 from fusewire.agent_api.server.match import Match
@@ -12,7 +11,6 @@ from fusewire.protocol.session import MISSED_DEADLINES
 
 # Given a seat, the seconds since the last call that its bot lost for the host's reasons, such as a wait for a core.
 TimeCredit = Callable[[int], float]
-_ALLOWANCE = attrgetter("allowance")
 
 
 @dataclass(frozen=True)
@@ -143,7 +141,7 @@ class Strict(Lockstep):
             feed.allowance = self._renewed(self._credit(feed))
 
     def _time_allowed(self, thinking: list[Feed]) -> float:
-        return min(map(_ALLOWANCE, thinking))
+        return min([feed.allowance for feed in thinking])
 
 
 class Ranked(Strict):

@@ -30,6 +30,8 @@ log = logging.getLogger("fusewire.server")
 
 
 class Phase(StrEnum):
+    """A phase is where a room stands in its cycle."""
+
     LOBBY = auto()
     COUNTDOWN = auto()
     PLAYING = auto()
@@ -38,6 +40,8 @@ class Phase(StrEnum):
 
 
 class FaultKind(Enum):
+    """These are the ways in which a bot can fail a strict room."""
+
     GONE = auto()  # it left, or its stream or process ended
     REFUSED = auto()  # it broke the protocol
     SILENT = auto()  # it passed a deadline
@@ -47,6 +51,8 @@ class FaultKind(Enum):
 
 @dataclass(frozen=True)
 class Fault:
+    """A fault is one bot's failure, with the words for it."""
+
     kind: FaultKind
     text: str  # it follows the bot's name, as in "lost its connection"
 
@@ -58,6 +64,8 @@ OVERDRAWN = "overdrew its thinking time"
 
 
 class Room:
+    """A room plays one match after another. It is strict if it has `on_fault`, and then waits for every seat."""
+
     phase: Phase
     wake_at: float  # when `advance` is next due
     offset = 0.0  # how far through each tick's period this room ticks, from 0 to 1
@@ -157,14 +165,14 @@ class Room:
         self._settle(now)
 
     def _settle(self, now: float) -> None:
-        """Every change ends here."""
+        """Move on, and work out when to wake. Every change ends here."""
         self._move_on(now)
         if self.phase is not Phase.CLOSED:
             due = self._pace.wake_at if self._pace else self._phase_ends
             self.wake_at = min(due, self._empty_until, self.members.wake_at)
 
     def _move_on(self, now: float) -> None:
-        """Through whichever phases are due."""
+        """Go through whichever phases are due."""
         if self.phase is Phase.PLAYING:
             if self.match.game.finished:
                 self._finish(now)

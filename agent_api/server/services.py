@@ -23,6 +23,8 @@ Method = Callable[[Any, Role], Awaitable[Any]]
 
 
 class RoomService:
+    """This gRPC service lists, creates and closes rooms."""
+
     def __init__(self, server: Server, make_room: Callable[[RoomSettings], Room]) -> None:
         self._server, self._host, self._make_room = server, server.host, make_room
         methods = {
@@ -103,7 +105,7 @@ def _describe(room: Room, role: Role) -> pb.Room:
 
 
 async def add_discovery(server: Server) -> health.aio.HealthServicer:
-    """Call it after the other services are added."""
+    """Add reflection and health checks, for grpcurl and load balancers. Call it after adding the other services."""
     checker = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checker, server.grpc)
     for service in server.services:

@@ -30,6 +30,8 @@ Admit = Callable[[pb.Join, float], tuple[Room, Claim | None]]
 
 
 class Transport(Protocol):
+    """A transport carries a session's responses to its client."""
+
     @property
     def backlog(self) -> int: ...
 
@@ -41,7 +43,7 @@ class Transport(Protocol):
 
 @contextmanager
 def contained(room: Room) -> Iterator[None]:
-    """A fault of ours or the game's ends this room and no other."""
+    """Make a fault of ours or the game's end this room and no other."""
     try:
         yield
     except Exception:
@@ -57,6 +59,8 @@ def _end_for_fault(room: Room) -> None:
 
 
 class Session:
+    """A session is the server's side of one Play stream."""
+
     def __init__(self, transport: Transport, admit: Admit, forget: Callable[["Session"], None], now: float) -> None:
         self._transport, self._admit, self._forget = transport, admit, forget
         self.send = transport.send

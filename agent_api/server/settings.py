@@ -36,6 +36,8 @@ def _room_name(name: str) -> str:
 
 
 class RoomSettings(BaseModel):
+    """These are the settings of one room, as flags, files and requests give them."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     name: Annotated[str, AfterValidator(_room_name)] = DEFAULT_ROOM

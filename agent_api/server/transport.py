@@ -142,7 +142,7 @@ class Server:
         self.grpc.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, methods)])
 
     def listen(self, host: str, port: int, credentials: grpc.ServerCredentials | None = None) -> str:
-        """Returns HOST:PORT, with the port that was chosen if it was 0."""
+        """Open a port and return HOST:PORT, with the port that was chosen if it was 0."""
         # Given a name for two addresses, gRPC would take whichever is free and hide that the other is in use.
         name = f"[{host}]" if ":" in host else "127.0.0.1" if host.lower() == "localhost" else host
         try:
@@ -162,7 +162,7 @@ class Server:
         self.wake_by(self.host.wake_at)
 
     async def stop(self) -> None:
-        """Streams end first, or gRPC's core would log their cancellation on the user's terminal."""
+        """Stop serving. Streams end first, or gRPC's core would log their cancellation on the user's terminal."""
         self.host.stop()
         if self._alarm:
             self._alarm.cancel()
@@ -173,7 +173,7 @@ class Server:
         await self.grpc.stop(FAREWELL_SECONDS)
 
     def wake_by(self, when: float) -> None:
-        """An alarm that turns out early does no harm, so it is only ever brought forward."""
+        """Set the alarm. One that turns out early does no harm, so it is only ever brought forward."""
         if when < self._alarm_at:
             if self._alarm:
                 self._alarm.cancel()

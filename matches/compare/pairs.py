@@ -31,19 +31,21 @@ class Leg:
 
     @property
     def bots(self) -> tuple[int, int]:
-        """Which bot each team is, with 0 for A. Read the other way, it is each bot's team."""
+        """This says which bot each team is, with 0 for A. Read the other way, it is each bot's team."""
         return self.team, 1 - self.team
 
 
 @dataclass(frozen=True)
 class LegResult:
+    """This is how one leg ended, and where its replay was kept."""
+
     leg: Leg
     played: JobResult
     replay: Path | None
 
     @property
     def score(self) -> tuple[int, int]:
-        """A's rounds, then B's."""
+        """The score is A's rounds, then B's."""
         a, b = (self.played.outcome.score[team] for team in self.leg.bots)
         return a, b
 
@@ -57,7 +59,7 @@ class LegError(FusewireError):
 
 
 def duel_seats(spec: GameSpec, seats: int | None) -> int | None:
-    """The seats that give each bot one team. None is the game's usual number."""
+    """Return the seats that give each bot one team. None is the game's usual number."""
     if spec.teams == 2:
         return seats
     if spec.teams or seats not in (None, 2) or 2 not in spec.seat_range:
@@ -66,7 +68,7 @@ def duel_seats(spec: GameSpec, seats: int | None) -> int | None:
 
 
 def plan_legs(rules: RoomSettings, maps: Sequence[str | None], pairs: int, first_seed: int) -> list[Leg]:
-    """`pairs` on each different map, with the maps in turn. Each has its own seed, so they are independent."""
+    """Plan `pairs` on each different map, in turn. Each pair has its own seed, so they are independent."""
     names: dict[str | None, str | None] = {}  # by text, which is read once, in case the file changes meanwhile
     for name in maps:
         names.setdefault(match_settings(rules.model_copy(update={"map": name}))[1].map, name)
@@ -82,7 +84,7 @@ def plan_legs(rules: RoomSettings, maps: Sequence[str | None], pairs: int, first
 def play_legs(
     legs: Sequence[Leg], bots: Sequence[Entrant], workers: int | None, losses: Path | None = None
 ) -> Generator[LegResult, None, None]:
-    """The results as they finish. The replays of the matches that A loses go to the folder `losses`."""
+    """Yield the results as they finish. The replays of the matches that A loses go to the folder `losses`."""
     if losses:
         with _writing_in(losses):
             losses.mkdir(parents=True, exist_ok=True)

@@ -17,6 +17,8 @@ CONFIDENCE = 0.95
 
 @dataclass(frozen=True)
 class Share:
+    """A share is the part of some rounds that A won, with its confidence interval."""
+
     won: float  # a drawn match is a half
     rounds: int
     share: float
@@ -24,7 +26,7 @@ class Share:
 
 
 def share_of(pairs: Sequence[tuple[float, int]]) -> Share:
-    """From each pair's rounds won and played: Wilson's interval, for as many rounds as the pairs' spread is worth."""
+    """Pool each pair's rounds won and played. The interval is Wilson's, for as many rounds as they are worth."""
     count, won, rounds = len(pairs), sum(won for won, _ in pairs), sum(played for _, played in pairs)
     share = won / rounds
     if count == 1:
@@ -47,7 +49,7 @@ def _wilson_floor(share: float, trials: float, critical: float) -> float:
 
 @cache
 def critical_t(freedom: int) -> float:
-    """Student's two-sided critical value. SciPy has it, but where SciPy is installed, Numba loads it at every start."""
+    """Compute Student's two-sided critical value. Where SciPy is installed, Numba loads it at every start."""
     # With t = sqrt(freedom) * tan(angle), the density is a power of the cosine.
     edges = np.linspace(0, math.pi / 2, 20_001)
     mass = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
@@ -82,6 +84,8 @@ class MatchLine:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A comparison is all that `compare` reports. Its fields are the keys of the JSON."""
+
     pairs: int
     overall: Share
     by_side: dict[str, Share]
@@ -91,7 +95,7 @@ class Comparison:
 
 
 def summarise(results: Sequence[LegResult], names: Sequence[str]) -> Comparison:
-    """A run that stopped early has matches with no twin. They favour a side, so they count only if no pair is whole."""
+    """Work out the figures. A match with no twin favours a side, so it counts only if no pair is whole."""
     finished = sorted(results, key=lambda result: (result.played.seed, result.leg.team))
     legs = Counter(result.played.seed for result in finished)
     paired = [result for result in finished if legs[result.played.seed] == 2]
@@ -113,7 +117,7 @@ def summarise(results: Sequence[LegResult], names: Sequence[str]) -> Comparison:
 
 
 def _map_of(result: LegResult) -> str | None:
-    """As the user gave it, since two files may use one name."""
+    """Name the map as the user gave it, since two files may use one name."""
     return result.leg.settings.map or result.played.outcome.details.get("map")
 
 
@@ -125,7 +129,7 @@ def _share(results: Sequence[LegResult], attacking: bool | None = None) -> Share
 
 
 def _wins(result: LegResult, attacking: bool | None) -> list[float]:
-    """A's part of each round or, in a game with none, of the match."""
+    """Return A's part of each round or, in a game with none, of the match."""
     outcome, team = result.played.outcome, result.leg.team
     if "rounds" not in outcome.details:
         spec, seats = find_game(result.leg.settings.game), len(outcome.scoreboard)

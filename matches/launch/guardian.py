@@ -22,7 +22,7 @@ class ProcessTree:
         self._known = {leader: _started_at(leader)}  # the time tells a process from a later one with its number
 
     def members(self) -> list[int]:
-        """Those that Linux shows now. Each is remembered, in case it loses both its parent and the mark."""
+        """List the processes that Linux shows now. Each is remembered, in case it loses its parent and the mark."""
         found = [pid for pid, started in self._known.items() if started and started == _started_at(pid)]
         for pid in found:
             for children in read_threads(pid, "children"):
@@ -52,7 +52,7 @@ class ProcessTree:
 
 
 def read(path: Path) -> bytes:
-    """A kernel's file, which is empty here if its process has ended or this system does not have it."""
+    """Read a kernel's file, which is empty here if its process has ended or this system does not have it."""
     try:
         return path.read_bytes()
     except OSError:
@@ -71,7 +71,7 @@ def read_threads(pid: int, name: str) -> list[bytes]:
 
 
 def stat_fields(pid: int) -> list[bytes]:
-    """The fields of proc_pid_stat(5), from the state on."""
+    """Return the fields of proc_pid_stat(5), from the state on."""
     return read(PROC / f"{pid}/stat").rpartition(b")")[2].split()
 
 

@@ -24,7 +24,7 @@ STANDARD_ERROR = 2
 
 @contextlib.contextmanager
 def ended_at_once_by_ctrl_c() -> Iterator[None]:
-    """For while kernels compile, which asyncio's own handler would wait out. The guardian still ends the bots."""
+    """Let Ctrl-C end a compile, which asyncio's own handler would wait out. The guardian still ends the bots."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -36,6 +36,8 @@ def ended_at_once_by_ctrl_c() -> Iterator[None]:
 
 
 class Launcher:
+    """A launcher starts processes and kills them all when it ends. Its guardian does so if it is killed itself."""
+
     def __enter__(self) -> Self:
         self.trees: dict[Process, guardian.ProcessTree] = {}
         command = [sys.executable, "-I", "-S", guardian.__file__]
@@ -50,7 +52,7 @@ class Launcher:
         self._guardian.communicate()
 
     def launch(self, entrant: Entrant, settings: Mapping[str, str], **streams: Any) -> Process:
-        """`settings` become FUSEWIRE_* variables, which keeps the token off the command line.
+        """Start a bot. `settings` become FUSEWIRE_* variables, which keeps the token off the command line.
 
         Unless `streams` tell Popen otherwise, its prints go to standard error, which leaves output to the result.
         """
@@ -105,7 +107,7 @@ def _why_it_cannot_start(entrant: Entrant, error: OSError) -> str:
 
 
 def join_with(entrant: Entrant, seating: Seating, game: str | None = None) -> Result | None:
-    """A Python bot plays in this process. Any other is launched, and keeps the result to itself."""
+    """Play on a running server. A Python bot plays in this process; any other is launched, and gives no result."""
     if entrant.source:
         bot = runner.resolve_bot(entrant.source)
         return runner.play_as(type(bot.__name__, (bot,), {"plays": game}) if game else bot, seating)

@@ -27,6 +27,8 @@ _RUNNER_EXITS = {  # what happened, and where the runner has said more
 
 @dataclass(eq=False)
 class BotProcess:
+    """This is one launched process, with its seats and the time that the host has cost it."""
+
     entrant: Entrant
     team: int
     seats: Sequence[int]
@@ -55,7 +57,7 @@ class BotProcess:
         return f": {self._runner_exit[1]}" if self._runner_exit else ""
 
     async def fate(self, fault: Fault) -> str:
-        """The room saw only a stream. If the process ends now, its exit says more."""
+        """Say what became of the bot. The room saw only a stream, and if the process ends now, its exit says more."""
         if fault.kind in (FaultKind.GONE, FaultKind.REFUSED):
             await soon(lambda: self.ended, LAST_WORDS_SECONDS)
         if fault.kind is not FaultKind.GONE or not self.ended:
@@ -87,7 +89,7 @@ class CappedLog:
         self._thread.start()
 
     def close(self) -> bytes:
-        """What was printed. Call it once its writers have been killed."""
+        """Return what was printed. Call it once its writers have been killed."""
         os.close(self.writer)
         self._thread.join(LAST_WORDS_SECONDS)
         kept, half = bytes(self._kept), MAX_LOG_BYTES // 2

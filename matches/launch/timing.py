@@ -18,7 +18,7 @@ _HAS_SCHEDSTAT = bool(read(PROC / "self/schedstat"))
 
 
 def usable_cores() -> int:
-    """Those that this process may run on, within any quota such as a container's."""
+    """Count the cores that this process may run on, within any quota such as a container's."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     own = Path(read(PROC / "self/cgroup").decode().rpartition("0::/")[2].strip())
     quotas = [read(_CGROUPS / group / "cpu.max").split() for group in (own, *own.parents)]
@@ -37,7 +37,7 @@ class StallDetector:
         self._looked_at, self._total, self._long_ended = time.monotonic(), 0.0, -math.inf
 
     def total(self) -> float:
-        """The seconds so far. A stall is a gap between two calls, so call it often."""
+        """Return the seconds so far. A stall is a gap between two calls, so call it often."""
         now = time.monotonic()
         gap, self._looked_at = now - self._looked_at, now
         if gap > self._GAP_SECONDS:
@@ -60,12 +60,14 @@ class Usage:
 
 
 class UsageMeter:
+    """This reads from Linux how long some processes have run, and waited for a core."""
+
     def __init__(self) -> None:
         self._threads: dict[str, tuple[int, int]] = {}
         self._ticks = 0
 
     def take(self, pids: Iterable[int]) -> Usage:
-        """The usage since the last call."""
+        """Return the usage since the last call."""
         earlier, self._threads, ticks, ran, waited = self._threads, {}, 0, 0.0, 0.0
         for pid in pids:
             ticks += sum(map(int, stat_fields(pid)[_PROCESSOR_TIMES]))
@@ -80,7 +82,7 @@ class UsageMeter:
 
 
 def withheld(seconds: float, bot: Usage, server: Usage) -> float:
-    """The part of these seconds in which a bot waited for a core or for the server, and did not run."""
+    """Return the part of these seconds in which a bot waited for a core or for the server, and did not run."""
     if not _HAS_SCHEDSTAT:  # macOS, where the load stands in for each thread's waits
         return seconds * (1 - 1 / max(os.getloadavg()[0] / usable_cores(), 1))
     # Without the upper limit, a bot with many threads would earn time from their waiting for each other.

@@ -49,7 +49,7 @@ class CoreNeeds:
 def attempt_all(
     tasks: Sequence[MatchTask], workers: int | None, ray: str | None = None
 ) -> Generator[tuple[int, Attempt, bool], None, None]:
-    """Every attempt as it finishes: its place in the list, what came of it, and whether it is that match's last.
+    """Yield each attempt as it finishes: its place in the list, its outcome, and whether it is the last try.
 
     With no number of `workers`, as many play at once as `CoreNeeds` allows. Closing this ends all the matches.
     """

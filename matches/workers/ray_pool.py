@@ -29,7 +29,7 @@ _unpacked: dict[str, TemporaryDirectory[str]] = {}  # in a worker, which Ray kee
 
 @contextmanager
 def ray_pool(address: str, workers: int | None) -> Iterator[Pool]:
-    """It joins a cluster, and never starts one."""
+    """Join a cluster for the length of the block. It never starts one."""
     if not re.fullmatch(r"auto|(ray://)?\S+:\d+", address):
         raise FusewireError(f"{address!r} is not a Ray cluster's address: give HOST:PORT, ray://HOST:PORT or auto")
     try:

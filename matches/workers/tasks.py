@@ -17,6 +17,8 @@ from fusewire.protocol import FusewireError
 
 @dataclass(frozen=True)
 class MatchTask:
+    """A task is all that a worker needs to play one match."""
+
     settings: RoomSettings
     entrants: Sequence[Entrant]  # by team
     record: Path | None = None  # a scratch file, which each attempt replaces
@@ -25,6 +27,8 @@ class MatchTask:
 
 @dataclass(frozen=True)
 class TaskFailure:
+    """This says why an attempt gave no result."""
+
     cause: str
     retryable: bool = True  # the host failed, and not a bot or the game, so another attempt may succeed
 
