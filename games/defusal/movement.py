@@ -52,10 +52,8 @@ def _steer(rules: Rules, player: Player, free: bool) -> None:
     most = where(player.airborne, in_air, on_foot)
     wish_x, wish_y = _wish(rules, player)
     change_x, change_y = where(free, wish_x - player.vx, 0), where(free, wish_y - player.vy, 0)
-    _unsettle(
-        rules, player, max(change_x * change_x + change_y * change_y, player.vx * player.vx + player.vy * player.vy)
-    )
     gain_x, gain_y = limit(change_x, change_y, most)
+    _unsettle(rules, player, root(gain_x * gain_x + gain_y * gain_y))
     vx, vy = limit(player.vx + gain_x, player.vy + gain_y, rules.RUN_SPEED)
     player.vx, player.vy = where(free, vx, player.vx), where(free, vy, player.vy)
     jumping = free & (player.wish_jump != 0) & (player.airborne == 0)
@@ -76,11 +74,12 @@ def _wish(rules: Rules, player: Player) -> tuple[int, int]:
 
 
 @inlined_rule
-def _unsettle(rules: Rules, player: Player, square: int) -> None:
-    """Raise a player's unsteadiness to a speed, given as its square, and let it settle."""
+def _unsettle(rules: Rules, player: Player, jolt: int) -> None:
+    """Add this tick's change of velocity to a player's unsteadiness, and let it settle."""
     stooping = player.eye != _eye_height(rules, player)
-    level = max(min(root(square), rules.RUN_SPEED), where(stooping, rules.STANCE_UNSTEADINESS, 0))
-    player.unsteadiness = max(max(player.unsteadiness, level) - rules.STEADYING, 0)
+    least = max(root(player.vx * player.vx + player.vy * player.vy), where(stooping, rules.STANCE_UNSTEADINESS, 0))
+    level = min(max(player.unsteadiness + jolt * rules.JOLT_PERCENT // 100, least), rules.RUN_SPEED)
+    player.unsteadiness = max(level - rules.STEADYING, 0)
 
 
 @inlined_rule

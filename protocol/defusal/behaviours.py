@@ -14,6 +14,8 @@ Rules: TypeAlias = Any  # anything with the names of `tuning`'s rules: that modu
 # A new mechanic needs a value that switches it off, since no rule may ask which version it is.
 BEHAVIOURS: Mapping[int, Mapping[str, Any]] = {
     1: {
+        "HEAD_RADIUS": 12,
+        "NECK_HEIGHT": (150, 100),
         "EYE_EASE": 5,
         "EYE_HEADROOM": -125,
         "CROUCH_FATIGUE": 0,

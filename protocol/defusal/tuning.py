@@ -61,9 +61,9 @@ FLASH_PRICE: Money = 200
 # Bodies. Pairs of heights are standing, then crouched.
 FULL_HEALTH: Points = 100
 FULL_ARMOUR: Points = 100
-HEAD_RADIUS: Length = 12
+HEAD_RADIUS: Length = 10
 BODY_HEIGHT: Lengths = (180, 130)
-NECK_HEIGHT: Lengths = (150, 100)
+NECK_HEIGHT: Lengths = (155, 105)
 HIP_HEIGHT: Lengths = (85, 45)
 EYE_HEIGHT: Lengths = (165, 115)
 EYE_EASE: Pace = 4  # of a crouch, and after a step
@@ -112,8 +112,9 @@ LEGS_PERCENT: Percent = 75
 CLIMB_HEAT: Heat = 100  # up to here the muzzle climbs; past it, it sways
 SWAY_HEAT: Heat = 120  # one whole sway, left and right
 COOLING: HeatRate = 3  # while the weapon is ready and not firing
-# Shots spread as if at a speed called unsteadiness, which lingers. It is raised to the speed of the feet, to the
-# change of velocity that they are asked for, and to STANCE_UNSTEADINESS while the player crouches or rises.
+# Shots spread as if at a speed called unsteadiness, which lingers. It is raised to the speed of the feet, and to
+# STANCE_UNSTEADINESS while the player crouches or rises. Changes of velocity add up in it, so no rhythm dodges for free.
+JOLT_PERCENT: Percent = 250  # of each change of velocity
 STANCE_UNSTEADINESS: Speed = 420
 STEADYING: Acceleration = 16
 
@@ -139,7 +140,7 @@ MOTOR_DELAY: Ticks = 13
 MAX_TURN: TurnSpeed = 90_000 // TICK_RATE
 TURN_ACCELERATION: TurnAcceleration = 220
 TREMOR_PERCENT: Percent = 10  # of the recent turn speed
-LEAST_TREMOR: Angle = 55  # which never dies away
+LEAST_TREMOR: Angle = 80  # which never dies away
 TREMOR_TICKS: Ticks = 8  # for which each error holds
 MOST_STRAIN: Angle = 800  # strain adds up how far the aim has moved, and loses a sixteenth each tick
 STRAIN_PERCENT: Percent = 12  # of it joins the tremor

@@ -23,10 +23,10 @@ PINS = {
         ("combat", WHOLE): ("7099f4f6b9d57e9f", "b188dd73b5e1f52c"),
     },
     2: {
-        ("movement", PREFIX): ("bc5f6fa50f105970", "42b971a82ad467c7"),
-        ("movement", WHOLE): ("e1fbe0a2e0f2340e", "8e813246b1e61852"),
-        ("combat", PREFIX): ("d51872ef48e54681", "d936e1522c1e7f79"),
-        ("combat", WHOLE): ("e4596cdf11766114", "32d09fa77ad69f37"),
+        ("movement", PREFIX): ("f8eb2f0a237e9b56", "17d1cd812684366d"),
+        ("movement", WHOLE): ("98acbc663e91ec86", "8b8add3563a5dca8"),
+        ("combat", PREFIX): ("0b495c70bc3968fb", "95b570a0d1caa07a"),
+        ("combat", WHOLE): ("68eab04f7dc19ef2", "cc02f8a2ef643570"),
     },
 }
 

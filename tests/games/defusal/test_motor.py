@@ -7,7 +7,7 @@ from scenes import FIRE, Scene
 
 from fusewire.protocol.defusal import Command, tuning
 
-TREMOR = 1.15 * tuning.LEAST_TREMOR / 100  # degrees; its own motion adds a little
+TREMOR = 1.2 * tuning.LEAST_TREMOR / 100  # degrees; its own motion adds a little
 
 
 def hands(seed=0, motor=True, behaviour=None):

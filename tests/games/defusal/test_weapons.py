@@ -3,7 +3,7 @@ import math
 import pytest
 from scenes import FIRE, Scene, kinds, yard
 
-from fusewire.protocol.defusal import Command
+from fusewire.protocol.defusal import Command, tuning
 
 HEAD, CHEST, LEGS = 1.65, 1.2, 0.4
 
@@ -192,7 +192,7 @@ def test_spread_grows_with_speed_and_in_the_air(weapon, gait, cone):
     for _ in range(40):
         scene.place(0, 40, 6, yaw=180)
         scene.players[0].ammo = [9, 9, 9]
-        scene.play(20, {0: Command(**gait)})
+        scene.play(20 if "jump" in gait else 44, {0: Command(**gait)})  # starting to move is a jolt, which must pass
         scene.play(1, {0: Command(fire=True, **gait)})
         strays.append(math.hypot(*shot_error(scene)))
     assert cone * 0.75 < max(strays) <= cone + 0.05
@@ -205,6 +205,15 @@ def test_spread_lingers_after_a_change_of_speed_or_stance(before, after):
     cones = [scene.play(1, {0: Command(**after)}) or scene.look(0).status.spread for _ in range(96)]
     assert (scene.me().vx, cones[-1]) == (0, 0.15)
     assert min(cones[:14]) > 0.5  # by then the feet have stopped, or the eye has
+
+
+@pytest.mark.parametrize("rhythm", [(1, 1, -1, -1), (1, 1, 0, -1, -1, 0), (0.5, 0.5, 0.5, -0.5, -0.5, -0.5)])
+def test_dodging_spreads_shots_however_slow_the_steps(rhythm):
+    scene, cones = alone("rifle"), []
+    for stick in rhythm * 6:
+        scene.play(4, {0: Command(move_x=stick * tuning.CROUCH_SPEED / tuning.RUN_SPEED)})
+        cones.append(scene.look(0).status.spread)
+    assert min(cones[-len(rhythm) :]) > 2
 
 
 def test_a_miss_is_nobodys_event():
