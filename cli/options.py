@@ -8,7 +8,10 @@ from typer import Context, Option
 
 ROOM_RULES = ("game", "map", "seats", "rounds", "step", "layout", "motor", "realtime", "deadline")
 ROOM_FLOW = ("wait", "countdown", "fill")
-BOT_HELP = "reference, reference:easy|normal|hard|expert|0.5, idle, a Python file with one Bot subclass, or a bot.toml."
+BOT_HELP = (
+    "reference, reference:easy|normal|hard|expert|0.5, reference:rush|hold, idle, "
+    "a Python file with one Bot subclass, or a bot.toml."
+)
 
 Game = Annotated[str, Option(help="One that `fusewire games` lists.")]
 Map = Annotated[str | None, Option(help="A shipped map, generated:SEED, or a TOML file.", show_default=False)]

@@ -5,12 +5,13 @@ import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from fusewire.files.documents import read_document
-from fusewire.matches.skills import read_skill
+from fusewire.matches.skills import read_variant, with_skill
 from fusewire.protocol import FusewireError, GameSpec
 from fusewire.protocol.errors import printable
 from fusewire.protocol.session import MAX_NAME_LENGTH
@@ -76,7 +77,10 @@ def find_entrant(bot: str, spec: GameSpec | None) -> Entrant:
     if bot.lower() in built_in:
         return _python(bot.lower(), built_in[bot.lower()])
     if bot.lower().startswith("reference:"):
-        return _python(bot.lower()[:MAX_NAME_LENGTH], f"{reference}@{read_skill(bot.partition(':')[2])}")
+        variant = read_variant(bot.partition(":")[2])
+        if isinstance(variant, str):
+            with_skill(resolve_name(reference), variant)  # to refuse a style that this game's bot lacks
+        return _python(bot.lower()[:MAX_NAME_LENGTH], f"{reference}@{variant}")
     path = Path(bot) / MANIFEST if Path(bot).is_dir() else Path(bot)
     if path.suffix.lower() not in (".py", ".toml"):
         raise FusewireError(

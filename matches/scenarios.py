@@ -19,7 +19,7 @@ from fusewire.games.defusal import SPEC
 from fusewire.games.defusal.arranging import Arranger, Where
 from fusewire.games.defusal.game import Defusal
 from fusewire.matches.local import LocalMatch
-from fusewire.matches.skills import read_skill, with_skill
+from fusewire.matches.skills import read_variant, with_skill
 from fusewire.protocol import FusewireError, MatchSettings
 from fusewire.protocol.declare import code
 from fusewire.protocol.defusal import Command, GrenadeKind, Snapshot, Weapon, tuning
@@ -65,7 +65,7 @@ def _opponent(given: Any) -> str:
     if name not in (("reference",) if colon else ("idle", "sentry", "reference")):
         raise ValueError("give idle, sentry, reference or reference:SKILL")
     try:
-        return f"{name}:{read_skill(skill)}" if colon else name
+        return f"{name}:{read_variant(skill)}" if colon else name
     except FusewireError as error:
         raise ValueError(str(error)) from None
 

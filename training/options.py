@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from fusewire.agent_api import Bot
-from fusewire.matches.skills import read_skill
+from fusewire.matches.skills import read_skill, read_variant
 from fusewire.training.actions import CONTROLS, Floats
 from fusewire.training.rewards import DEFAULT_REWARD
 from fusewire.training.scales import BLOCKS
@@ -23,7 +23,7 @@ def _controller(given: Any) -> Any:
     if isinstance(given, str) and given.lower() in NAMED:
         return given.lower()
     if isinstance(given, str) and given.lower().startswith("reference:"):
-        return f"reference:{read_skill(given.partition(':')[2])}"
+        return f"reference:{read_variant(given.partition(':')[2])}"
     if issubclass(given, Bot) if isinstance(given, type) else callable(given):
         return given
     raise ValueError(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fusewire.agent_api import Bot
 from fusewire.games.defusal import SPEC
-from fusewire.matches.skills import PRESETS
+from fusewire.matches.skills import PRESETS, STYLES, with_skill
 from fusewire.protocol import FusewireError
 from fusewire.training.options import Options, Policy
 from fusewire.training.stages import Stage
@@ -60,6 +60,8 @@ def _bot_and_skill(player: type[Bot] | str, skill: float | None) -> tuple[type[B
         name, _, named_skill = player.partition(":")
         player = resolve_name(_BOTS[name])
         assert isinstance(player, type)
+        if named_skill in STYLES:
+            return with_skill(player, named_skill), skill
         if named_skill:
             return player, float(named_skill)
     chooser = next((each for each in player.__mro__ if "skill" in vars(each)), None)

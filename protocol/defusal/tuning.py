@@ -113,7 +113,7 @@ CLIMB_HEAT: Heat = 100  # up to here the muzzle climbs; past it, it sways
 SWAY_HEAT: Heat = 120  # one whole sway, left and right
 COOLING: HeatRate = 3  # while the weapon is ready and not firing
 # Shots spread as if at a speed called unsteadiness, which lingers. It is raised to the speed of the feet, and to
-# STANCE_UNSTEADINESS while the player crouches or rises. Changes of velocity add up in it, so no rhythm dodges for free.
+# STANCE_UNSTEADINESS while the player crouches or rises. Changes of velocity add up in it, so no dodge is free.
 JOLT_PERCENT: Percent = 250  # of each change of velocity
 STANCE_UNSTEADINESS: Speed = 420
 STEADYING: Acceleration = 16

@@ -9,7 +9,7 @@ from fusewire.agent_api.defusal import read_marks
 from fusewire.matches.scenarios import DRILLS, Bomb, Player, Scenario
 from fusewire.matches.skills import with_skill
 from fusewire.protocol.defusal import Command
-from fusewire.reference_bot import ReferenceBot, skill
+from fusewire.reference_bot import ReferenceBot, profiles
 
 RANGE = Scenario.load("aim_duel").map  # its hall runs from x = 1 to 29, between y = 5 and 9
 DUEL = Scenario(
@@ -136,7 +136,7 @@ def weak_in(monkeypatch):
     """A bot that is the weakest in one respect, and the best in the rest."""
 
     def bot(respect):
-        monkeypatch.setattr(skill, "WORST", skill.BEST._replace(**{respect: getattr(skill.WORST, respect)}))
+        monkeypatch.setattr(profiles, "WORST", profiles.BEST._replace(**{respect: getattr(profiles.WORST, respect)}))
         return with_skill(ReferenceBot, 0)
 
     return bot

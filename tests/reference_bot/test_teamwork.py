@@ -10,7 +10,7 @@ from fusewire.agent_api.defusal import DefusalBot, Point
 from fusewire.matches.scenarios import Bomb, Player, Scenario
 from fusewire.protocol.defusal import Command
 from fusewire.reference_bot import ReferenceBot
-from fusewire.reference_bot.calls import Topic
+from fusewire.reference_bot.perception import Topic
 
 A, B = (11, 58), (72, 57)
 CORRIDORS = {"alley": (5, 41), "catwalk": (21, 46), "link": (59, 55), "connector": (61.5, 47), "tunnel": (80, 42)}
@@ -111,7 +111,7 @@ def test_defenders_cover_both_sites(layout):
 def test_two_on_a_site_hold_still_with_each_attackers_door_in_their_sights():
     anchor, _, partner, _ = Scenario(side="defend", defenders=[Player()] * 4, step=8).run(Logged, seconds=16).bots
     for bot, door in ((anchor, (5, 48)), (partner, (21, 50))):
-        assert len({(seen.me.x, seen.me.y, round(seen.me.yaw)) for seen in bot.log[-16:]}) == 1
+        assert len({(seen.me.x, seen.me.y, seen.motor.newest_yaw) for seen in bot.log[-16:]}) == 1
         to_door = math.degrees(math.atan2(door[1] - bot.me.y, door[0] - bot.me.x))
         assert abs((to_door - bot.me.yaw + 180) % 360 - 180) < 25
 
@@ -202,9 +202,9 @@ def test_it_waits_beside_a_planter_who_fills_the_way():
         ((800, 800, 800), (0, 0, 1)),
         ((2_700, 2_700, 800), (1, 0, 0)),
         ((3_700, 2_700, 800), (1, 100, 0)),
-        ((4_100, 2_700, 800), (1, 100, 1)),
-        ((4_100, 2_000, 2_000), (0, 0, 1)),  # the team is poor, so it saves with them
-        ((7_000, 2_000, 2_000), (1, 100, 1)),  # unless it can afford this round and the next
+        ((4_300, 2_700, 800), (1, 100, 1)),
+        ((4_100, 2_000, 2_000), (0, 0, 0)),  # the team is poor, so it saves with them
+        ((7_200, 2_000, 2_000), (1, 100, 1)),  # unless it can afford this round and the next
     ],
 )
 def test_it_buys_or_saves_with_its_team(moneys, bought):
