@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -69,8 +70,12 @@ def parallel_rate(env, actions):
 def races():
     if not PEERS.exists():
         sys.exit("the peers are not installed: run `make .venv-bench/.ready`")
-    vector, lone = vector_env(MATCHES, step=8), parallel_env()
-    actions = record(vector, TICKS // 8)[0]
+    lone, workloads = parallel_env(), {}
+    for ground in ("kiln", "generated:3"):
+        vector = vector_env(MATCHES, step=8, map=ground)
+        random = np.random.default_rng(0).uniform(-1, 1, (40, *vector.action_space.shape)).astype(np.float32)
+        workloads[f"{ground}, scripted actions"] = vector, record(vector, TICKS // 8)[0]
+        workloads[f"{ground}, random actions"] = vector, [*random] * 20
     by_agent = [dict(zip(lone.possible_agents, each, strict=True)) for each in record(vector_env(1), 2 * TICKS)[0]]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([PEERS, HERE / "training_peers.py"], **pipes) as peers:
@@ -80,19 +85,17 @@ def races():
             return float(peers.stdout.readline())
 
         timers = [
-            lambda: vector_rate(vector, actions),
             lambda: max(peer(f"smax {batch}") for batch in SMAX_BATCHES),
             lambda: peer("magent2_on_every_core 45"),
             lambda: parallel_rate(lone, by_agent),
             lambda: peer("magent2 16"),
+            *(partial(vector_rate, *each) for each in workloads.values()),
         ]
-        ours, smax, battle, ours_alone, skirmish = np.max([[each() for each in timers] for _ in range(TURNS)], axis=0)
-    path = "`vector_env`, 5v5, 8 ticks a step"
-    yield race(path, ours, "JaxMARL SMAX 5v5", smax, UNIT, 2)
-    yield race(path, ours, "MAgent2 battle, 162 agents, a process for each core", battle, UNIT, 2)
-    yield race(
-        "`parallel_env`, one 5v5 match, 4 ticks a step", ours_alone, "MAgent2 battle, 12 agents", skirmish, UNIT, 2
-    )
+        smax, battle, ours_alone, skirmish, *ours = np.max([[each() for each in timers] for _ in range(TURNS)], axis=0)
+    paths = [f"`vector_env`, 5v5, 8 ticks a step: {name}" for name in workloads]
+    yield from (race(path, rate, "JaxMARL SMAX 5v5", smax, UNIT) for path, rate in zip(paths, ours, strict=True))
+    yield race(paths[0], ours[0], "MAgent2 battle, 162 agents, a process for each core", battle, UNIT)
+    yield race("`parallel_env`, one 5v5 match, 4 ticks a step", ours_alone, "MAgent2 battle, 12 agents", skirmish, UNIT)
 
 
 def measured(name, matches, ticks=TICKS // 2, **options):
@@ -133,10 +136,16 @@ def scale():
         yield measured("64 matches on a 512-cell map", 64, ticks=TICKS, map=path)[0]
         yield case("`vector_env`, a 512-cell map: a process that takes one step", start_up(1, str(path))[0], "s")
     env = vector_env(MATCHES, step=8)
-    random = np.random.default_rng(0).uniform(-1, 1, (20, *env.action_space.shape)).astype(np.float32)
-    yield case(f"`vector_env`, {MATCHES} matches, every control at random", vector_rate(env, [*random] * 20), UNIT)
-    env = vector_env(MATCHES, step=8, opponent="scripted")
-    yield case(f"`vector_env`, {MATCHES} matches against the script", vector_rate(env, record(env, 400)[0]), UNIT)
+    actions_of_all = record(env, 400)[0]
+    whole = max(vector_rate(env, actions_of_all) for _ in range(TURNS)) / env.num_envs
+    for name, options in {
+        "against the script": {"opponent": "scripted"},
+        'with `blocks=("me",)`': {"blocks": ("me",)},
+    }.items():
+        env = vector_env(MATCHES, step=8, **options)
+        actions = record(env, 400)[0] if "opponent" in options else actions_of_all
+        rate = max(vector_rate(env, actions) for _ in range(TURNS)) / env.num_envs
+        yield case(f"`vector_env`, {MATCHES} matches {name}: a step's time", whole / rate, "times the plain one's")
 
 
 if __name__ == "__main__":

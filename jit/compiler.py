@@ -87,6 +87,20 @@ def long_kernel_over(package: ModuleType) -> Callable[[Function], Function]:
     return partial(_compile, packages=(package,), nogil=True, _nrt=False, error_model="numpy")
 
 
+def without_dispatch(compiled: Function) -> Function:
+    """Call a kernel whose arguments always have the types of its first call's, since checking many is slow."""
+    if not is_jitted(compiled):
+        return compiled
+    dispatcher, entries = cast(Any, compiled), []
+
+    def call(*arguments: Any) -> Any:
+        if not entries:
+            entries.append(dispatcher.compile(tuple(map(numba.typeof, arguments))))
+        return entries[0](*arguments)
+
+    return cast(Function, call)
+
+
 @contextmanager
 def announcing_compilation(announce: Callable[[], object]) -> Iterator[None]:
     """Call `announce` once if a kernel that is used inside is not in the cache."""

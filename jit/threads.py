@@ -29,10 +29,13 @@ def share_out(work: Callable[[Queue, bool], bool], threads: int) -> None:
     `work` is told whether it is in the calling thread. There it ends by returning `all_finished`.
     """
     queue = np.zeros(2 * _FINISHED, np.int64)
+    if threads <= 1:
+        work(queue, False)
+        return
     helpers = [_pool(os.getpid()).submit(work, queue, False) for _ in range(threads - 1)]
     finished = False
     try:
-        finished = work(queue, bool(helpers))
+        finished = work(queue, True)
     finally:
         # Once all is finished, a helper that has yet to wake will find nothing to take, so nobody waits for it.
         for helper in () if finished else helpers:

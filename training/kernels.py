@@ -25,6 +25,7 @@ from fusewire.games.defusal.state import (
 from fusewire.games.defusal.tick import run_step
 from fusewire.games.defusal.views import EVERY_BLOCK, NO_GLANCE, Glance, write_seat
 from fusewire.jit import inlined_rule, long_kernel_over, rule
+from fusewire.jit.compiler import without_dispatch
 from fusewire.jit.lanes import members
 from fusewire.jit.structs import Float32, Float64, Int64, UInt8, layout_of, view
 from fusewire.jit.threads import Queue, all_finished, take
@@ -144,6 +145,7 @@ FULL_STATE = np.dtype(
 _FULL_STATE = layout_of(FULL_STATE)
 
 
+@without_dispatch
 @kernel
 def play(
     chosen: Numbers,

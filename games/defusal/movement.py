@@ -305,7 +305,10 @@ def _set(intent: Intent, yaw: int, pitch: int, fire: int) -> None:
 @inlined_rule
 def turn_views(match: MatchState, rules: Rules) -> None:
     """Turn every living player's view for one tick."""
+    moment = match.tick // rules.TREMOR_TICKS
     for player in lanes(match.players, match.seats):
+        if match.tremor_moment != moment + 1:
+            player.tremor = draw_for(match, moment, TREMOR, player.seat)
         alive, slow = player.health > 0, player.under_motor != 0
         newest, active, due = player.newest, player.active, player.delayed[match.tick % rules.MOTOR_DELAY]
         yaw = where(alive, where(slow, due.yaw, newest.yaw), active.yaw)
@@ -318,14 +321,15 @@ def turn_views(match: MatchState, rules: Rules) -> None:
         player.yaw, player.pitch = where(slow, player.yaw, yaw), where(slow, player.pitch, pitch)
         unrest = yaw - player.yaw | pitch - player.pitch | player.yaw_speed | player.pitch_speed | player.shake
         if anywhere(alive & slow & ((unrest | rules.LEAST_TREMOR | player.strain) != 0)):
-            _turn_hands(match, rules, player, alive & slow, yaw, pitch)
+            _turn_hands(rules, player, alive & slow, yaw, pitch)
+    match.tremor_moment = moment + 1
 
 
 @inlined_rule
-def _turn_hands(match: MatchState, rules: Rules, player: Player, turning: bool, yaw: int, pitch: int) -> None:
+def _turn_hands(rules: Rules, player: Player, turning: bool, yaw: int, pitch: int) -> None:
     # Tremor moves the target and not the view, so the limits on speed hold with it.
     reach = rules.LEAST_TREMOR + divide(player.shake * rules.TREMOR_PERCENT + player.strain * rules.STRAIN_PERCENT, 100)
-    bits = draw_for(match, match.tick // rules.TREMOR_TICKS, TREMOR, player.seat)
+    bits = player.tremor
     to_yaw = yaw + divide(((bits & 0xFFFF) - _HALF) * reach, _HALF)
     to_pitch = clamp(pitch + divide(((bits >> 16 & 0xFFFF) - _HALF) * reach, _HALF), -RIGHT_ANGLE, RIGHT_ANGLE)
     yaw_left, pitch_left = (

@@ -108,6 +108,7 @@ class Player:
     pitch_speed: Int16
     shake: Int16
     strain: Int16
+    tremor: UInt32  # the random bits that set its error
     under_motor: Int8
     active: Intent
     delayed: Annotated[Sequence[Intent], _LONGEST_DELAY]
@@ -196,6 +197,7 @@ class MatchState:
     losses: Annotated[list[int], 2]  # in a row
     order: Annotated[list[Int8], MAX_SEATS]  # the seats, as they were shuffled on `order_tick`
     order_tick: int
+    tremor_moment: int  # counts from 1 the stretch of ticks for which the tremors were drawn
     bomb: BombState
     flying: UInt32  # a bit for each grenade, numbered by its kind and then its thrower
     smoking: int
