@@ -28,9 +28,12 @@ class Lineup:
         if process_per_seat:
             self.entrants = [dataclasses.replace(entrant, process_per_seat=True) for entrant in self.entrants]
 
-    def team_name(self, team: int) -> str:
-        player = self.entrants[team].name if self._bot_seats[team] else _PERSON
-        return f"{'team' if self.spec.teams else 'seat'} {team} ({player})"
+    def team_name(self, team: int, seat: int | None = None) -> str:
+        """Name a team by all who play for it or, given one of its seats, by that seat's player."""
+        names = self.seat_names()
+        seats = self.spec.seats_by_team(len(names))[team] if seat is None else [seat]
+        players = " + ".join(dict.fromkeys(names[each] for each in seats))
+        return f"{'team' if self.spec.teams else 'seat'} {team} ({players})"
 
     def seat_names(self) -> dict[int, str]:
         teams = zip(self.entrants, self._bot_seats, strict=True)

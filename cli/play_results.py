@@ -37,8 +37,9 @@ def show_result(played: JobResult, lineup: Lineup) -> None:
 def _by_team(outcome: Outcome, lineup: Lineup) -> "Table":
     table = _table("seat", *outcome.scoreboard[0])
     for team, seats in enumerate(lineup.spec.seats_by_team(len(outcome.scoreboard))):
-        for seat in seats:
-            name = lineup.team_name(team) if seat == seats[0] else ""
+        names = [lineup.team_name(team, seat) for seat in seats]
+        for seat, own, above in zip(seats, names, ["", *names], strict=False):
+            name = "" if own == above else own
             table.add_row(name, *map(str, (seat, *outcome.scoreboard[seat].values())), end_section=seat == seats[-1])
     return table
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +25,7 @@ def info(file: File) -> None:
     from fusewire.protocol.errors import printable
 
     with Replay(file) as replay:
+        replay.skip_damaged_chunks()
         opening, closing = replay.opening, replay.closing
         names, clock = (closing or opening).names, "real time" if opening.realtime else f"lockstep, step {opening.step}"
         lines = [
@@ -80,22 +81,24 @@ def export(
         else:
             write_json_lines(replay, seat, sys.stdout.buffer)
         if replay.problem:
-            print(f"warning: {replay.problem}, so the export stops at tick {replay.last_tick}", file=sys.stderr)
+            print(f"warning: {replay.problem}. The export holds all that can be read.", file=sys.stderr)
 
 
 @contextmanager
-def with_snapshots(file: Path) -> Iterator["Replay"]:
-    """Open a replay to export or watch. A slim one is filled first."""
+def with_snapshots(file: Path, *, detached: bool = False) -> Iterator["Replay"]:
+    """Open what can be read of a replay, to export or watch. A detached one is a copy, so the file may change."""
     from fusewire.agent_api.replay import Replay
-    from fusewire.agent_api.replay.slim import filled, is_slim
+    from fusewire.agent_api.replay.slim import is_slim, write_filled
 
     with Replay(file) as replay:
+        replay.skip_damaged_chunks()
         with replay.naming_errors():
             slim = is_slim(replay)
-        if slim:
-            with saying_when_compiling():
-                copy = filled(replay)
-            with copy:
-                yield copy
-        else:
+        if not (slim or detached):
             yield replay
+            return
+        with saying_when_compiling() if slim else nullcontext():
+            copy = replay.temporary_copy(write_filled if slim else None)
+    with copy:
+        copy.skip_damaged_chunks()
+        yield copy

@@ -45,8 +45,7 @@ def watch(
     seating = Seating(server=server, room=room, token=options.token_in(token_file), ca=ca, name="viewer")
     with contextlib.suppress(KeyboardInterrupt):
         if file:
-            with with_snapshots(file) as replay:
-                asyncio.run(watch_replay(replay, where))
+            asyncio.run(watch_replay(file, lambda path: with_snapshots(path, detached=True), where))
         else:
             asyncio.run(watch_room(seating, where))
 

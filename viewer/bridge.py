@@ -9,13 +9,11 @@ import secrets
 import socket
 import subprocess
 import sys
-from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from time import monotonic
 
 import msgspec
 from aiohttp import WSMessage, WSMsgType, web
@@ -24,12 +22,13 @@ from aiohttp.typedefs import Handler
 from fusewire.agent_api.channels import is_loopback
 from fusewire.protocol import FusewireError
 from fusewire.protocol.game import installed_games
-from fusewire.viewer.messages import Request
-from fusewire.viewer.source import Page, Source
+from fusewire.viewer.messages import Problem, Request, as_sentence
+from fusewire.viewer.source import Page, Source, TokenBucket
 
 MAX_PAGES = 16
 MAX_MESSAGE_BYTES = 1024
-MAX_MESSAGES_A_SECOND = 120  # under the server's own limit, so that no page can get the seat's stream ended
+MAX_MESSAGES_A_SECOND = 120
+MAX_BURST = 120 * MAX_MESSAGES_A_SECOND  # an upload that has stalled delivers all that it held at once
 _FAREWELL_SECONDS = 2.0
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _ANY_ADDRESS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "[::1]"}  # no link can name these
@@ -110,19 +109,18 @@ class Bridge:
     async def _socket(self, request: web.Request) -> web.StreamResponse:
         connection = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False, timeout=1)
         await connection.prepare(request)
-        page, received_at = Page(connection), deque[float](maxlen=MAX_MESSAGES_A_SECOND + 1)
+        page, allowance = Page(connection), TokenBucket(MAX_MESSAGES_A_SECOND, MAX_BURST)
         try:
             if len(self._source.pages) >= MAX_PAGES:
                 raise FusewireError(f"{MAX_PAGES} pages are open already: close one, and reload this")
             self._source.opened(page)
             async for message in connection:
-                received_at.append(monotonic())
-                if len(received_at) > MAX_MESSAGES_A_SECOND and received_at[-1] - received_at[0] < 1:
-                    raise FusewireError(f"it sent over {MAX_MESSAGES_A_SECOND} messages in a second")
+                if not allowance.take():
+                    raise FusewireError(f"it sent over {MAX_MESSAGES_A_SECOND} messages a second")
                 self._source.receive(page, _request(message))
             page.close()
         except FusewireError as error:
-            page.close(f"This page was refused: {error}.")
+            page.close(Problem("This page was refused", as_sentence(error), final=True))
         finally:
             self._source.closed(page)
         await page.writing

@@ -14,23 +14,27 @@ from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
 from fusewire.protocol import FusewireError, Schema
 from fusewire.protocol.game import SPECTATOR
+from fusewire.protocol.session import MAX_REPEATS
 from fusewire.viewer.bridge import PageOptions
 from fusewire.viewer.messages import (
     Greeting,
+    Handover,
     Problem,
     Request,
     Result,
     Start,
     View,
+    as_sentence,
     installed_game,
     make_greeting,
     pack,
 )
-from fusewire.viewer.source import Page, Source
+from fusewire.viewer.source import Page, Source, TokenBucket
 
 _LOCKSTEP_GAP_SECONDS = 1 / 128  # a room may run far faster than any screen. It skips frames, and no event.
 _RESULT_SECONDS = 2.0  # for the result to cross loopback, once the match is over
 _REJOIN_SECONDS = 3.0
+_COMMAND_BURST = 16
 _MORE_SEATS_THAN_ANY_ROOM = 65_535
 _HOW_TO_SPECTATE = (
     "watching a room takes its server's spectator token. Make one with `fusewire keys keys`, start the server with "
@@ -64,8 +68,11 @@ def room_greeting(stream: Stream, title: str | None, names: Mapping[int, str], *
 
 
 class LiveSource(Source):
-    def __init__(self) -> None:
+    def __init__(self, *, one_match: bool) -> None:
         super().__init__()
+        self._one_match = one_match
+        # The server ends a stream that repeats itself too often. A command that is left out has a newer one behind it.
+        self._commands = TokenBucket(MAX_REPEATS - 2 * _COMMAND_BURST, _COMMAND_BURST)
         self.wanted = asyncio.Event()  # set once a page has said Start
         self._greeting: Greeting | None = None
         self._stream: Stream | None = None  # while its frames are coming
@@ -94,7 +101,7 @@ class LiveSource(Source):
         finally:
             self._stream = None
         assert stream.result
-        self.announce(Result(stream.result.score, stream.result.placements))
+        self.announce(Result(stream.result.score, stream.result.placements, final=self._one_match))
 
     def publish(self, seat: int | None, *moments: Moment) -> None:
         """None stands for the stream's own view, which is a spectator's or the human seat's."""
@@ -106,7 +113,7 @@ class LiveSource(Source):
     def opened(self, page: Page) -> None:
         if self._greeting and self._greeting.my_seat is not None:
             for other in list(self.pages):  # two pages would fight over one player
-                other.close("Your seat is now played from another page. Reload this one to take it back.")
+                other.close(Handover())
                 self.closed(other)
         super().opened(page)
         self._select_seat(page, None)
@@ -121,7 +128,7 @@ class LiveSource(Source):
             case View(seat):
                 raise FusewireError(f"this page may not view seat {seat}")
             case bytes() if known and known.my_seat is not None:
-                if self._stream and page in self.pages:
+                if self._stream and page in self.pages and self._commands.take():
                     self._stream.send([codec_for(self._stream.schema).decode_command(request)])
             case _:
                 super().receive(page, request)
@@ -160,7 +167,7 @@ class LocalViewer:
     """This shows a match of `play`, on its event loop. A human seat gets no tap, so its page sees no other seat."""
 
     def __init__(self, options: PageOptions, names: Mapping[int, str], *, human: bool) -> None:
-        self._options, self._names, self._source = options, names, LiveSource()
+        self._options, self._names, self._source = options, names, LiveSource(one_match=True)
         self.watchers = [] if human else [SeatTap(self._source.publish)]
 
     @contextlib.asynccontextmanager
@@ -175,7 +182,7 @@ class LocalViewer:
                     yield
                     await asyncio.wait([following], timeout=_RESULT_SECONDS)
                 except FusewireError as error:
-                    source.announce(Problem(f"The match stopped: {error}", final=True))
+                    source.announce(Problem("The match stopped", as_sentence(error), final=True))
                     raise
                 finally:
                     following.cancel()
@@ -185,12 +192,12 @@ class LocalViewer:
         try:
             await self._source.follow(stream)
         except FusewireError as error:
-            self._source.announce(Problem(f"The match is lost: {error}", final=True))
+            self._source.announce(Problem("The match is lost", _why_lost(error), final=True))
 
 
 async def watch_room(seating: Seating, options: PageOptions) -> None:
     """Show match after match, until cancelled. Only a first failure to join is an error."""
-    source = LiveSource()
+    source = LiveSource(one_match=False)
     async with contextlib.AsyncExitStack() as shown:
         served = False
         while True:
@@ -205,8 +212,15 @@ async def watch_room(seating: Seating, options: PageOptions) -> None:
             except FusewireError as error:
                 if not served:
                     raise
-                source.announce(Problem(f"The room is lost: {error}. Trying again."), afresh=True)
+                source.announce(Problem("The room is lost", f"{_why_lost(error)} This page keeps trying."), afresh=True)
             await asyncio.sleep(_REJOIN_SECONDS)
+
+
+def _why_lost(error: FusewireError) -> str:
+    """An error with no code is gRPC's own, whose words are for whoever debugs a network."""
+    if not isinstance(error, SessionError):
+        return as_sentence(error)
+    return as_sentence(error.detail) if error.code else "The server has stopped, or cannot be reached."
 
 
 @contextlib.asynccontextmanager

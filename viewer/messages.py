@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from fusewire.agent_api.replay import Moment
+from fusewire.agent_api.replay import Damage, Moment
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec.budget import GRPC_TRANSPORTS, frame_bytes
 from fusewire.protocol import FusewireError, GameSpec, Schema
@@ -40,17 +40,30 @@ class Greeting(Message, kw_only=True):
     last_tick: int | None = None  # of a replay
     my_seat: int | None = None  # the seat that the page plays
     seat_views: bool = False  # whether the page may view any seat
-    warning: str | None = None
+    damage: list[Damage] = []  # of a replay
+    stopped_early: bool = False
 
 
 class Result(Message):
     score: list[int]
     placements: list[list[int]]
+    final: bool = False  # no match follows, so the page is not to connect again
 
 
 class Problem(Message):
+    title: str
     text: str
     final: bool = False  # the page is not to connect again
+
+
+class Handover(Message):
+    """Another page now plays this page's seat."""
+
+    final: bool = True
+
+
+class Heartbeat(Message):
+    """This fills a silence, so that the page can tell a quiet connection from a dead one."""
 
 
 class Start(Message):
@@ -74,6 +87,12 @@ def pack(moments: Iterable[Moment]) -> bytes:
             parts = moment.snapshot, moment.command or b"", moment.debug[-1] if moment.debug else b""
             packed += [_MOMENT.pack(moment.tick, *map(len, parts)), *parts]
     return b"".join(packed)
+
+
+def as_sentence(error: object) -> str:
+    """Errors are written to follow "error:" in a terminal, but on a card they stand alone."""
+    text = str(error).rstrip(".")
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def installed_game(schema: Schema) -> GameSpec | None:

@@ -3,14 +3,31 @@
 import asyncio
 import contextlib
 from collections.abc import Sequence
+from time import monotonic
 
 import msgspec
 from aiohttp import web
 
 from fusewire.protocol import FusewireError
-from fusewire.viewer.messages import Message, Problem, Request
+from fusewire.viewer.messages import Heartbeat, Message, Request
 
 MAX_WAITING = 512  # messages for one page. Past this, one that does not read misses snapshots.
+HEARTBEAT_SECONDS = 4.0
+
+
+class TokenBucket:
+    """This limits a rate, and lets through a burst of what a silence has saved up."""
+
+    def __init__(self, rate: float, capacity: float) -> None:
+        self._rate, self._capacity = rate, capacity
+        self._tokens, self._counted_at = min(rate, capacity), monotonic()
+
+    def take(self) -> bool:
+        now = monotonic()
+        self._tokens = min(self._tokens + (now - self._counted_at) * self._rate, self._capacity)
+        self._counted_at, allowed = now, self._tokens >= 1
+        self._tokens -= allowed
+        return allowed
 
 
 class Page:
@@ -29,17 +46,23 @@ class Page:
         if self._outbox.qsize() < MAX_WAITING:
             self._outbox.put_nowait(moments)
 
-    def close(self, why: str | None = None) -> None:
+    def close(self, why: Message | None = None) -> None:
         """Close the socket, once all that is waiting has been sent."""
         if why:
-            self.send_message(Problem(why, final=True))
+            self.send_message(why)
         self._outbox.put_nowait(None)
 
     async def _write(self) -> None:
         with contextlib.suppress(ConnectionError):
-            while (message := await self._outbox.get()) is not None:
+            while (message := await self._next()) is not None:
                 await (self._socket.send_str(message) if isinstance(message, str) else self._socket.send_bytes(message))
             await self._socket.close()
+
+    async def _next(self) -> str | bytes | None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(HEARTBEAT_SECONDS):
+                return await self._outbox.get()
+        return msgspec.json.encode(Heartbeat()).decode()
 
 
 class Source:

@@ -4,8 +4,10 @@ Stored files depend on the names of the records' fields, so add fields with defa
 """
 
 import os
+import re
 import struct
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -25,6 +27,8 @@ _VERSION = struct.Struct("<H")
 _PREFIX = struct.Struct("<BIIII")  # kind, first tick, last tick, length and CRC-32 of the payload
 _CHECK = struct.Struct("<I")  # CRC-32 of the prefix
 FILE_START = SIGNATURE + _VERSION.pack(FORMAT_VERSION)
+_RESYNC_BLOCK = 4096
+_MAX_RESYNC_TRIES = 200_000  # for a whole file, which is enough to cross 25 MB of noise
 
 Content = TypeVar("Content")
 
@@ -41,6 +45,9 @@ class RecordKind(IntEnum):
     OPENING = 1
     CHUNK = 2
     CLOSING = 3
+
+
+_LATER_KINDS = re.compile(b"[%c%c]" % (RecordKind.CHUNK, RecordKind.CLOSING))
 
 
 @dataclass(frozen=True)
@@ -77,23 +84,50 @@ def read_version(file: BinaryIO) -> int:
     return int(version)
 
 
-def read_index(file: BinaryIO) -> tuple[list[IndexEntry], str | None]:
-    """Return an entry for each whole record, and what is wrong if they do not reach the end of the file."""
+def read_index(file: BinaryIO) -> tuple[list[IndexEntry], bool]:
+    """Return an entry for each record that can be found, and whether the file ends inside a record.
+
+    A damaged prefix leaves a hole: the next entry, or the end of the file, lies past the end of the last.
+    """
     read_version(file)
     entries, at, size = list[IndexEntry](), len(FILE_START), file.seek(0, os.SEEK_END)
+    tries = iter(range(_MAX_RESYNC_TRIES))
     while at < size:
-        file.seek(at)
-        prefix, check = file.read(_PREFIX.size), file.read(_CHECK.size)
-        if len(check) < _CHECK.size:
-            return entries, f"it is cut off at byte {size}"
-        if _CHECK.pack(zlib.crc32(prefix)) != check:
-            return entries, f"it is damaged at byte {at}"
-        entry = IndexEntry(*_PREFIX.unpack(prefix), start=at)  # type: ignore[misc]
-        if entry.end > size:
-            return entries, f"it is cut off at byte {size}"
+        if at + _PREFIX.size + _CHECK.size > size:
+            return entries, True
+        entry = _entry_at(file, at) or _resync(file, at + 1, tries)
+        if not entry or entry.end > size:
+            return entries, bool(entry)
         entries.append(entry)
         at = entry.end
-    return entries, None
+    return entries, False
+
+
+def _entry_at(file: BinaryIO, at: int) -> IndexEntry | None:
+    file.seek(at)
+    prefix, check = file.read(_PREFIX.size), file.read(_CHECK.size)
+    if _CHECK.pack(zlib.crc32(prefix)) != check:
+        return None
+    return IndexEntry(*_PREFIX.unpack(prefix), start=at)  # type: ignore[misc]
+
+
+def _resync(file: BinaryIO, start: int, tries: Iterator[int]) -> IndexEntry | None:
+    """Find the next record by its prefix's checksum, trying each byte that could be a kind."""
+    file.seek(start)
+    while block := file.read(_RESYNC_BLOCK):
+        for found in _LATER_KINDS.finditer(block):
+            if next(tries, None) is None:
+                return None
+            if entry := _entry_at(file, start + found.start()):
+                return entry
+        start = file.seek(start + len(block))
+    return None
+
+
+def is_intact(file: BinaryIO, entry: IndexEntry) -> bool:
+    """Check a payload against its checksum, which is far quicker than unpacking it."""
+    file.seek(entry.end - entry.length)
+    return zlib.crc32(file.read(entry.length)) == entry.checksum
 
 
 def unpack(file: BinaryIO, entry: IndexEntry, content: type[Content]) -> Content:

@@ -3,19 +3,28 @@
 import hashlib
 import itertools
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO, Self
 
+import msgspec
+
 from fusewire.agent_api.replay.format import (
+    FILE_START,
     Chunk,
     Closing,
     Format1Chunk,
+    IndexEntry,
     Opening,
     RecordKind,
     ReplayError,
+    is_intact,
     read_index,
     read_version,
     unpack,
@@ -37,8 +46,35 @@ class Moment:
     debug: list[bytes] = field(default_factory=list)  # what the seat sent with its answers to this tick
 
 
+class DamageKind(StrEnum):
+    GAP = auto()  # these ticks cannot be read, but later records can
+    CUT = auto()  # the file ends early, at this tick
+    CLOSING = auto()  # the record at the file's end cannot be read
+    TRAILING = auto()  # bytes follow the closing record
+
+
+class Damage(msgspec.Struct, frozen=True, rename="camel"):
+    """This is one thing that is wrong with a replay's file. Only a gap covers more than one tick."""
+
+    kind: DamageKind
+    first_tick: int
+    last_tick: int
+
+    def describe(self, tick_rate: int) -> str:
+        first, last = (
+            "{}:{:02} (tick {:,})".format(*divmod(tick // max(tick_rate, 1), 60), tick)
+            for tick in (self.first_tick, self.last_tick)
+        )
+        return {
+            DamageKind.GAP: f"it is damaged from {first} to {last}",
+            DamageKind.CUT: f"it is cut off at {last}",
+            DamageKind.CLOSING: f"it is damaged after {last}, so it has no result",
+            DamageKind.TRAILING: "it is damaged: bytes follow its closing record",
+        }[self.kind]
+
+
 class Replay:
-    """This is an open replay. If `problem` is set, the file is incomplete, and holds what came before the fault."""
+    """This is an open replay. If `problem` is set, the file is not whole, and this holds what can be read of it."""
 
     def __init__(self, path: str | Path, file: BinaryIO | None = None) -> None:
         """If `file` is given, that is read, and `path` only names it."""
@@ -71,6 +107,10 @@ class Replay:
         return self.closing.ticks if self.closing else max((entry.last_tick for entry in self._chunks), default=0)
 
     @property
+    def problem(self) -> str | None:
+        return "; ".join(each.describe(self.opening.tick_rate) for each in self.damage) or None
+
+    @property
     def has_value_hashes(self) -> bool:
         """Format 1 hashed the memory of the release that wrote it, so its hashes cannot be made again."""
         return self.format_version > 1
@@ -101,6 +141,28 @@ class Replay:
                     if tick >= start:
                         yield moment
 
+    def skip_damaged_chunks(self) -> None:
+        """Check every chunk now. Reading then passes over those that are damaged, which `problem` names."""
+        with self.naming_errors():
+            self._survey([each for each in self._entries if is_intact(self._file, each)])
+
+    def temporary_copy(self, write: Callable[[Self, BinaryIO], None] | None = None) -> Self:
+        """Return a copy under the same name, which lasts until it is closed. `write` may make it another way."""
+        try:
+            with ExitStack() as on_failure:
+                file = on_failure.enter_context(TemporaryFile())
+                if write:
+                    write(self, file)
+                else:
+                    self._file.seek(0)
+                    shutil.copyfileobj(self._file, file)
+                file.flush()
+                on_failure.pop_all()
+        except OSError as error:
+            where = "in the temporary folder, which TMPDIR names"
+            raise ReplayError(f"cannot keep the replay's snapshots {where}: {error.strerror}") from None
+        return type(self)(self.path, file)
+
     def check_whole(self) -> Closing:
         """Raise unless every byte is as it was written."""
         if self.problem or not self.closing:
@@ -127,17 +189,35 @@ class Replay:
 
     def _read_ends(self) -> None:
         self.format_version = read_version(self._file)
-        entries, self.problem = read_index(self._file)
-        if not entries or entries[0].kind != RecordKind.OPENING:
-            raise ReplayError(f"{self.problem or 'it is cut off'}, before the end of its opening record")
+        entries, self._is_cut = read_index(self._file)
+        self._entries, self._size = entries, self._file.seek(0, os.SEEK_END)
+        if not entries or entries[0].kind != RecordKind.OPENING or entries[0].start != len(FILE_START):
+            cut = not entries and (self._is_cut or self._size == len(FILE_START))
+            raise ReplayError(f"it is {'cut off' if cut else 'damaged'} before the end of its opening record")
         self.opening = unpack(self._file, entries[0], Opening)
         self.schema = Schema.from_json(self.opening.schema_json)
-        self._chunks = [entry for entry in entries if entry.kind == RecordKind.CHUNK]
         self.closing: Closing | None = None
         if entries[-1].kind == RecordKind.CLOSING:
-            self.closing, self._closing_start = unpack(self._file, entries[-1], Closing), entries[-1].start
-        elif not self.problem:
-            self.problem = "it is incomplete: it has no closing record"
+            with suppress(ReplayError):
+                self.closing, self._closing_start = unpack(self._file, entries[-1], Closing), entries[-1].start
+        self._survey(entries)
+
+    def _survey(self, readable: list[IndexEntry]) -> None:
+        """Keep these records' chunks, and list as damage whatever else the file holds or lacks."""
+        self._chunks = [entry for entry in readable if entry.kind == RecordKind.CHUNK]
+        self.damage: list[Damage] = []
+        for before, after in itertools.pairwise(readable):
+            if before.end != after.start:
+                first = before.last_tick + (before.kind == RecordKind.CHUNK)
+                self.damage.append(Damage(DamageKind.GAP, first, max(after.first_tick - 1, first)))
+        if self.closing:
+            ending = DamageKind.TRAILING if readable[-1].end < self._size else None
+        elif self._is_cut or (readable[-1].end == self._size and readable[-1].kind != RecordKind.CLOSING):
+            ending = DamageKind.CUT
+        else:
+            ending = DamageKind.CLOSING
+        if ending:
+            self.damage.append(Damage(ending, self.last_tick, self.last_tick))
 
     def _gather(self, chunk: Chunk, seat: int | None, held: dict[int, Moment]) -> None:
         def at(tick: int) -> Moment:

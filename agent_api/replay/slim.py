@@ -3,8 +3,6 @@
 import io
 import itertools
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from tempfile import TemporaryFile
 from typing import BinaryIO, TypeVar
 
 import numpy as np
@@ -45,19 +43,6 @@ def write_filled(replay: Replay, file: BinaryIO) -> None:
 
     closing = verify(replay)  # or the snapshots might be those of another match
     write_whole(file, replay.opening, batched(_played_again(replay), CHUNK_ITEMS), closing)
-
-
-def filled(replay: Replay) -> Replay:
-    """Return a full copy under the same name. It lives in a temporary file until it is closed."""
-    try:
-        with ExitStack() as on_failure:
-            write_filled(replay, file := on_failure.enter_context(TemporaryFile()))
-            file.flush()
-            on_failure.pop_all()
-    except OSError as error:
-        where = "in the temporary folder, which TMPDIR names"
-        raise ReplayError(f"cannot keep the replay's snapshots {where}: {error.strerror}") from None
-    return Replay(replay.path, file)
 
 
 def _steps_and_hashes(replay: Replay) -> Iterator[Step | Hash]:

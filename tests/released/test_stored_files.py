@@ -60,7 +60,7 @@ def test_a_replay_gives_info_verify_export_and_watch(later, stored, kind):
     with showing("watch", path, program=later.program) as viewer:
         greeting = asyncio.run(greeting_at(viewer.link))
         shown = build_opener(ProxyHandler({})).open(f"{viewer.link}moments/0-{MAX_STRETCH}/1").read()
-    assert (greeting["source"], greeting["warning"], greeting["lastTick"]) == (path.name, None, ticks)
+    assert (greeting["source"], greeting["damage"], greeting["lastTick"]) == (path.name, [], ticks)
     assert greeting["game"]["renderer"]
     assert greeting["setup"]["facts"]
     assert len(sent) > 20

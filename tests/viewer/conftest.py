@@ -57,6 +57,8 @@ class Annotating(Recorder):
         ]
         self.noted(match, 0, match.game.tick - ticks, json.dumps(marks).encode())
         self.noted(match, 1, match.game.tick - ticks, b"\xff not JSON")
+        many = [*({"kind": "text", "text": str(n)} for n in range(9)), marks[2], {"kind": "dropped", "count": 7}]
+        self.noted(match, 2, match.game.tick - ticks, json.dumps(many).encode())
         super().stepped(match, commands, ticks)
 
 

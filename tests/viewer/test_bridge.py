@@ -128,43 +128,55 @@ class Listening(Source):
 def with_bridge(test):
     async def run():
         with bridge.listen("127.0.0.1", 0) as listener:
-            served = bridge.Bridge(show := Listening(), listener, "127.0.0.1")
+            served = bridge.Bridge(source := Listening(), listener, "127.0.0.1")
             async with served.serving():
-                await test(served, show)
+                await test(served, source)
 
     asyncio.run(run())
 
 
 def test_a_message_over_the_size_limit_is_never_heard():
-    async def test(served, show):
+    async def test(served, source):
         async with connected(served.link) as socket:
             for size in (bridge.MAX_MESSAGE_BYTES - 1, bridge.MAX_MESSAGE_BYTES + 1):
                 await socket.send_bytes(bytes(size))
-            assert ((await socket.receive()).data, show.heard_count) == (aiohttp.WSCloseCode.MESSAGE_TOO_BIG, 1)
+            while (message := await socket.receive()).type is aiohttp.WSMsgType.TEXT:
+                pass  # a heartbeat
+            assert (message.data, source.heard_count) == (aiohttp.WSCloseCode.MESSAGE_TOO_BIG, 1)
 
     with_bridge(test)
 
 
-def test_the_rate_limit_counts_any_one_second(monkeypatch):
-    async def test(served, show):
+@pytest.mark.parametrize(("silence", "allowed"), [(0, 120), (5, 720), (3600, bridge.MAX_BURST)])
+def test_the_rate_limit_lets_through_what_a_stall_held_back(monkeypatch, silence, allowed):
+    async def test(served, source):
         async with connected(served.link) as socket:
-            for _ in range(2 * bridge.MAX_MESSAGES_A_SECOND + 1):
+            for _ in range(allowed + 1):
                 await socket.send_bytes(b"\0")
-            assert "messages in a second" in (await told(socket, "problem"))["text"]
-            assert show.heard_count == 2 * bridge.MAX_MESSAGES_A_SECOND
+            assert "120 messages a second" in (await told(socket, "problem"))["text"]
+            assert source.heard_count == allowed
 
-    times = iter([0] * bridge.MAX_MESSAGES_A_SECOND + [1] * bridge.MAX_MESSAGES_A_SECOND + [1.99])
-    monkeypatch.setattr(bridge, "monotonic", lambda: next(times))
+    times = iter([0])
+    monkeypatch.setattr("fusewire.viewer.source.monotonic", lambda: next(times, silence))
+    with_bridge(test)
+
+
+def test_a_quiet_page_gets_heartbeats(monkeypatch):
+    async def test(served, _):
+        async with connected(served.link) as socket:
+            assert [await socket.receive_json() for _ in range(2)] == [{"kind": "heartbeat"}] * 2
+
+    monkeypatch.setattr("fusewire.viewer.source.HEARTBEAT_SECONDS", 0.01)
     with_bridge(test)
 
 
 def test_one_page_too_many_is_told_so():
-    async def test(served, show):
+    async def test(served, source):
         async with contextlib.AsyncExitStack() as stack:
             for _ in range(bridge.MAX_PAGES + 1):
                 socket = await stack.enter_async_context(connected(served.link))
             assert "pages are open already" in (await told(socket, "problem"))["text"]
-            assert len(show.pages) == bridge.MAX_PAGES
+            assert len(source.pages) == bridge.MAX_PAGES
 
     with_bridge(test)
 

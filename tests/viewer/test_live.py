@@ -37,7 +37,7 @@ def test_a_human_gets_that_seat_and_no_more_and_can_come_back(duel):
             seen = decode((await shown(first))[1])
             assert (seen.seat, seen.motor, seen.tick) == (1, None, 0)
             async with connected(link) as second:
-                assert "another page" in (await told(first, "problem"))["text"]
+                assert (await told(first, "handover"))["final"]
                 await shown(second)
                 await second.send_bytes(encode(Command(yaw=123)))
                 assert (await shown(second, lambda _, data, *rest: decode(data).me.yaw == 123))[2:] == (b"", b"")
@@ -45,7 +45,7 @@ def test_a_human_gets_that_seat_and_no_more_and_can_come_back(duel):
                 assert "may not view seat 0" in (await told(second, "problem"))["text"]
         async with connected(link) as third:
             await third.send_bytes(b"too short")
-            assert "command." in (await told(third, "problem"))["text"]
+            assert "command." in (await told(third, "problem"))["text"].lower()
         async with connected(link) as last:
             assert decode((await shown(last))[1]).me.yaw == 123
 
@@ -100,7 +100,7 @@ def test_a_served_room_is_watched_match_after_match_and_only_by_a_spectator(tmp_
             await asyncio.to_thread(roll_off)
             await told(page, "greeting")
             server.terminate()
-            assert "The room is lost" in (await told(page, "problem"))["text"]
+            assert (await told(page, "problem"))["title"] == "The room is lost"
 
     room = ("--game", "bumper", "--seats", 2, "--lockstep", "--countdown", 0)
     with running("serve", "--port", 0, "--keys", tmp_path, *room) as server:

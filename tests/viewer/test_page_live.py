@@ -50,13 +50,15 @@ def test_a_person_plants_reloads_the_page_and_shoots(page, duel):
     assert page.inner_text("#card h1") == "You win"
 
 
-def test_a_person_buys_a_kit_and_defuses(page, duel, tmp_path):
+def test_a_person_buys_a_kit_and_defuses_and_no_key_acts_before_the_start(page, duel, tmp_path):
     (tmp_path / "planter.py").write_text(PLANTER)
     with showing(*duel, tmp_path / "planter.py", "--human", "--seat", 1, "--json") as process:
         page.goto(process.link)
         page.wait_for_selector("button.start")
-        for key in ("k", "Enter"):
-            page.keyboard.press(key)
+        page.keyboard.press("v")  # before the start, so it must buy no armour
+        page.press("button.start", "Space")
+        page.wait_for_selector(".choices button")
+        page.keyboard.press("k")
         page.wait_for_selector(".stats :text('$400')")
         page.wait_for_selector(".hint:text('defuse the bomb at A')")
         for key in ("a", "e"):

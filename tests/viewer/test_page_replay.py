@@ -1,10 +1,9 @@
 """A replay in real Chromium. What the page shows is compared with what Python decodes from the same file."""
 
 import pytest
-from browsing import open_paused, seek, showing
+from browsing import open_paused, seek
 
 from fusewire.agent_api.replay import Replay
-from fusewire.agent_api.replay.format import RecordKind, read_index
 from fusewire.codec import decode, to_json
 
 pytestmark = pytest.mark.browser
@@ -139,17 +138,3 @@ def test_motion_is_blended_but_never_through_a_respawn(page, replay_link, stored
     assert found == pytest.approx([(before.x + after.x) / 2, before.x + 0.55])
     found, (before, after) = halfway(ticks_of(stored, "round_start")[1] - 4)
     assert (found[0], before.x - after.x > 7) == (before.x, True)
-
-
-def test_damage_and_a_lost_server_get_a_clear_message(page, replay_file, tmp_path):
-    with replay_file.open("rb") as file:
-        last = [entry for entry in read_index(file)[0] if entry.kind == RecordKind.CHUNK][-1]
-    data = bytearray(replay_file.read_bytes())
-    data[last.end - 1] ^= 1
-    (damaged := tmp_path / "damaged.fwr").write_bytes(data)
-    with showing("watch", damaged) as process:
-        page.goto(process.link)
-        page.wait_for_selector("#markers[aria-busy=false]", state="attached")
-        page.keyboard.press("End")
-        assert "it is damaged at byte" in page.inner_text("#card .problem")
-    page.wait_for_selector("#card .problem :text('connection to fusewire is lost')")

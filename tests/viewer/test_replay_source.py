@@ -1,10 +1,11 @@
 import itertools
+from contextlib import closing
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from browsing import unpacked
 
-from fusewire.agent_api.replay import Replay, ReplayError
+from fusewire.agent_api.replay import Damage, DamageKind, Replay, ReplayError
 from fusewire.agent_api.replay.format import FILE_START, RecordKind, pack
 from fusewire.codec import decode
 from fusewire.viewer.replay import ReplaySource
@@ -31,16 +32,16 @@ def test_the_timeline_is_sent_just_the_snapshots_with_events(replay_file, replay
 
 
 def test_a_stored_replay_of_format_1_is_shown():
-    with Replay(ROOT / "tests/agent_api/replay/format_1.fwr") as replay:
-        greeting, result = ReplaySource(replay).history
-        assert (greeting.last_tick, greeting.warning, result.score) == (replay.last_tick, None, replay.closing.score)
+    with closing(ReplaySource(ROOT / "tests/agent_api/replay/format_1.fwr", Replay)) as source:
+        greeting, result = source.history
+    assert (greeting.last_tick, greeting.damage, result.score) == (321, [], [1, 0])
 
 
 def test_a_replay_that_is_cut_off_is_shown_with_a_warning_and_no_result(replay_file, tmp_path):
     (cut := tmp_path / "cut.fwr").write_bytes(replay_file.read_bytes()[:-20])
-    with Replay(cut) as replay:
-        (greeting,) = ReplaySource(replay).history
-    assert greeting.warning.startswith("This replay is not whole: it is cut off at byte")
+    with closing(ReplaySource(cut, Replay)) as source:
+        (greeting,) = source.history
+    assert greeting.damage == [Damage(DamageKind.CUT, greeting.last_tick, greeting.last_tick)]
 
 
 @pytest.mark.parametrize(
@@ -59,5 +60,5 @@ def test_a_replay_that_cannot_be_shown_is_refused_by_name(replay_file, tmp_path,
         opening = {name: getattr(replay.opening, name) for name in replay.opening.__struct_fields__} | (change or {})
         chunk = pack(RecordKind.CHUNK, 0, 8, next(replay.chunks())) if change else b""
     (bad := tmp_path / "bad.fwr").write_bytes(FILE_START + pack(RecordKind.OPENING, 0, 0, opening) + chunk)
-    with Replay(bad) as replay, pytest.raises(ReplayError, match=f"bad.fwr.*{why}"):
-        ReplaySource(replay)
+    with pytest.raises(ReplayError, match=f"bad.fwr.*{why}"):
+        ReplaySource(bad, Replay)

@@ -7,10 +7,20 @@ import { colourOf, teamName } from "./kit.js";
 const card = (kind, title, ...body) => h(`div.${kind}`, null, h("h1", null, title), body);
 
 export const waitingCard = (text) => card("waiting", text);
-export const problemCard = (text) => card("problem", "Something went wrong", h("p", null, text));
+export const problemCard = ({ title, text }) => card("problem", title, h("p", null, text));
+
+export function handoverCard() {
+  const text = h("p", null, "Only one page at a time can play a seat.");
+  return card(
+    "handover",
+    "You are playing in another tab",
+    text,
+    h("button.start", { "data-action": "reload" }, "Play here"),
+  );
+}
 
 export function startCard({ game, mySeat }) {
-  const start = h("button.start", { "data-start": true }, "Start the match");
+  const start = h("button.start", { "data-action": "start" }, "Start the match");
   return card("briefing", `${game.name}, seat ${mySeat}`, h("p", null, game.rules), controls(game.controls), start);
 }
 
@@ -35,5 +45,6 @@ export function resultCard({ seats, mySeat }, { score, placements }) {
     );
   const lines = placements.map((group, place) => teamsOf(group).map((team) => line(team, place)));
   const tie = placements.length === 1 ? "A draw" : "First place is shared";
-  return card("result", best.length === 1 ? verdict : tie, h("ol", null, lines));
+  const close = h("button.close", { "data-action": "close", "aria-label": "Close", title: "Close (Esc)" }, "×");
+  return card("result", best.length === 1 ? verdict : tie, h("ol", null, lines), close);
 }

@@ -10,6 +10,7 @@ const SNAPSHOTS_BEHIND = 2;
 const CATCH_UP = 5; // the share of its error that the clock makes up in a second
 const JUMP_SECONDS = 0.5; // an error past this is not eased
 const MOST_AHEAD_SECONDS = 0.1; // of extrapolation
+const STALL_MS = 1500; // with no snapshot
 
 /** It fetches only the range around its tick, so a seek costs the same anywhere. */
 export class ReplayClock {
@@ -19,14 +20,17 @@ export class ReplayClock {
   paused = false;
   speed = 1;
   problem = null;
+  closed = false; // once another match has taken the page
   #match;
   #codec;
   #held = { start: 0, end: 0 }; // the ticks that the buffer covers
-  #wanted = { tick: 0, seat: null }; // a seek that has not landed yet
+  #wanted = null; // a seek that has not landed yet
   #fetching = false;
 
   constructor(match, codec) {
     [this.#match, this.#codec] = [match, codec];
+    this.gaps = match.damage.filter(({ kind }) => kind === "gap");
+    this.#wanted = { tick: this.#outsideGaps(0), seat: null };
   }
 
   /** This is where it is, or is about to be. */
@@ -44,15 +48,21 @@ export class ReplayClock {
 
   seek(tick, seat = this.target.seat) {
     this.problem = null;
-    this.#wanted = { tick: clamp(tick, 0, this.#match.lastTick), seat };
+    this.#wanted = { tick: this.#outsideGaps(tick), seat };
     this.#fetch();
   }
 
   /** Moves one tick or, in a seat's view, one snapshot. */
   step(direction) {
-    const size = this.target.seat === null ? 1 : this.#match.step;
+    const { tick, seat } = this.target;
+    const size = seat === null ? 1 : this.#match.step;
+    // Snapshots are not all a step apart: the last may come early, and a slow seat is not sent some.
+    const held = seat !== null && seat === this.seat && this.#held.start <= tick && tick < this.#held.end;
+    const neighbour = held ? this.buffer.moments[this.buffer.indexAt(tick) + direction] : null;
+    const next =
+      neighbour?.tick ?? (direction < 0 ? Math.ceil(Math.floor(tick) / size) - 1 : Math.floor(tick / size) + 1) * size;
     this.paused = true;
-    this.seek((Math.floor(this.target.tick / size) + direction) * size);
+    this.seek(this.#outsideGaps(next, direction));
   }
 
   togglePause() {
@@ -65,6 +75,7 @@ export class ReplayClock {
       const next = this.tick + seconds * this.speed * this.#match.tickRate;
       this.tick = Math.min(next, this.#held.end - 1, this.#match.lastTick);
       this.paused = this.atEnd;
+      if (this.#outsideGaps(this.tick) > this.tick) this.seek(this.tick);
     }
     this.#fetch();
   }
@@ -73,9 +84,19 @@ export class ReplayClock {
   async *events() {
     const range = Math.min(MARKER_SECONDS * this.#match.tickRate, MAX_RANGE_TICKS);
     for (let start = 0; start <= this.#match.lastTick; start += range) {
-      // Playing a damaged range reports it. The timeline just has no marks there.
+      // Playing a range that cannot be read reports it. The timeline just has no markers there.
       yield await this.#read(`events/${start}-${start + range}`).catch(() => []);
     }
+  }
+
+  /** Returns the nearest tick in this direction that the replay holds. */
+  #outsideGaps(tick, direction = 1) {
+    const { lastTick, step } = this.#match;
+    const wanted = clamp(tick, 0, lastTick);
+    const after = (gap) => Math.min((Math.floor(gap.lastTick / step) + 1) * step, lastTick);
+    const gap = this.gaps.find((each) => each.firstTick <= wanted && wanted < after(each));
+    if (!gap) return wanted;
+    return direction < 0 && gap.firstTick > 0 ? gap.firstTick - 1 : after(gap);
   }
 
   /** Makes one request at a time, so that dragging the timeline never builds a queue. */
@@ -87,7 +108,8 @@ export class ReplayClock {
       if (wanted) await this.#land(wanted);
       else if (this.#held.end <= Math.min(this.tick + this.#ahead, this.#match.lastTick)) await this.#extend();
     } catch (error) {
-      if (this.#wanted === wanted) this.problem = error.message; // or a later seek has left that part behind
+      // A later seek may have left that part behind.
+      if (this.#wanted === wanted) this.problem = { title: "This part cannot be shown", text: error.message };
     }
     this.#fetching = false;
   }
@@ -128,7 +150,7 @@ export class ReplayClock {
   async #read(path) {
     const response = await fetch(path).catch(() => null);
     if (!response) throw new Error("The connection to fusewire is lost.");
-    if (!response.ok) throw new Error(`This part of the replay cannot be read: ${await response.text()}.`);
+    if (!response.ok) throw new Error(`${await response.text()}.`);
     return unpack(await response.arrayBuffer(), this.#codec);
   }
 }
@@ -143,6 +165,7 @@ export class LiveClock {
   #match;
   #codec;
   #socket;
+  #wantedSeat = null;
 
   constructor(match, codec, socket) {
     [this.#match, this.#codec, this.#socket] = [match, codec, socket];
@@ -152,20 +175,31 @@ export class LiveClock {
     return this.tick >= this.#newest;
   }
 
+  get target() {
+    return { tick: null, seat: this.#socket.isOpen ? this.#wantedSeat : this.seat };
+  }
+
+  get isStalled() {
+    return performance.now() - this.heardAt > STALL_MS;
+  }
+
   get #newest() {
     return this.buffer.moments.at(-1)?.tick ?? 0;
   }
 
+  /** The present view stays up until the new one has a snapshot, since none may ever come. */
   view(seat) {
-    this.seat = seat;
-    this.buffer = new SnapshotBuffer();
+    this.#wantedSeat = seat;
     this.#socket.sendMessage({ kind: "view", seat });
   }
 
   receive(data) {
     // Snapshots of the last view can still be on their way.
-    const wanted = this.#match.mySeat ?? this.seat;
-    this.buffer.add(unpack(data, this.#codec).filter((moment) => moment.snapshot.seat === wanted));
+    const wanted = this.#match.mySeat ?? this.#wantedSeat;
+    const moments = unpack(data, this.#codec).filter((moment) => moment.snapshot.seat === wanted);
+    if (!moments.length) return;
+    if (this.seat !== this.#wantedSeat) [this.seat, this.buffer] = [this.#wantedSeat, new SnapshotBuffer()];
+    this.buffer.add(moments);
     this.buffer.forgetBefore(this.#newest - HISTORY_SECONDS * this.#match.tickRate);
     this.heardAt = performance.now();
   }

@@ -10,7 +10,7 @@ const MAX_LABEL = 40;
 const isPlace = (place) => Array.isArray(place) && Number.isFinite(place[0]) && Number.isFinite(place[1]);
 
 /**
- * Returns the latest marks by the moment at this index, as { text, places, seconds }, the last being their age.
+ * Returns the latest marks by the moment at this index, as { text, places, dropped, seconds }, the last being their age.
  * A bot may speak only when it changes its mind, so words stay. Places belong to one decision.
  */
 export function marksAt(moments, index, { realtime, tickRate }) {
@@ -19,18 +19,19 @@ export function marksAt(moments, index, { realtime, tickRate }) {
   if (ticks > HISTORY_SECONDS * tickRate) return [];
   const fresh = ticks <= (realtime ? LINGER_TICKS : 0);
   noted.marks ??= read(noted.debug);
-  return noted.marks.map(({ text, places }) => ({ text, places: fresh ? places : [], seconds: ticks / tickRate }));
+  return noted.marks.map((mark) => ({ ...mark, places: fresh ? mark.places : [], seconds: ticks / tickRate }));
 }
 
 function read(bytes) {
   const text = new TextDecoder().decode(bytes);
   try {
     return JSON.parse(text).map((mark) => ({
-      text: mark.kind === "dropped" ? `${mark.count} more did not fit` : String(mark.text ?? ""),
-      places: (mark.kind === "line" ? mark.points : [mark.at]).filter(isPlace),
+      text: String(mark.text ?? ""),
+      dropped: mark.kind === "dropped" && Number.isInteger(mark.count) ? mark.count : 0, // by the bot, for want of room
+      places: (Array.isArray(mark.points) ? mark.points : [mark.at]).filter(isPlace),
     }));
   } catch {
-    return [{ text, places: [] }]; // a format of the bot's own
+    return [{ text, places: [], dropped: 0 }]; // a format of the bot's own
   }
 }
 

@@ -5,6 +5,7 @@ import { colourOf } from "./kit.js";
 import { recordsOf } from "./snapshots.js";
 
 const PREFIX_BYTES = 2;
+const LISTED_NOTES = 4; // the rest are folded away, so that they do not push the blocks off the screen
 const REFRESH_MS = 125; // while it runs: no one reads faster
 
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
@@ -40,8 +41,6 @@ function describe({ moment, marks }, match, codec, isOpen) {
   const whole = isSeat ? match.cap / match.snapshotRate : bytes.length;
   const slice = ({ name, size, colour }) => h("i", { "--colour": colour, "--share": size / whole, title: name });
   const transport = { name: "transport headers", size: isSeat ? match.headerBytes : 0, colour: "#4a5568" };
-  const notes = marks.filter((mark) => mark.text).map((mark) => h("li", null, mark.text));
-  const age = marks[0]?.seconds > 0 && h("small.age", null, `${marks[0].seconds.toFixed(1)} s ago`);
   const command = moment.command.length > 0 && commandFields(codec, moment.command);
   return [
     h("h2", null, `Snapshot of tick ${moment.tick}`, h("b.size", null, `${bytes.length} B`)),
@@ -54,13 +53,29 @@ function describe({ moment, marks }, match, codec, isOpen) {
         : "A spectator's snapshots are outside the cap.",
     ),
     h("div.command", null, command && [h("h2", null, "Command"), command]),
-    h("div.notes", null, notes.length > 0 && [h("h2", null, "Debug marks", age), h("ul", null, notes)]),
+    h("div.notes", null, marks.length > 0 && debugMarks(marks)),
     h(
       "div.blocks",
       null,
       h("h2", null, "Blocks"),
       blocks.map((block) => details(block, isOpen(block))),
     ),
+  ];
+}
+
+/** Every mark is listed, drawn or counted. */
+function debugMarks(marks) {
+  const notes = marks.filter((mark) => mark.text).map((mark) => h("li", null, mark.text));
+  const age = marks[0].seconds > 0 && h("small.age", null, `${marks[0].seconds.toFixed(1)} s ago`);
+  const folded = notes.splice(LISTED_NOTES);
+  const undrawn = marks.filter(({ text, places, dropped }) => !text && !places.length && !dropped).length;
+  const dropped = marks.reduce((sum, mark) => sum + mark.dropped, 0);
+  const hidden = [undrawn > 0 && `${undrawn} not drawn`, dropped > 0 && `${dropped} did not fit in the bot's message`];
+  return [
+    h("h2", null, "Debug marks", age),
+    h("ul", null, notes),
+    h("details", { hidden: !folded.length }, h("summary", null, `${folded.length} more`), h("ul", null, folded)),
+    h("small.omitted", null, hidden.filter(Boolean).join(", ")),
   ];
 }
 

@@ -78,7 +78,7 @@ function extrapolate(snapshot, seconds) {
 function marker(event, { seats }) {
   if (event.kind !== "fall") return null;
   const title = story(event, seats).map((part) => part.text ?? part);
-  return { shape: "diamond", colour: colourOf(event.seat), title: title.join(" ") };
+  return { shape: "diamond", colour: colourOf(event.seat), title: title.join(" "), victim: event.seat };
 }
 
 export default { create, blend, extrapolate, marker };

@@ -37,7 +37,8 @@ export function marker(event, { seats }) {
     told(event, seats)
       .map((part) => part.text ?? part)
       .join(" ");
-  return colour && { shape: event.kind === "kill" ? "tick" : "diamond", colour, title };
+  if (event.kind === "kill") return { shape: "tick", colour, title, victim: event.target };
+  return colour && { shape: "diamond", colour, title };
 }
 
 export class Hud {

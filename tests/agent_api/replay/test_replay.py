@@ -210,7 +210,8 @@ def test_a_cut_replay_opens_up_to_the_cut_and_never_verifies(recorded, tmp_path)
             with Replay(path) as replay:
                 assert replay.problem
                 assert entry.last_tick - 4 <= [moment.tick for moment in replay.moments(0)][-1] <= entry.last_tick
-            assert "cut off" in (message := refusal(path)) or "incomplete" in message
+            minutes, seconds = divmod(entry.last_tick // 64, 60)
+            assert f"cut off at {minutes}:{seconds:02} (tick {entry.last_tick:,})" in refusal(path)
 
 
 def test_no_damage_verifies_and_all_of_it_is_a_replay_error(recorded, tmp_path):
@@ -229,6 +230,23 @@ def test_no_damage_verifies_and_all_of_it_is_a_replay_error(recorded, tmp_path):
     for copy in copies:
         path.write_bytes(copy)
         assert refusal(path).startswith(repr(str(path)))
+
+
+def test_damage_to_one_record_costs_only_that_records_ticks(recorded, tmp_path):
+    data, path = recorded[0].read_bytes(), tmp_path / "damaged.fwr"
+    with Replay(recorded[0]) as replay, recorded[0].open("rb") as file:
+        whole, (_, *entries) = {each.tick: each.snapshot for each in replay.moments(None)}, read_index(file)[0]
+    for entry in entries:
+        for at in (entry.start + 9, entry.end - 1):  # its length, and its payload
+            path.write_bytes(data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :])
+            with Replay(path) as replay:
+                replay.skip_damaged_chunks()
+                read, (damage,) = {each.tick: each.snapshot for each in replay.moments(None)}, replay.damage
+            is_closing = entry.kind == RecordKind.CLOSING
+            assert (damage.kind, replay.closing is None) == ("closing" if is_closing else "gap", is_closing)
+            assert read.items() <= whole.items()
+            assert all(entry.first_tick <= tick <= entry.last_tick for tick in whole.keys() - read.keys())
+            assert all(damage.first_tick <= tick <= damage.last_tick + 1 for tick in whole.keys() - read.keys())
 
 
 def test_a_stored_replay_of_format_1_opens_whole():
