@@ -10,7 +10,7 @@ from fusewire.agent_api.defusal import DefusalBot
 from fusewire.codec.arrays import array_codec_for
 from fusewire.games.defusal.maps.picture import ATTACK, DEFEND
 from fusewire.protocol import FusewireError
-from fusewire.protocol.defusal import SCHEMA, Command
+from fusewire.protocol.defusal import SCHEMA, Command, tuning
 from fusewire.training import gym_env, parallel_env, vector_env
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -100,7 +100,10 @@ def test_aim_is_relative_and_controls_come_in_the_order_given(discrete, action):
     env = gym_env(controls=["yaw", "buy_kit"], learners=[5], discrete=discrete)
     start = env.interface.read(env.reset(seed=0)[0], "me.yaw")
     seen = [env.step(action if step < 3 else [0, 0])[0] for step in range(12)][-1]
-    assert env.interface.read(seen, "me.yaw") == pytest.approx((start - 30) % 360, abs=0.2)
+    aim, view = (env.interface.read(seen, name) for name in ("motor.active_yaw", "me.yaw"))
+    assert aim == pytest.approx((start - 30) % 360, abs=0.01)
+    tremor = tuning.LEAST_TREMOR + tuning.MOST_STRAIN * tuning.STRAIN_PERCENT / 100
+    assert view == pytest.approx(aim, abs=0.2 + tremor / 100)
     assert env.interface.read(seen, "me.money") == 400
 
 

@@ -11,6 +11,7 @@ from fusewire.protocol import FusewireError
 from fusewire.protocol.defusal import SCHEMA
 from fusewire.protocol.quantise import quantiser
 from fusewire.training import BLOCKS, Interface, PolicyBot, parallel_env
+from fusewire.training.observations import KNOWN_BLOCKS
 from support import play_json
 
 REPLAYING = """
@@ -110,7 +111,8 @@ def test_sounds_between_decisions_are_kept():
 
 
 def test_every_column_reads_as_the_snapshots_field():
-    (env, observations, actions), shown = train(rounds=1, step=16, seats=4, motor=False), [[], [], [], []]
+    env, observations, actions = train(rounds=1, step=16, seats=4, motor=False, blocks=KNOWN_BLOCKS)
+    shown = [[], [], [], []]
     match = local_match(env, actions, shown, step=16, motor=False)
     for observation in observations[:-1, 0]:
         match.advance()

@@ -61,9 +61,9 @@ EDITS = [
     (r"class EventKind\(.*\n(?:.+\n)+", r"\g<0>    LATER = auto()\n"),
     (r"Hold the trigger\.", "Shoot."),
     (r"layout_version=1", "layout_version=2"),
-    (r"    radio: Annotated\[list.*\n", r'\g<0>    later: Annotated[list[blocks.Sound], Carried(63, "", most=2)]\n'),
+    (r"    impacts: Annotated\[list.*\n", r'\g<0>    later: Annotated[list[blocks.Sound], Carried(63, "", most=2)]\n'),
     (r"(?m)^class Command\(", r"from fusewire.protocol.declare import InBlock\n\g<0>"),
-    (r"    radio: .*press.*\n", r'\g<0>    wave: Annotated[int, Wire("u8", ""), InBlock(99, "waving", "")] = 0\n'),
+    (r"    throw: .*press.*\n", r'\g<0>    wave: Annotated[int, Wire("u8", ""), InBlock(99, "waving", "")] = 0\n'),
 ]
 
 

@@ -81,8 +81,11 @@ def test_a_whole_magazine_stays_on_a_point_through_climb_and_sway(settings):
 
     helped = misses(lambda self, seen: self.shoot_at(seen, Point(100, 5), height=1.65))
     late = misses(lambda self, seen: Command(yaw=-seen.me.recoil_yaw, pitch=-seen.me.recoil_pitch, fire=True))
-    assert statistics.mean(helped) < 8  # cm at 20 m, where the rifle's own spread is 5
-    assert statistics.mean(late) > 30 or not settings.get("motor", True)
+    # In cm at 20 m, where the rifle's own spread is 5. Tremor fills a square, whose mean radius is 0.77 of its reach.
+    motor = settings.get("motor", True)
+    tremor = 0.77 * 2000 * math.radians(tuning.LEAST_TREMOR / 100) * motor
+    assert statistics.mean(helped) < 8 + tremor
+    assert statistics.mean(late) > max(30, 8 + tremor) or not motor
 
 
 @pytest.mark.parametrize("step", [1, 4, 8])
@@ -99,9 +102,18 @@ def test_the_shooters_own_crouch_and_sidestep_are_allowed_for():
     def act(self, seen):
         return self.shoot_at(seen, Point(40, 5), Command(move_y=1, crouch=True), height=1.65)
 
-    match = live(acting(act), at=((30, 5), (40, 5)))
-    first, second = play(match, 24)
-    assert (first.victim, second.victim, second.percent) == (1, 1, 400)
+    # Tremor and the spread of a moving crouch scatter the shots, so it is the aim behind each that is measured.
+    match, misses = live(acting(act), at=((30, 5), (5, 5)), step=1), []
+    player = match.game.state.players[0]
+    while len(misses) < 2:
+        match.advance()
+        if (shot := player.shot).tick == match.game.tick:
+            me, ahead = decode(match.snapshots[0]).me, 4000 - shot.from_x
+            y = shot.from_y + ahead * math.tan(math.radians(player.active.yaw / 100 + me.recoil_yaw))
+            z = shot.from_z + ahead * math.tan(math.radians(player.active.pitch / 100 + me.recoil_pitch))
+            misses.append(math.hypot(y - 500, z - 165))
+    assert min(shot.from_y - 500, 165 - shot.from_z) > 30  # which is how far an aim that ignored them would be off
+    assert max(misses) < 3
 
 
 def test_the_trigger_waits_for_a_half_turn():
@@ -323,7 +335,7 @@ def test_the_helpers_load_no_numba_pydantic_or_server():
 
 
 def test_the_pages_bot_plays_and_its_marks_are_read_back(tmp_path, monkeypatch, capsys):
-    bot, reader = re.findall(r"```python\n(.*?)```", (ROOT / "docs/helpers.md").read_text(), re.DOTALL)
+    bot, _, reader = re.findall(r"```python\n(.*?)```", (ROOT / "docs/helpers.md").read_text(), re.DOTALL)
     monkeypatch.chdir(tmp_path)
     exec(bot, names := {})
     recorder = Recorder(RoomSettings(realtime=False), lambda: (tmp_path / "match.fwr").open("wb"), pytest.fail)
