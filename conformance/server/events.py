@@ -81,7 +81,7 @@ def _first_events(room: RoomInfo, client: Client) -> tuple[Stream, pb.Frame, Eve
 
 
 class _BombDropper(Bot):
-    """A bot that makes events quickly in defusal, whose practice bots would take most of a round."""
+    """A bot that makes events quickly, where the game's practice bots would take most of a round."""
 
     def act(self, seen: Snapshot) -> Command:
         """Drop the bomb or, if it is down, fetch it: its dropper must first step away."""
