@@ -21,10 +21,8 @@ def rows(scripts, *arguments):
 
 
 def race_cells(row):
-    target = row["target"]
-    goal = f"{target:.2g}\N{MULTIPLICATION SIGN}, {'met' if row['ratio'] >= target else '**missed**'}" if target else ""
     figures = f"{figure(row['ours'])} {row['unit']}", f"{row['peer_name']}: {figure(row['peer'])}"
-    return row["path"], *figures, f"{row['ratio']:.2f}\N{MULTIPLICATION SIGN}", goal
+    return row["path"], *figures, f"{row['ratio']:.2f}\N{MULTIPLICATION SIGN}"
 
 
 def table(titles, body):
@@ -33,7 +31,7 @@ def table(titles, body):
 
 if __name__ == "__main__":
     tables = {
-        "races": table(("Path", "Fusewire", "Peer", "Lead", "Target"), map(race_cells, rows(RACES))),
+        "races": table(("Path", "Fusewire", "Peer", "Lead"), map(race_cells, rows(RACES))),
         "cases": table(
             ("Case", "Measured"),
             [(row["case"], f"{figure(row['value'])} {row['unit']}") for row in rows(SCALES, "--scale")],

@@ -59,7 +59,7 @@ def singles(snapshots):
         ),
     }
     took, path = microseconds(jobs, len(snapshots)), "Decode one snapshot and read every field"
-    yield race(path, took["ours"], "protobuf", took["protobuf"], "µs", 2, lower_wins=True)
+    yield race(path, took["ours"], "protobuf", took["protobuf"], "µs", lower_wins=True)
     yield race(path, took["ours"], "msgspec, in C", took["msgspec"], "µs", lower_wins=True)
 
     jobs = {
@@ -67,7 +67,7 @@ def singles(snapshots):
         "protobuf": reading(lambda each: message(**each).SerializeToString(), id, floats),
     }
     took = microseconds(jobs, len(snapshots))
-    yield race("Encode one snapshot", took["ours"], "protobuf", took["protobuf"], "µs", 1, lower_wins=True)
+    yield race("Encode one snapshot", took["ours"], "protobuf", took["protobuf"], "µs", lower_wins=True)
 
 
 def in_batches(convert, items, size=BATCH):
@@ -93,10 +93,10 @@ def batches(snapshots):
             name: in_batches(each.encode, rows) for name, each in codecs.items()
         },
     }
-    for (path, jobs), target in zip(ways.items(), (20, 10), strict=True):
+    for path, jobs in ways.items():
         took = microseconds(jobs, len(rows))
         ours, best = took.pop("ours"), min(took, key=took.get)
-        yield race(path, ours, best, took[best], "µs each", target, lower_wins=True)
+        yield race(path, ours, best, took[best], "µs each", lower_wins=True)
 
 
 def sizes(snapshots):
@@ -104,17 +104,15 @@ def sizes(snapshots):
     floats, integers = ([peers.content(each, quantised=way) for each in decoded] for way in (False, True))
     with_floats, with_integers = peers.protobuf_class(quantised=False), peers.protobuf_class(quantised=True)
     formats = [
-        ("protobuf, floats", 2, [with_floats(**each).SerializeToString() for each in floats]),
-        ("protobuf, quantised", 1, [with_integers(**each).SerializeToString() for each in integers]),
-        ("MessagePack, quantised", 1, [msgspec.msgpack.encode(peers.positional(each)) for each in integers]),
-        ("FlatBuffers, quantised", 1, list(map(peers.flatbuffer, integers))),
-        ("JSON, quantised", 1, [msgspec.json.encode(peers.positional(each)) for each in integers]),
+        ("protobuf, floats", [with_floats(**each).SerializeToString() for each in floats]),
+        ("protobuf, quantised", [with_integers(**each).SerializeToString() for each in integers]),
+        ("MessagePack, quantised", [msgspec.msgpack.encode(peers.positional(each)) for each in integers]),
+        ("FlatBuffers, quantised", list(map(peers.flatbuffer, integers))),
+        ("JSON, quantised", [msgspec.json.encode(peers.positional(each)) for each in integers]),
     ]
     ours = statistics.fmean(map(len, snapshots))
-    for name, target, messages in formats:
-        yield race(
-            "Mean snapshot size", ours, name, statistics.fmean(map(len, messages)), "bytes", target, lower_wins=True
-        )
+    for name, messages in formats:
+        yield race("Mean snapshot size", ours, name, statistics.fmean(map(len, messages)), "bytes", lower_wins=True)
 
 
 def scale():

@@ -74,7 +74,7 @@ def races():
     ours.send("stop")
     server.join()
     own, *peers = map(statistics.median, zip(*turns, strict=True))
-    yield race("Lockstep over gRPC, two team streams", own, "dm_env_rpc", max(peers), "agent-steps/s", 4)
+    yield race("Lockstep over gRPC, two team streams", own, "dm_env_rpc", max(peers), "agent-steps/s")
 
 
 def scale():

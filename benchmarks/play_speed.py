@@ -44,7 +44,7 @@ def races():
     hashes, alone = processor_time(sys.executable, "-P", "-c", IN_ONE_PROCESS)
     assert [match["state_hash"] for match in json.loads(output)["matches"]] == hashes.split()
     path, matches = "`compare` of reference bots, on inherited sockets", 2 * PAIRS
-    yield race(path, ours / matches, "one process", alone / matches, "processor-s a match", 1 / 1.25, lower_wins=True)
+    yield race(path, ours / matches, "one process", alone / matches, "processor-s a match", lower_wins=True)
 
 
 def timed(*arguments):

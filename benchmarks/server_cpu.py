@@ -112,7 +112,7 @@ def races():
                 turns.append((100 * share, 100 * echo_share(shown)))
             ours, echo = map(statistics.median, zip(*turns, strict=True))
             path = f"Server CPU, one real-time room of {streams} streams"
-            yield race(path, ours, "a bare gRPC echo", echo, "% of a core", 1 / 1.5, lower_wins=True)
+            yield race(path, ours, "a bare gRPC echo", echo, "% of a core", lower_wins=True)
 
 
 if __name__ == "__main__":

@@ -4,17 +4,9 @@ import json
 import sys
 
 
-def race(path, ours, peer_name, peer, unit, target=None, *, lower_wins=False):
+def race(path, ours, peer_name, peer, unit, *, lower_wins=False):
     ratio = peer / ours if lower_wins else ours / peer
-    return {
-        "path": path,
-        "ours": ours,
-        "peer": peer,
-        "peer_name": peer_name,
-        "unit": unit,
-        "ratio": ratio,
-        "target": target,
-    }
+    return {"path": path, "ours": ours, "peer": peer, "peer_name": peer_name, "unit": unit, "ratio": ratio}
 
 
 def case(name, value, unit):

@@ -91,7 +91,7 @@ def without_dispatch(compiled: Function) -> Function:
     """Call a kernel whose arguments always have the types of its first call's, since checking many is slow."""
     if not is_jitted(compiled):
         return compiled
-    dispatcher, entries = cast(Any, compiled), []
+    dispatcher, entries = cast(Any, compiled), list[Any]()
 
     def call(*arguments: Any) -> Any:
         if not entries:
