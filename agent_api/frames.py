@@ -42,6 +42,7 @@ class FrameBuffer:
         self._window = window_for(rules.tick_rate, max(rules.step, 1))
         self._fleeting = [block for block in schema.blocks if block.fleeting and block.many]
         self._most_events = next((block.most for block in schema.blocks if block.name == "events" and block.many), 0)
+        self.names: dict[int, str] = {}  # by seat, which only a spectator is sent
         self._newest: Frame | None = None
         self._unanswered = 0  # of the frames that are merged into it
         self._events: list[list[Any]] = []  # by snapshot: acknowledged, so the server will not repeat them
@@ -58,6 +59,8 @@ class FrameBuffer:
         data, older, skipped = frame.snapshots[:], self._newest, frame.skipped
         snapshots = list(map(self._decode, data))
         received = [*(older.received if older else ()), (frame.tick, data)]
+        if frame.names:
+            self.names.update(frame.names)
         if older:
             skipped += older.skipped + (frame.tick > older.tick)
             for passed_over, snapshot in zip(older.snapshots, snapshots, strict=True):

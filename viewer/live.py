@@ -22,6 +22,7 @@ from fusewire.viewer.messages import (
     Problem,
     Request,
     Result,
+    Roster,
     Start,
     View,
     as_sentence,
@@ -50,6 +51,10 @@ class Stream(AsyncClient):
     @property
     def schema(self) -> Schema:
         return self._conversation.schema
+
+    @property
+    def names(self) -> Mapping[int, str]:
+        return self._conversation.frames.names
 
 
 def room_greeting(stream: Stream, title: str | None, names: Mapping[int, str], *, seat_views: bool = False) -> Greeting:
@@ -95,6 +100,8 @@ class LiveSource(Source):
                 if self._shows_result and self._greeting:
                     self.announce(self._greeting, afresh=True)
                 self._stream = stream
+                if not self._one_match:  # `play` knows its players' names beforehand
+                    self._rename(stream.names)
                 self.publish(None, *(Moment(tick, data[0]) for tick, data in frame.received))
                 if not stream.welcome.rules.realtime:
                     await asyncio.sleep(_LOCKSTEP_GAP_SECONDS)
@@ -132,6 +139,14 @@ class LiveSource(Source):
                     self._stream.send([codec_for(self._stream.schema).decode_command(request)])
             case _:
                 super().receive(page, request)
+
+    def _rename(self, names: Mapping[int, str]) -> None:
+        assert self._greeting
+        seats = [each | {"name": names.get(each["seat"], "")} for each in self._greeting.seats]
+        if seats != self._greeting.seats:
+            self._greeting.seats = seats  # for pages that open later
+            for page in self.pages:
+                page.send_message(Roster(seats))
 
     def _select_seat(self, page: Page, seat: int | None) -> None:
         page.seat = seat

@@ -44,6 +44,12 @@ class Greeting(Message, kw_only=True):
     stopped_early: bool = False
 
 
+class Roster(Message):
+    """This replaces the greeting's seats, when a served room's players come and go."""
+
+    seats: list[dict[str, Any]]
+
+
 class Result(Message):
     score: list[int]
     placements: list[list[int]]

@@ -1,7 +1,7 @@
 """Frames on their way out: what each stream has in flight, and how one tick's snapshots are made for many."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -39,6 +39,8 @@ class Feed:
     as_json: Callable[[bytes], str] | None  # for a stream that takes its snapshots so
     decode_commands: Callable[[Sequence[bytes]], object]  # one for each of its seats
     heard_at: float
+    names: Mapping[int, str]  # the match's own, which a spectator is sent whenever they change
+    names_sent: Mapping[int, str] = field(default_factory=dict)
     in_flight: deque[tuple[int, bytes]] = field(default_factory=deque)
     newest_sent: int = -1
     answered: int = -1
@@ -60,6 +62,9 @@ class Feed:
         frame = response.frame
         frame.tick, frame.skipped = tick, self.skipped
         self._fill(frame, snapshots)
+        if self.spectating and self.names != self.names_sent:
+            self.names_sent = dict(self.names)
+            frame.names.update(self.names)
         for more in overflow:
             self._fill(frame.overflow.add(tick=tick), more)
         self.in_flight.append((tick, cursors))

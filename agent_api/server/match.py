@@ -92,7 +92,7 @@ class Match:
         cursors = self._departed[viewers] if resuming else (self.game.marks(seat_array(viewers)).tobytes(),) * 2
         to_text = partial(_as_json, codec_for(self.spec.schema)) if as_json else None
         decoder = self._arrays.command_decoder(len(viewers))
-        self.feeds.append(feed := Feed(link, viewers, *cursors, to_text, decoder, now))
+        self.feeds.append(feed := Feed(link, viewers, *cursors, to_text, decoder, now, self.names))
         return feed
 
     def detach(self, feed: Feed) -> None:

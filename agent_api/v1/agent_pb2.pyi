@@ -173,18 +173,27 @@ class Ready(_message.Message):
     def __init__(self) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ("tick", "snapshots", "skipped", "snapshots_json", "overflow")
+    __slots__ = ("tick", "snapshots", "skipped", "snapshots_json", "overflow", "names")
+    class NamesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: str
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
     TICK_FIELD_NUMBER: _ClassVar[int]
     SNAPSHOTS_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_FIELD_NUMBER: _ClassVar[int]
     SNAPSHOTS_JSON_FIELD_NUMBER: _ClassVar[int]
     OVERFLOW_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
     tick: int
     snapshots: _containers.RepeatedScalarFieldContainer[bytes]
     skipped: int
     snapshots_json: _containers.RepeatedScalarFieldContainer[str]
     overflow: _containers.RepeatedCompositeFieldContainer[Frame]
-    def __init__(self, tick: _Optional[int] = ..., snapshots: _Optional[_Iterable[bytes]] = ..., skipped: _Optional[int] = ..., snapshots_json: _Optional[_Iterable[str]] = ..., overflow: _Optional[_Iterable[_Union[Frame, _Mapping]]] = ...) -> None: ...
+    names: _containers.ScalarMap[int, str]
+    def __init__(self, tick: _Optional[int] = ..., snapshots: _Optional[_Iterable[bytes]] = ..., skipped: _Optional[int] = ..., snapshots_json: _Optional[_Iterable[str]] = ..., overflow: _Optional[_Iterable[_Union[Frame, _Mapping]]] = ..., names: _Optional[_Mapping[int, str]] = ...) -> None: ...
 
 class Commands(_message.Message):
     __slots__ = ("tick", "commands", "commands_json", "debug")

@@ -58,6 +58,7 @@ def test_a_served_room_says_live_only_while_it_is_and_always_reconnects(page, tm
             page.wait_for_selector("#mode .waiting")
             playing = pool.submit(play, address)
             page.wait_for_selector("#mode .live")
+            page.wait_for_selector("#table :text('Ada')")
             server.send_signal(signal.SIGSTOP)
             page.wait_for_selector("#mode .stalled")
             assert "Nothing has come from the match" in page.inner_text("#card")
@@ -70,6 +71,7 @@ def test_a_served_room_says_live_only_while_it_is_and_always_reconnects(page, tm
             page.evaluate("network.sockets.at(-1).close()")
             page.wait_for_selector("#mode .offline")
             page.wait_for_selector("#card .result")
+            assert page.inner_text("#card h1") == "Ada 1 wins"
             page.evaluate("void (network.deaf = network.sockets.at(-1))")
             page.clock.fast_forward(13_000)
             until(page, "network.sockets.at(-1) !== network.deaf")

@@ -35,6 +35,8 @@ let lastFrame = 0;
 const socket = new Socket({
   message(message) {
     if (message.kind === "greeting") guarded(begin)(message);
+    else if (message.kind === "roster")
+      Object.assign(session.match.seats, message.seats); // the renderer holds this list
     else if (message.kind === "problem") notice = problemCard(message);
     else if (message.kind === "handover") notice = handoverCard();
     else if (message.kind === "result") [session.result, session.clock.over] = [message, true];

@@ -213,6 +213,18 @@ def test_a_room_with_only_practice_bots_closes_and_stops_them():
     assert (hosted.host.rooms, practice.claims, bots[0].code) == ([], [], "ROOM_CLOSED")
 
 
+def test_only_a_spectator_is_sent_names_and_only_when_they_change():
+    hosted = Hosted(keep=True)
+    watching, first, second = hosted.play(token=SPECTATOR), hosted.play(name="Ada"), hosted.play(name="Bo")
+    hosted.wait(10)
+    second.say(leave=pb.Leave())
+    hosted.play(name="Cy")
+    watching.answer()
+    hosted.wait(0.2)
+    assert [dict(frame.names) for frame in watching.frames if frame.names] == [{0: "Ada", 1: "Bo"}, {0: "Ada", 1: "Cy"}]
+    assert [bool(frame.names) for frame in first.frames[:2]] == [False, False]
+
+
 def test_a_spectator_starts_a_match_only_where_practice_bots_would_play():
     practice = Practice()
     hosted = Hosted(wait=0, keep=True)
