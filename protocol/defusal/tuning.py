@@ -114,9 +114,9 @@ SWAY_HEAT: Heat = 120  # one whole sway, left and right
 COOLING: HeatRate = 3  # while the weapon is ready and not firing
 # Shots spread as if at a speed called unsteadiness, which lingers. It is raised to the speed of the feet, and to
 # STANCE_UNSTEADINESS while the player crouches or rises. Changes of velocity add up in it, so no dodge is free.
-JOLT_PERCENT: Percent = 250  # of each change of velocity
+JOLT_PERCENT: Percent = 200  # of each change of velocity
 STANCE_UNSTEADINESS: Speed = 420
-STEADYING: Acceleration = 16
+STEADYING: Acceleration = 10
 
 # Grenades
 MOST_GRENADES: Count = 1  # that a player carries of each kind: 0 or 1
@@ -131,7 +131,7 @@ SMOKE_TICKS: Ticks = 15 * TICK_RATE
 SMOKE_RADIUS: Length = 300
 SMOKE_RISE: Length = 100  # from the grenade to the ball's centre
 SMOKE_DEPTH: Length = 80  # that sight passes through
-FLASH_FUSE_TICKS: Ticks = 80
+FLASH_FUSE_TICKS: Ticks = 44  # so short that one from round a corner cannot be turned away from
 FLASH_RANGE: Length = 3_500
 BLIND_TICKS: Ticks = 4 * TICK_RATE  # for one who faces it from no distance
 

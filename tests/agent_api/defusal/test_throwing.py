@@ -49,7 +49,7 @@ def thrown(scenario, place, kind, run_up=0):
 def test_a_grenade_goes_off_at_any_place_in_the_open(kind, settings):
     draw = random.Random(f"{kind} {settings}")
     for _ in range(4):
-        place = draw.uniform(2, 22), draw.uniform(5.6, 8.4)
+        place = draw.uniform(2, 22 if kind == "smoke" else 15), draw.uniform(5.6, 8.4)
         scenario = holding((4, 7), draw.uniform(0, 360), **settings)
         landed, _ = thrown(scenario, place, kind, run_up=draw.choice((0, 16)))
         assert math.dist(landed, place) <= NEAR

@@ -23,10 +23,10 @@ PINS = {
         ("combat", WHOLE): ("7099f4f6b9d57e9f", "b188dd73b5e1f52c"),
     },
     2: {
-        ("movement", PREFIX): ("f8eb2f0a237e9b56", "17d1cd812684366d"),
-        ("movement", WHOLE): ("98acbc663e91ec86", "8b8add3563a5dca8"),
-        ("combat", PREFIX): ("0b495c70bc3968fb", "95b570a0d1caa07a"),
-        ("combat", WHOLE): ("68eab04f7dc19ef2", "cc02f8a2ef643570"),
+        ("movement", PREFIX): ("09e45f7f42e1d534", "337a949bdda091b0"),
+        ("movement", WHOLE): ("5e396258f4a8fdb1", "f7a50027a10e75f7"),
+        ("combat", PREFIX): ("06f3b0c326aa21b7", "1cd4aae612432199"),
+        ("combat", WHOLE): ("e708a060520071fe", "2877be61a2659612"),
     },
 }
 
