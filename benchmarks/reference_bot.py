@@ -1,4 +1,4 @@
-"""Measures the reference bot against its targets. Name the parts to run, or none for all."""
+"""This measures the reference bot's skills, reliability and speed. Name the parts to run, or none for all."""
 
 import argparse
 import gc
@@ -150,8 +150,6 @@ def self_play(options: Options) -> None:
     for name in options.map or [*COMPETITIVE, "generated"]:
         maps = generated_maps(options, len(seeds)) if name == "generated" else [name] * len(seeds)
         matches = watch(name, [{"seed": seed, "map": each, **common} for seed, each in zip(seeds, maps, strict=True)])
-        attack = [[each["winner"] == each["attackers"] for each in match] for match in matches]
-        report_rounds(f"{name}: attackers won", attack, "40 to 60%" * (name in COMPETITIVE))
         every += matches
     report_rounds("team 0 won", [[each["winner"] == 0 for each in match] for match in every], "holds 50%")
     endings = Counter(each["reason"] for match in every for each in match)

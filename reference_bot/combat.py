@@ -29,6 +29,7 @@ ERROR_TICKS = 12  # that one draw of the error lasts
 TRACK_TICKS = 40  # of an enemy's past, from which its next move is judged
 BRAKING = tuning.FRICTION / 100 * TICK_RATE  # m/s²
 SLOWING = 0.4  # m/s lost between two snapshots, from which an enemy is taken to be stopping
+HALF_VIEW = math.degrees(math.atan2(*tuning.VIEW_WIDTH))
 HEAD_RANGE = 9.0  # metres within which the hands are steady enough for a head
 HEAD, CHEST = 0.1, -0.25  # metres above the neck
 
@@ -129,7 +130,7 @@ class Aim:
 
     def shoot(self, seen: Snapshot, enemy: Body, command: Command) -> Command:
         self._track.append(enemy)
-        target, metres = self._foresee(enemy), distance(seen.me, enemy)
+        target, metres = self._foresee(seen.me, enemy), distance(seen.me, enemy)
         aside, above = (math.radians(degrees) * metres for degrees in self._error(seen.tick))
         x, y = point_at(target, bearing(seen.me, target) + 90, aside)
         return self._bot.shoot_at(seen, replace(target, x=x, y=y), command, height=self.height(seen, enemy) + above)
@@ -142,14 +143,18 @@ class Aim:
         chest = Spot(enemy.x, enemy.y, enemy.z, neck + CHEST)
         return neck + (HEAD if self._bot.line_of_sight(seen.me, chest) is False else CHEST)
 
-    def _foresee(self, enemy: Body) -> Body:
+    def _foresee(self, me: Me, enemy: Body) -> Body:
         """Lead one who runs on. One who dodges is best met in the middle, and one who brakes where it will stop."""
         track = self._track
         if any(earlier.vx * enemy.vx + earlier.vy * enemy.vy < 0 for earlier in track):
             x, y = fmean(each.x for each in track), fmean(each.y for each in track)
             return replace(enemy, x=(x + enemy.x) / 2, y=(y + enemy.y) / 2, vx=0.0, vy=0.0)
         speed = math.hypot(enemy.vx, enemy.vy)
-        if len(track) < 2 or speed > math.hypot(track[-2].vx, track[-2].vy) - SLOWING:
+        if len(track) > 1:
+            braking = speed <= math.hypot(track[-2].vx, track[-2].vy) - SLOWING
+        else:  # it has only just appeared, and will stop to shoot if it has seen this seat too
+            braking = turn(enemy.yaw, bearing(enemy, me)) < HALF_VIEW
+        if not braking:
             return enemy
         seconds = speed / (2 * BRAKING)
         return replace(enemy, x=enemy.x + enemy.vx * seconds, y=enemy.y + enemy.vy * seconds, vx=0.0, vy=0.0)

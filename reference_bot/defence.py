@@ -1,18 +1,22 @@
 """A defender holds a site, rotates to the other when that is attacked, and retakes it after a plant."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from fusewire.agent_api.defusal import Call, DefusalBot, Goal, Point
 from fusewire.protocol.defusal import Activity, Letter, Place, Site, Snapshot, Sound, SoundKind, tuning
 from fusewire.protocol.defusal.tuning import TICK_RATE
-from fusewire.reference_bot.perception import Senses, Topic, distance, nearest
+from fusewire.reference_bot.perception import LONG_AGO, Senses, Topic, distance, nearest
 from fusewire.reference_bot.positions import Guard, Routes
 from fusewire.reference_bot.profiles import Style
-from fusewire.reference_bot.teamwork import Order, Rally, Role, Saver, Trader, rank, role_of
+from fusewire.reference_bot.teamwork import UNDER_WAY, Order, Rally, Role, Saver, Trader, rank, role_of
 
 ALARM_RANGE = 30.0  # metres from a site within which an enemy threatens it
 ALARM_TICKS = 25 * TICK_RATE  # with no further call, after which it was a feint
+CROWD_TICKS = 4 * TICK_RATE  # after a call of several enemies, in which it is no use leaving a post to trade
+REFUGE_TICKS = 12 * TICK_RATE  # after one, in which to wait outside for the rest of the team
 
 RALLY_RANGE = (15.0, 22.0)  # metres from the site
 RETAKE_SECONDS = 15.0  # that it may take to get from there to the bomb
@@ -32,12 +36,12 @@ class Defence:
     """This gives one defender its orders for one round."""
 
     def __init__(self, bot: DefusalBot, seen: Snapshot, style: Style, senses: Senses, routes: Routes) -> None:
-        self._bot, self.role = bot, role_of(seen, style)
+        self._bot, self._style, self._routes, self.role = bot, style, routes, role_of(seen, style)
         # Seats alternate between the sites, and the odd one out goes to either.
         turn, parity = divmod(rank(seen), 2)
         odd_one_out = not parity and rank(seen) == len(seen.teammates)
         self._own = self._threatened = bot.random.choice(seen.sites) if odd_one_out else seen.sites[parity]
-        self._alarm_until = 0
+        self._alarm_until, self._crowd_tick = 0, LONG_AGO
         self._saver, self._trader, self._rally = Saver(seen), Trader(seen), Rally(style)
         self._guard = Guard(bot, senses, routes, turn, style.post_range)
         self._search: BombSearch | None = None
@@ -47,6 +51,8 @@ class Defence:
     def on_call(self, seen: Snapshot, call: Call) -> None:
         self._guard.on_call(call)
         alarm = call.topic == Topic.ENEMIES or (call.topic == Topic.ENEMY and self.role == Role.ROTATOR)
+        if call.topic == Topic.ENEMIES:
+            self._crowd_tick = seen.tick
         if call.topic == Topic.BOMB:
             self._bomb = self._bomb or call.place
         elif alarm and call.place and distance(site := nearest(seen.sites, call.place), call.place) < ALARM_RANGE:
@@ -59,7 +65,31 @@ class Defence:
         if seen.bomb.site is not None:
             return self._retake(seen, seen.sites[seen.bomb.site == Letter.B])
         site = self._threatened if seen.tick < self._alarm_until else self._own
-        return self._trader.order(seen) or self._guard.order(seen, site)
+        outnumbered = seen.tick - self._crowd_tick < CROWD_TICKS
+        if (trade := self._trader.order(seen)) and not outnumbered:
+            return trade
+        if refuge := self._refuge(seen, site):
+            return Order("fall back", refuge, site, urgent=True)
+        if site != self._own and self._waits_outside(seen, site, math.inf):
+            return Order("gather", watch=site)
+        order = self._guard.order(seen, site)
+        if outnumbered and not order.urgent:
+            order.flash = site
+        return order
+
+    def _refuge(self, seen: Snapshot, site: Site) -> Point | None:
+        """Return where to wait for the rest of the team, if a crowd is coming to a site that too few hold."""
+        ways = self._routes.ours(site)
+        if not (self._style.gives_ground and ways and seen.tick - self._crowd_tick < REFUGE_TICKS):
+            return None
+        coming = sum(distance(teammate, site) > ALARM_RANGE for teammate in seen.teammates)
+        return ways[0].trail[len(ways[0].trail) // 3] if coming > 1 else None
+
+    def _waits_outside(self, seen: Snapshot, site: Site, spare_seconds: float) -> bool:
+        """Tell whether to wait for teammates at the edge of a site that has fallen, so as not to die one by one."""
+        outside = RALLY_RANGE[0] < distance(seen.me, site) < RALLY_RANGE[1]
+        held = any(distance(teammate, site) < UNDER_WAY for teammate in seen.teammates)
+        return outside and not held and self._rally.waits(seen, site, spare_seconds)
 
     def _retake(self, seen: Snapshot, site: Site) -> Order:
         """Gather, go in, find the bomb, and defuse it or cover whoever does."""
@@ -75,8 +105,7 @@ class Defence:
             return self._guard.order(seen, site, self._bomb)
         if spare < 0 or self._saver.order(seen, site):
             return self._saver.retreat
-        outside = RALLY_RANGE[0] < distance(me, site) < RALLY_RANGE[1]
-        if outside and self._rally.waits(seen, site, spare - RETAKE_SECONDS):
+        if self._waits_outside(seen, site, spare - RETAKE_SECONDS):
             return Order("gather", watch=site)
         order = Order.going_in("retake", seen, self._bomb) if self._bomb else self._seek(seen, site, search)
         order.urgent, order.flash = spare < RETAKE_SECONDS, None if site.contains(me) else site

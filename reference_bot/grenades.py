@@ -1,21 +1,23 @@
 """The grenadier throws flashes round corners and smokes across routes, and keeps its own eyes off every flash."""
 
 from fusewire.agent_api.defusal import Call, DefusalBot, Point
-from fusewire.protocol import FloorPlan
+from fusewire.agent_api.defusal.places import centimetres
+from fusewire.agent_api.defusal.throwing import Aim, flight
 from fusewire.protocol.defusal import Command, GrenadeKind, Me, Place, Site, Snapshot, SoundKind, tuning
-from fusewire.protocol.defusal.grenades import FINE, blind_ticks, fly, launch
+from fusewire.protocol.defusal.grenades import blind_ticks
 from fusewire.protocol.defusal.tuning import FLASH_FUSE_TICKS, TICK_RATE
 from fusewire.reference_bot.perception import LONG_AGO, Senses, Spot, Topic, bearing, distance, opening_toward, point_at
 from fusewire.reference_bot.teamwork import Order
 
 FLASH_RANGE = (5.0, 18.0)  # metres from those who are to be blinded
-LOFTS = (8.0, 25.0, 45.0)  # degrees of pitch that are tried in turn
-LOFT_TICKS = 12  # spent on each
+LOFT = 8.0  # degrees of pitch, which keep a flash in the air and the view near an enemy's height
+IN_FRONT = 3.0  # metres nearer the enemy, at which a teammate may be too busy to look away
 WORTHWHILE = 3 * TICK_RATE // 2  # ticks of blindness, on average, for which a flash is spent
 SITE_SPREAD = 4.0  # metres from a site's middle at which its holders are imagined
 FLASH_GAP_TICKS = 3 * TICK_RATE  # between one team's flashes in one place
-NEARBY = 22.0  # metres within which a teammate's grenade concerns this seat
+NEARBY = 28.0  # metres within which a teammate's grenade concerns this seat
 TURN_TICKS = tuning.MOTOR_DELAY + 22  # that it takes to face the other way
+HIGH_BURST = 3.0  # metres
 SMOKE_RANGE = (6.0, 22.0)  # metres
 SMOKE_PATIENCE_TICKS = TICK_RATE  # spent on lining up one smoke
 
@@ -25,7 +27,8 @@ class Grenadier:
 
     def __init__(self, bot: DefusalBot, senses: Senses) -> None:
         self._bot, self._senses = bot, senses
-        self._flash, self._burst_tick = Point(0.0, 0.0), LONG_AGO  # of the team's latest flash nearby
+        self._flashes: list[Place] = []  # where the team's flashes that are in the air will burst
+        self._burst_tick = LONG_AGO  # of the latest
         self._stray, self._stray_until = Point(0.0, 0.0), LONG_AGO  # of a flash that nobody called
         self._smoked: list[Place] = []  # places that the team has smoked, or that this seat has given up on
         self._smoking_since: int | None = None
@@ -34,11 +37,11 @@ class Grenadier:
         if call.place and call.topic == Topic.SMOKE:
             self._smoked.append(call.place)
         elif call.place and call.topic == Topic.FLASH and distance(seen.me, call.place) < NEARBY:
-            self._flash, self._burst_tick = call.place, seen.tick - self._bot.briefing.step + FLASH_FUSE_TICKS
+            self._expect(call.place, seen.tick - self._bot.briefing.step)
 
     def awaits_flash(self, seen: Snapshot) -> bool:
         """Tell whether the team's flash is in the air, so that it is too soon to go in."""
-        return seen.tick < self._burst_tick - tuning.MOTOR_DELAY
+        return seen.tick < self._burst_tick
 
     def adjust(self, seen: Snapshot, order: Order, command: Command) -> Command:
         """Return the command with its view turned away from a flash, or turned to throw a grenade."""
@@ -47,41 +50,58 @@ class Grenadier:
             command.yaw = bearing(flash, seen.me)
         elif status is None or order.use or status.blind:
             pass
-        elif status.has_flash and (target := order.flash or self._senses.runner(seen)):
+        elif status.has_flash and (target := self._flash_target(seen, order)):
             return self._try_flash(seen, target, command)
-        elif status.has_smoke and order.smoke:
+        elif status.has_smoke and order.smoke and self._senses.threat is None:
             return self._try_smoke(seen, order.smoke) or command
         return command
+
+    def _expect(self, burst: Place, thrown_tick: int) -> None:
+        self._flashes = [*(self._flashes if thrown_tick < self._burst_tick else ()), burst]
+        self._burst_tick = thrown_tick + FLASH_FUSE_TICKS
+
+    def _flash_target(self, seen: Snapshot, order: Order) -> Place | None:
+        """Choose whom to flash: on the way in, a known enemy or else the site, and on guard, a runner."""
+        target = (self._senses.threat or order.flash) if order.flash else self._senses.runner(seen)
+        in_range = target and FLASH_RANGE[0] < distance(seen.me, target) < FLASH_RANGE[1]
+        return target if in_range and seen.tick >= self._burst_tick + FLASH_GAP_TICKS else None
 
     def _flash_to_avoid(self, seen: Snapshot) -> Place | None:
         """The hands lag, so it can start to turn back before the team's flash bursts. A stray's fuse is unknown."""
         if seen.tick <= self._burst_tick:
             due = tuning.MOTOR_DELAY - self._bot.briefing.step < self._burst_tick - seen.tick <= TURN_TICKS
-            return self._flash if due and self._bot.line_of_sight(seen.me, self._flash) is not False else None
+            return next((each for each in self._flashes if self._may_see(seen.me, each)), None) if due else None
         if any(sound.kind == SoundKind.FLASH for sound in seen.sounds):
             self._stray_until = LONG_AGO
         elif stray := next((each for each in seen.grenades if each.kind == GrenadeKind.FLASH), None):
             self._stray, self._stray_until = Point(stray.x, stray.y), seen.tick + FLASH_FUSE_TICKS // 2
         return self._stray if seen.tick < self._stray_until else None
 
+    def _may_see(self, me: Me, burst: Place) -> bool:
+        """A call gives no height, so suppose that the burst is high enough to show over cover."""
+        return self._bot.line_of_sight(me, Spot(burst.x, burst.y, me.z, HIGH_BURST)) is not False
+
     def _try_flash(self, seen: Snapshot, target: Place, command: Command) -> Command:
         """Look toward the way to a target, and throw as soon as a throw along the present view would blind it."""
         me, bot = seen.me, self._bot
-        in_range = FLASH_RANGE[0] < distance(me, target) < FLASH_RANGE[1]
-        if not in_range or seen.tick < self._burst_tick + FLASH_GAP_TICKS:
-            return command
         opening, plan = opening_toward(seen, target), bot.briefing.floor_plan
         if plan is None:
             command = bot.throw_at(seen, opening, "flash") or command
             burst: Place = opening
         else:
-            command.yaw, command.pitch = bearing(me, opening), LOFTS[seen.tick // LOFT_TICKS % len(LOFTS)]
+            command.yaw, command.pitch = bearing(me, opening), LOFT
             if not me.radio_ready:  # teammates could not be warned
                 return command
-            burst = spot = _burst_of(me, plan)
-            command.throw = GrenadeKind.FLASH if self._blindness(spot, target, opening) >= WORTHWHILE else None
+            view = Aim(round(me.yaw * 100), round(me.pitch * 100))
+            (x, y, z), _ = flight(plan, GrenadeKind.FLASH, centimetres((me.x, me.y, me.z + me.eye)), view)
+            burst = spot = Spot(x / 100, y / 100, z / 100, eye=0.02)
+            ahead = [each for each in seen.teammates if distance(each, target) < distance(me, target) - IN_FRONT]
+            if self._blindness(spot, target, opening) >= WORTHWHILE and not any(
+                bot.line_of_sight(teammate, spot) for teammate in ahead
+            ):
+                command.throw = GrenadeKind.FLASH
         if command.throw:
-            self._flash, self._burst_tick = Point(burst.x, burst.y), seen.tick + FLASH_FUSE_TICKS
+            self._expect(burst, seen.tick)
             bot.say(Topic.FLASH, burst)
         return command
 
@@ -110,12 +130,3 @@ class Grenadier:
         elif command.throw:
             self._bot.say(Topic.SMOKE, place)
         return command
-
-
-def _burst_of(me: Me, plan: FloorPlan) -> Spot:
-    """Return where a flash that is thrown now would burst, after any bounces."""
-    place = round(me.x * 100) * FINE, round(me.y * 100) * FINE, round((me.z + me.eye) * 100) * FINE
-    velocity = launch(round(me.yaw * 100), round(me.pitch * 100))
-    for _ in range(FLASH_FUSE_TICKS):
-        place, velocity, _ = fly(plan.heights, plan.cell, place, velocity)
-    return Spot(*(each / FINE / 100 for each in place), eye=0.02)

@@ -13,10 +13,11 @@ class Skill(NamedTuple):
 
     @classmethod
     def at(cls, level: float) -> Self:
-        """Return the skill that lies this share of the way from the worst to the best."""
+        """Return the skill of a level. Faults fade fastest at first, since even small ones lose most fights."""
         if not 0 <= level <= 1:
             raise ValueError(f"a skill is a number from 0 to 1, not {level!r}")
-        return cls(*(worst + (best - worst) * level for worst, best in zip(WORST, BEST, strict=True)))
+        share = (1 - level) ** 1.5
+        return cls(*(best + (worst - best) * share for worst, best in zip(WORST, BEST, strict=True)))
 
 
 WORST = Skill(aim_error=3.0, reaction=36, hesitation=96, pace=0.75)
@@ -31,6 +32,7 @@ class Style(NamedTuple):
     lurk: float  # seconds of the round in which attackers stay outside, to catch defenders who push
     sneaks: bool  # it walks the last stretch to a site, so as not to be heard
     post_range: tuple[float, float]  # metres from a site's middle at which defenders stand
+    gives_ground: bool  # outnumbered defenders leave a site, to retake it together
     anchors: int  # defenders who leave their site only for a crowd at the other
 
     @classmethod
@@ -42,7 +44,7 @@ class Style(NamedTuple):
 
 
 STYLES = {
-    "balanced": Style(splits=True, patience=5, lurk=0, sneaks=False, post_range=(2, 9), anchors=2),
-    "rush": Style(splits=False, patience=0, lurk=0, sneaks=False, post_range=(7, 14), anchors=0),
-    "hold": Style(splits=True, patience=10, lurk=25, sneaks=True, post_range=(2, 7), anchors=4),
+    "balanced": Style(splits=True, patience=8, lurk=0, sneaks=False, post_range=(2, 9), gives_ground=True, anchors=2),
+    "rush": Style(splits=False, patience=0, lurk=0, sneaks=False, post_range=(7, 14), gives_ground=True, anchors=0),
+    "hold": Style(splits=True, patience=10, lurk=25, sneaks=True, post_range=(2, 7), gives_ground=False, anchors=4),
 }

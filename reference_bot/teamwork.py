@@ -14,7 +14,8 @@ from fusewire.reference_bot.profiles import Style
 PRE_AIM_RANGE = (7.0, 20.0)  # metres from a place that enemies may hold
 AT_ELBOW = 0.8  # metres from a teammate
 
-GATHERED = 27.0  # metres from a site's middle, within which a teammate is ready
+GATHERED = 4.0  # metres farther from a site than this seat, within which a teammate is ready
+READY = 22.0  # metres from a site's middle, within which any teammate is
 UNDER_WAY = 10.0  # metres from it, within which a teammate has gone in and must not be left alone
 HEAD_START = 2.0  # metres that the bomb gives a teammate
 
@@ -92,7 +93,9 @@ class Rally:
         if not self._over:
             self._since = seen.tick if self._since is None else self._since
             gaps = [distance(teammate, site) for teammate in seen.teammates]
-            stragglers = bool(gaps) and max(gaps) > GATHERED and min(gaps) > UNDER_WAY
+            stragglers = (
+                bool(gaps) and max(gaps) > max(READY, distance(seen.me, site) + GATHERED) and min(gaps) > UNDER_WAY
+            )
             first_in = seen.me.has_bomb and bool(gaps) and min(gaps) > distance(seen.me, site) - HEAD_START
             patient = spare_seconds > 0 and seen.tick - self._since < self._patience
             self._over = not (patient and (stragglers or first_in))
