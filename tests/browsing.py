@@ -53,6 +53,15 @@ def open_paused(page, link):
     page.wait_for_selector("#pause[data-paused]")
 
 
+def until(page, condition):
+    """Wait for a condition. The page's policy forbids the `eval` that `wait_for_function` needs."""
+    for _ in range(900):
+        if page.evaluate(condition):
+            return
+        page.wait_for_timeout(100)
+    raise TimeoutError(f"never true: {condition}")
+
+
 def unpacked(data):
     """The bridge's moments, each as (tick, snapshot, command, debug)."""
     while data:

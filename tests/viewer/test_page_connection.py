@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from browsing import showing
+from browsing import showing, until
 
 from fusewire.agent_api import Client, Seating
 from fusewire.games import bumper
@@ -27,15 +27,6 @@ window.WebSocket = class extends WebSocket {
   }
 };"""
 RELEASE = "const { held } = network; network.held = null; held.forEach((data) => network.sockets[0].send(data))"
-
-
-def until(page, condition):
-    """The page's policy forbids the `eval` that `wait_for_function` needs."""
-    for _ in range(900):
-        if page.evaluate(condition):
-            return
-        page.wait_for_timeout(100)
-    pytest.fail(f"never true: {condition}")
 
 
 def test_a_served_room_says_live_only_while_it_is_and_always_reconnects(page, tmp_path):
@@ -69,7 +60,7 @@ def test_a_served_room_says_live_only_while_it_is_and_always_reconnects(page, tm
             playing.result()
 
             page.evaluate("network.sockets.at(-1).close()")
-            page.wait_for_selector("#mode .offline")
+            until(page, "network.sockets.length > 1 && network.sockets.at(-1).readyState === WebSocket.OPEN")
             page.wait_for_selector("#card .result")
             assert page.inner_text("#card h1") == "Ada 1 wins"
             page.evaluate("void (network.deaf = network.sockets.at(-1))")

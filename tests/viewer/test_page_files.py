@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from browsing import open_paused, seek, showing
+from browsing import open_paused, seek, showing, until
 
 from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.format import read_index
@@ -12,6 +12,12 @@ from fusewire.codec import decode
 from support import ROOT
 
 pytestmark = pytest.mark.browser
+
+NOTE_TICKS = """() => {
+  const clock = document.querySelector("#time small");
+  window.ticks = [];
+  new MutationObserver(() => ticks.push(Number(clock.dataset.tick))).observe(clock, { attributes: true });
+}"""
 
 
 @pytest.fixture
@@ -40,10 +46,11 @@ def test_play_goes_on_round_a_damaged_chunk_and_without_a_closing_record(page, c
         for tick in (last.last_tick, after.first_tick + 8, before.last_tick - 8):
             seek(page, tick)
             assert (page.inner_text("#card"), page.locator("#table tbody tr").count()) == ("", 4)
+        page.evaluate(NOTE_TICKS)
         page.keyboard.press("Space")
-        page.wait_for_selector(f"#time :not([data-tick='{before.last_tick - 8}'])[data-tick]")
-        while (tick := int(page.get_attribute("#time small", "data-tick"))) < after.first_tick:
-            assert tick < before.last_tick + 32  # a frame may run a quarter of a second into the gap
+        until(page, f"ticks.at(-1) > {after.first_tick}")
+        # One frame may run a quarter of a second into the gap.
+        assert [tick for tick in page.evaluate("ticks") if before.last_tick + 17 < tick < after.first_tick] == []
     page.wait_for_selector("#card .problem :text('connection to fusewire is lost')")
 
 

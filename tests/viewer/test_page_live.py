@@ -55,7 +55,7 @@ def test_a_person_buys_a_kit_and_defuses_and_no_key_acts_before_the_start(page, 
     with showing(*duel, tmp_path / "planter.py", "--human", "--seat", 1, "--json") as process:
         page.goto(process.link)
         page.wait_for_selector("button.start")
-        page.keyboard.press("v")  # before the start, so it must buy no armour
+        page.keyboard.press("n")  # before the start, so it must buy no smoke
         page.press("button.start", "Space")
         page.wait_for_selector(".choices button")
         page.keyboard.press("k")

@@ -7,6 +7,7 @@ import { colourOf, teamName } from "./kit.js";
 const card = (kind, title, ...body) => h(`div.${kind}`, null, h("h1", null, title), body);
 
 export const waitingCard = (text) => card("waiting", text);
+export const stalledCard = (seconds) => card("waiting.stalled", `Nothing has come from the match for ${seconds} s`);
 export const problemCard = ({ title, text }) => card("problem", title, h("p", null, text));
 
 export function handoverCard() {

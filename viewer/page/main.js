@@ -1,6 +1,6 @@
 // This module ties the page together: the bridge's messages, the frame loop, and a player's commands.
 
-import { handoverCard, problemCard, resultCard, startCard, waitingCard } from "./cards.js";
+import { handoverCard, problemCard, resultCard, stalledCard, startCard, waitingCard } from "./cards.js";
 import { LiveClock, ReplayClock } from "./clocks.js";
 import { byId, fill, h } from "./dom.js";
 import { Codec } from "./fusewire-codec.js";
@@ -34,9 +34,9 @@ let lastFrame = 0;
 
 const socket = new Socket({
   message(message) {
+    // A roster changes the seats in place, since the renderer holds that list.
     if (message.kind === "greeting") guarded(begin)(message);
-    else if (message.kind === "roster")
-      Object.assign(session.match.seats, message.seats); // the renderer holds this list
+    else if (message.kind === "roster") Object.assign(session.match.seats, message.seats);
     else if (message.kind === "problem") notice = problemCard(message);
     else if (message.kind === "handover") notice = handoverCard();
     else if (message.kind === "result") [session.result, session.clock.over] = [message, true];
@@ -110,7 +110,7 @@ function bindKeys({ seatViews }) {
     [null, "close the result", { Escape: closeResult }],
     input.playing && [null, "start", { Enter: () => session.started || start() }],
     seatViews && ["[ ]", "seat", { BracketLeft: turn(-1), BracketRight: turn(1) }],
-    ["Shift - =", "zoom, or wheel", zooms],
+    ["Shift - =", input.playing ? "zoom" : "zoom, or wheel", zooms],
     !input.playing && ["Shift arrows", "pan, or drag", pans],
     !input.playing && ["0", "fit the map", { Digit0: () => camera.reset() }],
   ]);
@@ -175,10 +175,7 @@ function card() {
   if (!session?.module) return waitingCard("Connecting");
   if (!session.result || !session.clock.atEnd) session.resultClosed = false;
   else return !session.resultClosed && resultCard(session.match, session.result);
-  if (status() === "stalled") {
-    const seconds = Math.floor((performance.now() - session.clock.heardAt) / 1000);
-    return waitingCard(`Nothing has come from the match for ${seconds} s`);
-  }
+  if (status() === "stalled") return stalledCard(Math.floor((performance.now() - session.clock.heardAt) / 1000));
   if (session.drawn) return null;
   if (session.clock instanceof ReplayClock)
     return session.clock.seat !== null && waitingCard("This seat was sent nothing here");
