@@ -10,7 +10,7 @@ from fusewire.protocol.declare import classes_of
 
 @dataclass(frozen=True, kw_only=True)
 class Briefing:
-    """What a seat is told once, before its first snapshot."""
+    """A briefing is what a seat is told once, before its first snapshot."""
 
     seat: int
     team: int
@@ -45,7 +45,7 @@ class Result:
 
 
 class Bot:
-    """Plays one seat through one match. Override `act`."""
+    """A bot plays one seat through one match. Subclass it, and override `act`."""
 
     briefing: Briefing  # set before `on_start`
     plays: ClassVar[str | None] = None  # a game's key, to leave a room that plays any other
@@ -84,7 +84,7 @@ class AssistedBot(Bot):
 
 
 class Idle(Bot):
-    """Stands still, in any game."""
+    """This bot stands still, in any game."""
 
     def on_start(self) -> None:
         self._nothing = self.briefing.command()

@@ -15,12 +15,13 @@ _TIMEOUT_SECONDS = 120
 
 
 class Rooms:
-    """Listing takes any token. Creating and closing take the operator's."""
+    """This client manages a server's rooms. Listing takes any token; creating and closing take the operator's."""
 
     def __init__(self, server: str | None = None, *, token: str | None = None, ca: str | None = None) -> None:
         self._seating = Seating(server=server, token=token, ca=ca)
 
     def list(self) -> "list[pb.Room]":
+        """Return the rooms that are open."""
         return [*self._call("ListRooms", pb.ListRoomsRequest()).rooms]
 
     def create(self, name: str, **settings: Any) -> pb.CreateRoomResponse:
@@ -29,6 +30,7 @@ class Rooms:
         return created
 
     def close(self, name: str) -> None:
+        """Close a room, and end its match if one is under way."""
         self._call("CloseRoom", pb.CloseRoomRequest(name=name))
 
     def _call(self, method: str, request: Any) -> Any:

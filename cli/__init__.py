@@ -14,7 +14,6 @@ from fusewire.cli import (
     conform,
     games,
     inspect,
-    keys,
     ladder,
     map,
     new,
@@ -38,7 +37,7 @@ app.command()(watch.watch)
 app.command()(compare.compare)
 app.command()(serve.serve)
 app.command()(bot.bot)
-app.command()(keys.keys)
+app.command()(serve.keys)
 app.add_typer(rooms.app, name="rooms")
 app.add_typer(replay.app, name="replay")
 app.add_typer(map.app, name="map")

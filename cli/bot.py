@@ -9,6 +9,7 @@ from fusewire.cli.terminal import dashed
 
 
 def bot(
+    *,
     bot: Annotated[str, Argument(metavar="[BOT]", help=options.BOT_HELP)] = "reference",
     server: options.Server = None,
     seats: Annotated[

@@ -22,6 +22,7 @@ _RULES = ("game", "seats", "rounds", "step", "layout", "motor", "deadline")
 
 
 def compare(
+    *,
     context: Context,
     a: Annotated[str, Argument(metavar="A", help=f"The bot to measure: {options.BOT_HELP}")],
     b: Annotated[str, Argument(metavar="B", help="Its opponent.")] = "reference",

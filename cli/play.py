@@ -20,6 +20,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # loading Numba makes many objects and n
 
 
 def play(
+    *,
     context: Context,
     bots: Annotated[
         list[str] | None,

@@ -55,6 +55,7 @@ def list_rooms(
 
 @app.command()
 def create(
+    *,
     context: Context,
     name: Name,
     game: options.Game = "defusal",

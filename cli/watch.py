@@ -20,6 +20,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def watch(
+    *,
     context: Context,
     file: Annotated[Path | None, Argument(help="A replay. With none, a live room.", show_default=False)] = None,
     server: options.Server = None,

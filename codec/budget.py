@@ -77,7 +77,7 @@ GRPC_TRANSPORTS = (
 )
 
 
-class Share(msgspec.Struct):
+class BlockCost(msgspec.Struct):
     """One block's part of the worst case, with its prefix."""
 
     block: str
@@ -108,11 +108,12 @@ class Budget(msgspec.Struct, kw_only=True):
     costliest: Cost
     transports: list[Cost]
     roles: dict[str, int]  # the bytes of each one's fullest snapshot
-    blocks: list[Share]
+    blocks: list[BlockCost]
     extra_bytes_per_second: int  # what the proposed block adds on the costliest transport
     worst_case_hex: str
 
     def check(self) -> None:
+        """Raise `FusewireError` if the worst case is over the cap."""
         if self.costliest.margin < 0:
             raise FusewireError(
                 f"{self.game} with {self.seats} seats at {self.rate:g} Hz can send a seat "
@@ -144,7 +145,7 @@ def budget_for(
     encoded = {name: _encode(schema, own) for name, own in counts.items()}
     role = max(_matching(role, list(encoded)), key=lambda name: len(encoded[name]))
     size, command = len(encoded[role]), schema.longest_command
-    shares = [Share(b.name, n, _bytes(b, n)) for b in schema.blocks if (n := counts[role].get(b.name))]
+    shares = [BlockCost(b.name, n, _bytes(b, n)) for b in schema.blocks if (n := counts[role].get(b.name))]
     added = sum(share.bytes for share in shares if share.block not in {block.name for block in spec.schema.blocks})
     costs = _costs(size, command, rate)
     costliest = max(costs, key=lambda cost: cost.downstream)
@@ -160,7 +161,7 @@ def budget_for(
         costliest=costliest,
         transports=costs,
         roles={name: len(data) for name, data in encoded.items()},
-        blocks=[Share(HEADER.name, 1, HEADER.size), *shares],
+        blocks=[BlockCost(HEADER.name, 1, HEADER.size), *shares],
         extra_bytes_per_second=costliest.downstream - max(c.downstream for c in _costs(size - added, command, rate)),
         worst_case_hex=encoded[role].hex(),
     )

@@ -26,9 +26,9 @@ class Codec:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.decode: Callable[[Data], Any] = codegen.snapshot_decoder(schema)
-        self.decode_command: Callable[[Data], Any] = codegen.command_decoder(schema)
-        self.encode_command: Callable[[Record], bytes] = codegen.command_encoder(schema)
+        self.decode: Callable[[Data], Any] = codegen.snapshot_decoder(schema)  # reads a snapshot
+        self.decode_command: Callable[[Data], Any] = codegen.command_decoder(schema)  # reads a command
+        self.encode_command: Callable[[Record], bytes] = codegen.command_encoder(schema)  # writes a command
 
     @cached_property
     def encode(self) -> Callable[[View], bytes]:
@@ -40,6 +40,7 @@ _codecs: dict[str, Codec] = {}  # by identity, since hashing a schema would cost
 
 
 def codec_for(schema: Schema) -> Codec:
+    """Return the codec of a schema. It is built on first use, and then kept."""
     try:
         return _codecs[schema.identity]
     except KeyError:

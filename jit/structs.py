@@ -35,14 +35,14 @@ Float64 = Annotated[float, np.float64]
 
 
 @dataclass(frozen=True, eq=False)
-class Layout(Generic[Shape]):
+class MemoryLayout(Generic[Shape]):
     """How a value lies in memory. It is a number, a sequence of one layout, or a struct with fields."""
 
     size: int  # in bytes
     letter: str = ""  # a number's type, as the `struct` module writes it
-    item: "Layout[Any] | None" = None
+    item: "MemoryLayout[Any] | None" = None
     length: int = 0
-    fields: Mapping[str, tuple[int, "Layout[Any]"]] = field(default_factory=dict)  # each with its offset
+    fields: Mapping[str, tuple[int, "MemoryLayout[Any]"]] = field(default_factory=dict)  # each with its offset
     in_lanes: bool = False  # whether each number inside is one of LANES side by side
     number: int = field(default_factory=count().__next__)  # it names the compiled type
 
@@ -67,44 +67,44 @@ class Layout(Generic[Shape]):
 
 
 @overload
-def layout_of(declared: type[Shape]) -> Layout[Shape]: ...
+def layout_of(declared: type[Shape]) -> MemoryLayout[Shape]: ...
 @overload
-def layout_of(declared: object) -> Layout[Any]: ...
-def layout_of(declared: Any) -> Layout[Any]:
+def layout_of(declared: object) -> MemoryLayout[Any]: ...
+def layout_of(declared: Any) -> MemoryLayout[Any]:
     """Return the layout of a class's annotations, of one such annotation, or of a NumPy dtype."""
     return _of_dtype(declared) if isinstance(declared, np.dtype) else _of_hint(declared, False)
 
 
 @cache
-def _of_dtype(dtype: np.dtype[Any]) -> Layout[Any]:
+def _of_dtype(dtype: np.dtype[Any]) -> MemoryLayout[Any]:
     if dtype.subdtype:
-        return Layout(dtype.itemsize, item=_of_dtype(dtype.base), length=dtype.shape[0])
+        return MemoryLayout(dtype.itemsize, item=_of_dtype(dtype.base), length=dtype.shape[0])
     if dtype.fields:
-        return Layout(
+        return MemoryLayout(
             dtype.itemsize, fields={name: (at, _of_dtype(its)) for name, (its, at, *_) in dtype.fields.items()}
         )
-    return Layout(dtype.itemsize, dtype.char)
+    return MemoryLayout(dtype.itemsize, dtype.char)
 
 
 @cache
-def _of_hint(hint: Any, in_lanes: bool) -> Layout[Any]:
+def _of_hint(hint: Any, in_lanes: bool) -> MemoryLayout[Any]:
     if hint is int or get_origin(hint) is Annotated:
         inner, detail = (int, None) if hint is int else get_args(hint)[:2]
         if inner in (int, float):
             number = np.dtype(detail if isinstance(detail, type) else np.int32)
-            return Layout(number.itemsize * (LANES if in_lanes else 1), number.char, in_lanes=in_lanes)
+            return MemoryLayout(number.itemsize * (LANES if in_lanes else 1), number.char, in_lanes=in_lanes)
         item = _of_hint(get_args(inner)[0], in_lanes or detail == IN_LANES)
         if detail == IN_LANES:
-            return Layout(item.size, item=item, length=LANES)
-        return Layout(item.size * detail, item=item, length=detail, in_lanes=in_lanes)
+            return MemoryLayout(item.size, item=item, length=LANES)
+        return MemoryLayout(item.size * detail, item=item, length=detail, in_lanes=in_lanes)
     fields, size = {}, 0
     for name, each in get_type_hints(hint, include_extras=True).items():
         fields[name] = size, _of_hint(each, in_lanes)
         size += fields[name][1].size
-    return Layout(size, fields=fields, in_lanes=in_lanes)
+    return MemoryLayout(size, fields=fields, in_lanes=in_lanes)
 
 
-def view(layout: Layout[Shape], source: Any, index: int) -> Shape:
+def view(layout: MemoryLayout[Shape], source: Any, index: int) -> Shape:
     """Read the memory at `source[index]` with a layout. The source is an array, or a sequence in a struct."""
     if isinstance(source, Struct):
         _, memory, at, _ = source.locate(index)
@@ -121,12 +121,12 @@ def column(item: Any, key: int | str) -> list[int]:
 class Struct:
     """A struct or a sequence in plain Python. It refuses a number that does not fit its field."""
 
-    _place: tuple[Layout[Any], memoryview, int, int]  # the layout, the memory, the offset and the lane
+    _place: tuple[MemoryLayout[Any], memoryview, int, int]  # the layout, the memory, the offset and the lane
 
     def __init__(self, *place: Any) -> None:
         self.__dict__["_place"] = place
 
-    def locate(self, key: int | str) -> tuple[Layout[Any], memoryview, int, int]:
+    def locate(self, key: int | str) -> tuple[MemoryLayout[Any], memoryview, int, int]:
         """Return a field's or an item's layout, memory, offset and lane."""
         layout, memory, at, lane = self._place
         if isinstance(key, str):
@@ -170,11 +170,11 @@ class Struct:
 class StructType(types.Type):  # type: ignore[misc]
     """A compiled struct or sequence. A wide one stands for all the lanes at once."""
 
-    def __init__(self, layout: Layout[Any], wide: bool = False) -> None:
+    def __init__(self, layout: MemoryLayout[Any], wide: bool = False) -> None:
         self.layout, self.wide = layout, wide
         super().__init__(f"{'Wide' * wide}Struct{layout.number}")
 
-    def part(self, layout: Layout[Any]) -> Any:
+    def part(self, layout: MemoryLayout[Any]) -> Any:
         """Return the type that a field or an item is read as."""
         if not layout.letter:
             return StructType(layout, self.wide)
@@ -197,13 +197,13 @@ class LanesType(types.Type):  # type: ignore[misc]
 
 
 class _LayoutType(types.Dummy):  # type: ignore[misc]
-    def __init__(self, layout: Layout[Any]) -> None:
+    def __init__(self, layout: MemoryLayout[Any]) -> None:
         self.layout = layout
-        super().__init__(f"Layout{layout.number}")
+        super().__init__(f"MemoryLayout{layout.number}")
 
 
 _BYTE, _INDEX = ir.IntType(8), ir.IntType(64)
-extending.typeof_impl.register(Layout)(lambda layout, _: _LayoutType(layout))
+extending.typeof_impl.register(MemoryLayout)(lambda layout, _: _LayoutType(layout))
 extending.register_model(_LayoutType)(extending.models.OpaqueModel)
 extending.register_model(LanesType)(lambda models, kind: extending.models.PrimitiveModel(models, kind, kind.vector))
 
@@ -232,7 +232,7 @@ def pack(context: Any, builder: Any, kind: StructType, address: Any, lane: Any =
     return made
 
 
-def _locate(context: Any, builder: Any, kind: StructType, value: Any, key: Any) -> tuple[Layout[Any], Any, Any]:
+def _locate(context: Any, builder: Any, kind: StructType, value: Any, key: Any) -> tuple[MemoryLayout[Any], Any, Any]:
     layout, address = kind.layout, builder.extract_value(value, 0)
     lane = builder.extract_value(value, 1) if len(value.type.elements) > 1 else _INDEX(0)
     if isinstance(key, str):
@@ -246,7 +246,7 @@ def _locate(context: Any, builder: Any, kind: StructType, value: Any, key: Any) 
     return part, builder.gep(address, [offset], inbounds=True), lane
 
 
-def _pointer(builder: Any, kind: StructType, layout: Layout[Any], address: Any, lane: Any) -> tuple[Any, Any]:
+def _pointer(builder: Any, kind: StructType, layout: MemoryLayout[Any], address: Any, lane: Any) -> tuple[Any, Any]:
     number = {"f": ir.FloatType(), "d": ir.DoubleType()}.get(layout.letter)
     number = number or ir.IntType(8 * struct.calcsize(layout.letter))
     stored = ir.VectorType(number, LANES) if kind.wide else number

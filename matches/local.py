@@ -42,7 +42,12 @@ class LocalStream:
 
 
 class LocalMatch:
-    """Gives the same match as `fusewire play` with the same bots and settings, and lets a test look inside."""
+    """A local match plays in this process, so a test can look inside it. `bots` has a class for each team.
+
+    It is the same match as `fusewire play` gives with the same bots, seed and settings. The `settings` are fields of
+    `RoomSettings`: `game`, `map`, `map_text`, `seats`, `rounds`, `step`, `layout` and `motor`. It is always in
+    lockstep with no deadline, so `realtime`, `deadline`, `countdown` and `keep` cannot be given.
+    """
 
     def __init__(
         self, bots: Sequence[type[Bot]], *, seed: int = 0, watchers: Sequence[Watcher] = (), **settings: Any
@@ -56,7 +61,7 @@ class LocalMatch:
         for bot, seats in zip(bots, room.spec.seats_by_team(room.match.settings.seats), strict=True):
             stream = LocalStream(host, Seating(token=room.claims.reserve(seats, new_token()).token, room=fixed.name))
             self._teams.append((stream, Driver(bot, stream.conversation.briefings)))
-        self.bots = [bot for _, driver in self._teams for bot in driver.bots]
+        self.bots = [bot for _, driver in self._teams for bot in driver.bots]  # the instances, by seat
 
     def advance(self) -> None:
         """Play one decision by every seat, and the ticks that follow it."""
@@ -74,6 +79,7 @@ class LocalMatch:
             self.stop()
 
     def run(self) -> Outcome:
+        """Play to the end, and return the outcome."""
         while not self.game.finished:
             self.advance()
         return self.game.outcome()

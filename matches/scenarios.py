@@ -16,8 +16,8 @@ from fusewire.agent_api.defusal import DefusalBot
 from fusewire.agent_api.server import Match, Watcher
 from fusewire.files.documents import checked, read_document
 from fusewire.games.defusal import SPEC
-from fusewire.games.defusal.arranging import Arranger, Where
 from fusewire.games.defusal.game import Defusal
+from fusewire.games.defusal.state_editor import StateEditor, Where
 from fusewire.matches.local import LocalMatch
 from fusewire.matches.skills import read_variant, with_skill
 from fusewire.protocol import FusewireError, MatchSettings
@@ -91,8 +91,8 @@ class _Part(BaseModel):
 class Player(_Part):
     """This says where one player starts, and with what."""
 
-    at: At | None = None  # by default, on a spawn
-    yaw: float | None = None
+    at: At | None = None  # (x, y) in metres, "A" or "B"; by default, on a spawn
+    yaw: float | None = None  # in degrees, anticlockwise from east
     health: Annotated[int, Field(ge=1, le=tuning.FULL_HEALTH)] = tuning.FULL_HEALTH
     armour: Annotated[int, Field(ge=0, le=tuning.FULL_ARMOUR)] = 0
     weapon: Annotated[Weapon, AnyCase] = Weapon.PISTOL
@@ -113,7 +113,7 @@ class Bomb(_Part):
 
     carrier: Annotated[int | None, Field(ge=0)] = None  # among the attackers; by default, the first
     at: At | None = None
-    fuse: Annotated[float | None, _seconds(tuning.FUSE_TICKS)] = None  # planted if it has one
+    fuse: Annotated[float | None, _seconds(tuning.FUSE_TICKS)] = None  # in seconds; it is planted if it has one
 
     @model_validator(mode="after")
     def _is_in_one_place(self) -> Self:
@@ -128,7 +128,9 @@ class Smoke(_Part):
     """This places a smoke at the start."""
 
     at: At
-    left: Annotated[float | None, _seconds(tuning.SMOKE_TICKS)] = None  # until it clears; by default, its whole time
+    left: Annotated[float | None, _seconds(tuning.SMOKE_TICKS)] = (
+        None  # seconds until it clears; by default, its whole time
+    )
 
 
 Side = Annotated[tuple[Player, ...], Field(min_length=1, max_length=tuning.MAX_SEATS // 2)]
@@ -146,7 +148,7 @@ class ScenarioFields(_Part):
     bomb: Bomb = Bomb()
     smokes: tuple[Smoke, ...] = ()
     phase: Annotated[Literal["live", "buy"], AnyCase] = "live"
-    clock: Annotated[float | None, _seconds(tuning.ROUND_TICKS)] = None  # left in the phase
+    clock: Annotated[float | None, _seconds(tuning.ROUND_TICKS)] = None  # seconds left in the phase
     step: Annotated[int, Field(ge=1, le=MAX_STEP)] = 4
     layout: bool = True
     motor: bool = True
@@ -154,7 +156,7 @@ class ScenarioFields(_Part):
 
 @dataclass(frozen=True)
 class Standing:
-    """A player when the run stopped."""
+    """A standing says where a player was when the run stopped, in metres, and what it had done."""
 
     x: float
     y: float
@@ -187,7 +189,10 @@ class _Notes(Watcher):
 
 
 class Scenario(ScenarioFields):
-    """Attackers are team 0. A side with fewer players than the other starts with its last seats dead."""
+    """A scenario is a situation from which one round is played. Make it with keywords, or `load` it.
+
+    Attackers are team 0. A side with fewer players than the other starts with its last seats dead.
+    """
 
     @classmethod
     def load(cls, source: str | PathLike[str]) -> Self:
@@ -232,7 +237,7 @@ class Scenario(ScenarioFields):
         """Return the game before its first tick. `map_text` is that of this scenario's map."""
         self._check()
         game = Defusal(self.settings(map_text), seed)
-        self._arrange(Arranger(game, map_text))
+        self._arrange(StateEditor(game, map_text))
         return game
 
     def run(
@@ -270,15 +275,15 @@ class Scenario(ScenarioFields):
             if found:
                 raise FusewireError(f"scenario: {fault}")
 
-    def _arrange(self, arranger: Arranger) -> None:
+    def _arrange(self, editor: StateEditor) -> None:
         if self.bomb.at is None:
-            arranger.give_bomb(self.bomb.carrier or 0)
+            editor.give_bomb(self.bomb.carrier or 0)
         else:
             with _naming("bomb"):
-                arranger.lay_bomb(self.bomb.at, self.bomb.fuse)
+                editor.lay_bomb(self.bomb.at, self.bomb.fuse)
         for index, smoke in enumerate(self.smokes):
             with _naming(f"smokes.{index}"):
-                arranger.place_smoke(smoke.at, smoke.left)
+                editor.place_smoke(smoke.at, smoke.left)
         entries = [
             (f"{side}.{index}", team * self._team_size + index, player)
             for team, (side, players) in enumerate({"attackers": self.attackers, "defenders": self.defenders}.items())
@@ -287,10 +292,10 @@ class Scenario(ScenarioFields):
         # Those who may stand anywhere in a site take what the others have left.
         for name, seat, player in sorted(entries, key=lambda entry: isinstance(entry[2].at, str)):
             with _naming(name):
-                arranger.enter(seat, player.at, player.yaw, player.health)
-            arranger.equip(seat, player.weapon, player.ammo, player.armour, player.kit, player.money)
-            arranger.give_grenades(seat, player.grenades)
-        arranger.set_clock(buying=self.phase == "buy", seconds=self.clock)
+                editor.enter(seat, player.at, player.yaw, player.health)
+            editor.equip(seat, player.weapon, player.ammo, player.armour, player.kit, player.money)
+            editor.give_grenades(seat, player.grenades)
+        editor.set_clock(buying=self.phase == "buy", seconds=self.clock)
 
     def _report(self, match: LocalMatch, game: Defusal, notes: _Notes) -> Report:
         team, size = int(self.side == "defend"), self._team_size

@@ -7,16 +7,19 @@ from numpy.typing import NDArray
 
 Heights = NDArray[np.int16]
 WALL = 32767  # the height of a cell that nothing can enter or see over
+MAX_SIDE = 512  # cells, on a side of the largest plan
 
 
 @dataclass(frozen=True, eq=False)
 class FloorPlan:
-    """A height field in centimetres. Beyond its edges, all is wall.
+    """A floor plan is a grid of square cells, each with the height of its floor in centimetres.
 
-    A cell is a square with sides of `cell` centimetres, and a wall's height is `WALL`, which is 32767.
-    `heights[row, column]` is the floor of the square whose south-west corner is at
-    x = column * cell, y = row * cell. So row 0 is the southernmost.
+    `heights[row, column]` is the floor of the cell whose south-west corner is at x = column * cell, y = row * cell.
+    So row 0 is the southernmost. Snapshots are in metres, so the floor under a player at (x, y) is
+    `heights[int(y * 100) // cell, int(x * 100) // cell] / 100` metres high.
+
+    A wall has the height `WALL`, which is 32767. Beyond the grid's edges, all is wall.
     """
 
-    cell: int
-    heights: Heights
+    cell: int  # the side of one square, in centimetres
+    heights: Heights  # a NumPy array of int16, in centimetres

@@ -62,15 +62,18 @@ class Outcome:
 
 
 class Game(Protocol):
-    """One match. The same settings, seed and commands give the same match, bit for bit."""
+    """A game is one match, as a room runs it. The same settings, seed and commands give the same match, bit for bit."""
 
     @property
-    def tick(self) -> int: ...
+    def tick(self) -> int:
+        """This is the number of ticks that have been played."""
 
     @property
-    def finished(self) -> bool: ...
+    def finished(self) -> bool:
+        """This says whether the match is over."""
 
-    def setup(self) -> Setup: ...
+    def setup(self) -> Setup:
+        """Return the floor plan and the facts for the Welcome."""
 
     def step(self, commands: Rows, ticks: int) -> None:
         """Advance with a command row for each seat. Presses act on the first tick only."""
@@ -88,7 +91,8 @@ class Game(Protocol):
     def stages(self, start: int) -> Sequence[Stage]:
         """List the finished stages, from number `start` on."""
 
-    def outcome(self) -> Outcome: ...
+    def outcome(self) -> Outcome:
+        """Return the standing of the match so far."""
 
     def save(self) -> bytes:
         """Return the whole state, as the same bytes on every machine.
@@ -97,7 +101,8 @@ class Game(Protocol):
         add a method `values()` that returns the values which decide play, and the hash covers that instead.
         """
 
-    def restore(self, saved: bytes) -> None: ...
+    def restore(self, saved: bytes) -> None:
+        """Go back to a state that `save` returned."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +144,7 @@ class GameSpec:
 
     @property
     def key(self) -> str:
+        """This is the name that `--game` takes."""
         return self.schema.game
 
     @property
@@ -150,9 +156,11 @@ class GameSpec:
         return behaviour == self.behaviour_version or behaviour in self.earlier_behaviours
 
     def team_of(self, seat: int, seats: int) -> int:
+        """Return the team of a seat in a match of so many seats."""
         return seat * self.teams // seats if self.teams else seat
 
     def seats_by_team(self, seats: int) -> list[list[int]]:
+        """List each team's seats in a match of so many seats."""
         return [
             [seat for seat in range(seats) if self.team_of(seat, seats) == team] for team in range(self.teams or seats)
         ]
@@ -226,6 +234,7 @@ def check_key(key: str) -> None:
 
 
 def find_game(key: str) -> GameSpec:
+    """Return the installed game with a key such as "defusal", or raise `FusewireError`."""
     if spec := game_if_installed(key):
         return spec
     check_key(key)

@@ -268,10 +268,12 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, eq=False, dict=True, omi
         return tuple(block for block in self.blocks if reader in block.readers)
 
     def to_json(self) -> str:
+        """Return the schema as the JSON that the Welcome carries."""
         return msgspec.json.encode(self).decode()
 
     @staticmethod
     def from_json(text: str | bytes) -> "Schema":
+        """Read what `to_json` wrote, or raise `FusewireError`."""
         try:
             return msgspec.json.decode(text, type=Schema)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

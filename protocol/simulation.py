@@ -1,4 +1,4 @@
-"""What the author of a game subclasses. `hosting` turns it into the `Game` that a room runs."""
+"""What the author of a game subclasses. `adapter` turns it into the `Game` that a room runs."""
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -36,6 +36,7 @@ class Dice(msgspec.Struct):
         return (int.from_bytes(digest, "little") >> 11) / 2**53
 
     def uniform(self, low: float, high: float) -> float:
+        """Draw a number between `low` and `high`."""
         return low + (high - low) * self.random()
 
     def randint(self, low: int, high: int) -> int:
@@ -45,9 +46,11 @@ class Dice(msgspec.Struct):
         return low + int(self.random() * (high - low + 1))
 
     def choice(self, items: Sequence[Item]) -> Item:
+        """Draw one of the items."""
         return items[self.randint(0, len(items) - 1)]
 
     def shuffled(self, items: Iterable[Item]) -> list[Item]:
+        """Return the items in a random order, as a new list."""
         return sorted(items, key=lambda _: self.random())
 
 

@@ -38,21 +38,21 @@ __all__ = [
 def vector_env(
     matches: int = 64, *, autoreset_mode: "AutoresetMode | str" = "NextStep", **options: Any
 ) -> "DefusalVectorEnv":
-    """A Gymnasium vector environment with a row for each seat of each match. The options are those of `Options`."""
+    """Make a Gymnasium vector environment with a row for each seat of each match. It takes any of `Options`."""
     with _needing_the_extra():
         from fusewire.training.vector import DefusalVectorEnv
     return DefusalVectorEnv({"matches": matches, **options}, autoreset_mode)
 
 
 def parallel_env(**options: Any) -> "DefusalParallelEnv":
-    """A PettingZoo environment of one match."""
+    """Make a PettingZoo environment of one match. It takes any of `Options`."""
     with _needing_the_extra():
         from fusewire.training.parallel import DefusalParallelEnv
     return DefusalParallelEnv(options)
 
 
 def gym_env(**options: Any) -> "DefusalEnv":
-    """A Gymnasium environment of one seat, among scripted players."""
+    """Make a Gymnasium environment of one seat, among scripted players. It takes any of `Options`."""
     with _needing_the_extra():
         from fusewire.training.single import DefusalEnv
     return DefusalEnv(**options)

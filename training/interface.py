@@ -19,6 +19,8 @@ from fusewire.training.scales import BLOCKS
 
 
 class Interface(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
+    """An interface is all that a policy must share with its training: what it sees, what it moves, and how often."""
+
     step: int = 4
     max_seats: int = 10
     blocks: tuple[str, ...] = BLOCKS
@@ -47,11 +49,12 @@ class Interface(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
         return hash((self.step, self.max_seats, *self.blocks, *self.controls))
 
     def to_json(self) -> str:
+        """Return the interface as JSON, to store beside a trained policy."""
         return msgspec.json.encode(self).decode()
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        """From a file that holds what `to_json` gave."""
+        """Read a file that holds what `to_json` gave."""
         try:
             return msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=cls)
         except (OSError, UnicodeError, RecursionError, msgspec.DecodeError) as error:
@@ -59,6 +62,7 @@ class Interface(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
 
     @cached_property
     def columns(self) -> Columns:
+        """These are the columns of an observation, with their names and bounds."""
         return observation_columns(self.max_seats, tuple(self.blocks), self.scales)
 
     @property
@@ -68,11 +72,11 @@ class Interface(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
 
     @property
     def choices(self) -> NDArray[np.int64]:
-        """How many each column of a discrete action has."""
+        """This is the number of choices in each column of a discrete action."""
         return COUNTS[self.control_numbers]
 
     def read(self, observations: ArrayLike, name: str) -> NDArray[np.float64]:
-        """One field, such as "me.x", in metres, seconds and degrees."""
+        """Pick one field, such as "me.x", out of observations, in metres, seconds and degrees."""
         return self.columns.read(observations, name)
 
     def checked(self, actions: Any, *rows: int) -> Floats:

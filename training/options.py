@@ -41,6 +41,8 @@ Count = Annotated[int, Field(ge=1, lt=2**63)]
 
 
 class Options(BaseModel):
+    """These are the keywords that every environment takes."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     matches: Annotated[int, Field(ge=1, le=MAX_MATCHES)] = 1

@@ -19,6 +19,8 @@ Infos = dict[str, dict[str, Any]]
 
 
 class DefusalParallelEnv(Shell, ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
+    """This is the environment that `parallel_env` makes."""
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._batch = Batch(options, one_match=True)
         self.metadata = {**self._metadata(), "name": "fusewire_defusal_v0"}
@@ -34,7 +36,7 @@ class DefusalParallelEnv(Shell, ParallelEnv[str, Floats, Any]):  # type: ignore[
 
     @property
     def max_cycles(self) -> int | None:
-        """PettingZoo's name for `max_steps`."""
+        """This is PettingZoo's name for `max_steps`."""
         return self._max_cycles
 
     @max_cycles.setter
@@ -82,17 +84,19 @@ class DefusalParallelEnv(Shell, ParallelEnv[str, Floats, Any]):  # type: ignore[
         return self._picture(0) if self.render_mode else None
 
     def state(self) -> Any:
-        """The match, with nothing hidden."""
+        """Return the match, with nothing hidden."""
         return self._states()[0]
 
     def scripted_actions(self) -> dict[str, NDArray[Any]]:
-        """What the scripted opponent would do in each agent's place."""
+        """Return what the scripted opponent would do in each agent's place."""
         return self._by_agent(self._batch.scripted_actions())
 
     def save(self) -> Saved:
+        """Keep the match as it stands, for `restore`."""
         return self._batch.save(None)
 
     def restore(self, saved: Saved) -> dict[str, Floats]:
+        """Go back to what `save` kept, and return the observations."""
         observations = self._batch.restore(saved, None)
         self.agents = self.possible_agents[:] if self._batch.matches.episodes["due"][0] == PLAY else []
         return self._by_agent(observations)

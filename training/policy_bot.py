@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fusewire.agent_api import Bot
-from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS, faintness
+from fusewire.games.defusal.sound_priority import DISTANCE_STEP, HEARD_SECTORS, faintness
 from fusewire.protocol import FusewireError
 from fusewire.protocol.declare import code
 from fusewire.protocol.defusal import SCHEMA, Command, Event, Impact, Phase, Radio, Snapshot, Sound, SoundKind
@@ -27,12 +27,12 @@ _HELD = [field.name for field in SCHEMA.whole_command.fields if not field.press]
 
 
 class PolicyBot(Bot):
-    """Set `interface` to the environment's, and override `policy`."""
+    """This bot plays a trained policy. Set `interface` to the environment's, and override `policy`."""
 
     interface = Interface()
 
     def policy(self, observation: Floats) -> ArrayLike:
-        """One observation to one action, as in training."""
+        """Answer one observation with one action, as in training."""
         raise NotImplementedError(f"{type(self).__name__} must define policy(self, observation)")
 
     def __init__(self) -> None:

@@ -21,15 +21,15 @@ DEFAULT_REWARD = {"won": 1.0, "lost": -1.0}
 
 @dataclass(frozen=True)
 class Transition:
-    """One step, with a row for each learner."""
+    """A transition is one step as a reward function gets it, with a row for each learner."""
 
-    deeds: NDArray[Any]  # a field for each of TERMS
+    deeds: NDArray[Any]  # a field for each reward term, such as "kills"
     before: Floats  # the observations
     after: Floats
     interface: Interface
 
     def change(self, name: str) -> NDArray[np.float64]:
-        """How much an observed field rose."""
+        """Return how much an observed field, such as "me.health", rose in this step."""
         return self.interface.read(self.after, name) - self.interface.read(self.before, name)
 
 

@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from fusewire.games.defusal import codes
-from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS
+from fusewire.games.defusal.sound_priority import DISTANCE_STEP, HEARD_SECTORS
 from fusewire.games.defusal.state import World
 from fusewire.games.defusal.views import BODY_SPEED_STEP, BOX_STEP
 from fusewire.jit import rule

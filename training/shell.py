@@ -24,6 +24,7 @@ class Shell:
 
     @property
     def interface(self) -> Interface:
+        """This is what a `PolicyBot` needs to play a policy that was trained here."""
         return self._batch.interface
 
     def close(self, **_: Any) -> None:
@@ -33,20 +34,21 @@ class Shell:
         self.closed = True
 
     def floor_plan(self, match: int = 0) -> FloorPlan:
-        """A copy of the floor plan that a seat gets in its Welcome."""
+        """Return a copy of the floor plan that a seat gets in its Welcome."""
         plan = self._batch.stage_of(self._batch.numbers(match)[0]).arena.map.plan
         return FloorPlan(plan.cell, plan.heights.copy())
 
     def seats(self) -> NDArray[np.int64]:
-        """Each row's seat."""
+        """Return each row's seat."""
         return np.tile(self._batch.seating.learners, self._batch.count)
 
     def teams(self) -> NDArray[np.int64]:
-        """Each row's team. Team 0 attacks first."""
+        """Return each row's team. Team 0 attacks first."""
         return np.array([SPEC.team_of(seat, self._batch.seats) for seat in range(self._batch.seats)])[self.seats()]
 
     @cached_property
     def state_columns(self) -> Columns:
+        """These are the columns of `state()`, with their names and bounds."""
         counts = {"match": 1, "bomb": 1, "me": self._batch.seats, "motor": self._batch.seats}
         scales = default_scales(counts)
         parts = (record_columns(name, scales, place_of(FULL_STATE, name), count) for name, count in counts.items())
@@ -54,7 +56,7 @@ class Shell:
 
     @cached_property
     def state_space(self) -> spaces.Box:
-        """Of one match."""
+        """This is the space of one match's `state()`."""
         return spaces.Box(self.state_columns.low, self.state_columns.high)
 
     def _states(self) -> Floats:

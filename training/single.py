@@ -17,6 +17,8 @@ ID = "Fusewire-v0"
 
 
 class DefusalEnv(Shell, gymnasium.Env[Floats, Any]):
+    """This is the environment that `gym_env` makes."""
+
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012 - `gymnasium.make` reads it from the class
 
     def __init__(self, **options: Any) -> None:
@@ -41,17 +43,19 @@ class DefusalEnv(Shell, gymnasium.Env[Floats, Any]):
         return self._picture(0) if self.render_mode else None
 
     def state(self) -> NDArray[Any]:
-        """The match, with nothing hidden."""
+        """Return the match, with nothing hidden."""
         return self._states().ravel()
 
     def scripted_actions(self) -> NDArray[Any]:
-        """What the scripted opponent would do in this seat."""
+        """Return what the scripted opponent would do in this seat."""
         return self._batch.scripted_actions().ravel()
 
     def save(self) -> Saved:
+        """Keep the match as it stands, for `restore`."""
         return self._batch.save(None)
 
     def restore(self, saved: Saved) -> Floats:
+        """Go back to what `save` kept, and return the observation."""
         return self._batch.restore(saved, None).ravel()
 
 

@@ -19,6 +19,8 @@ _MODES = {name: mode for mode in AutoresetMode for name in (mode, mode.value)}
 
 
 class DefusalVectorEnv(Shell, VectorEnv[Floats, Any, Any]):
+    """This is the environment that `vector_env` makes."""
+
     def __init__(self, options: Mapping[str, Any], autoreset_mode: AutoresetMode | str) -> None:
         if autoreset_mode not in _MODES:
             raise FusewireError(f"`autoreset_mode` is {autoreset_mode!r}: choose NextStep, SameStep or Disabled")
@@ -62,22 +64,23 @@ class DefusalVectorEnv(Shell, VectorEnv[Floats, Any, Any]):
         return observations, rewards, by_row == TERMINATED, by_row == TRUNCATED, info
 
     def render(self) -> Any:
-        """A picture of each match."""
+        """Return a picture of each match."""
         return tuple(map(self._picture, range(self._batch.count))) if self.render_mode else None
 
     def state(self) -> Floats:
-        """A row for each match, with nothing hidden."""
+        """Return a row for each match, with nothing hidden."""
         return self._states()
 
     def scripted_actions(self) -> NDArray[Any]:
-        """What the scripted opponent would do in each row's place."""
+        """Return what the scripted opponent would do in each row's place."""
         return self._batch.scripted_actions()
 
     def save(self, matches: ArrayLike | None = None) -> Saved:
+        """Keep some matches as they stand, or by default all, for `restore`."""
         return self._batch.save(matches)
 
     def restore(self, saved: Saved, matches: ArrayLike | None = None) -> Floats:
-        """Returns every row's observation. One saved match is copied into all that are named."""
+        """Go back to what `save` kept, and return every row's observation. One match is copied into all those named."""
         return self._kept(self._batch.restore(saved, matches))
 
     def _kept(self, observations: Floats) -> Floats:

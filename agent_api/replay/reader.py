@@ -74,7 +74,11 @@ class Damage(msgspec.Struct, frozen=True, rename="camel"):
 
 
 class Replay:
-    """This is an open replay. If `problem` is set, the file is not whole, and this holds what can be read of it."""
+    """This is an open replay file. Use it in a `with` block, which closes it.
+
+    `opening` holds the match's settings, `schema` its game's schema, and `closing` its result. If `problem` is set,
+    the file is not whole, and this holds what can be read of it.
+    """
 
     def __init__(self, path: str | Path, file: BinaryIO | None = None) -> None:
         """If `file` is given, that is read, and `path` only names it."""
@@ -103,6 +107,7 @@ class Replay:
 
     @property
     def last_tick(self) -> int:
+        """This is the last tick that the file holds."""
         # In a slim replay, no chunk need name the tick at which the last step ends.
         return self.closing.ticks if self.closing else max((entry.last_tick for entry in self._chunks), default=0)
 

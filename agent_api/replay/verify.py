@@ -13,8 +13,8 @@ from fusewire.agent_api.replay.reader import Replay
 from fusewire.agent_api.server.match import state_digest
 from fusewire.codec.arrays import array_codec_for
 from fusewire.protocol import FusewireError, GameSpec, MatchSettings
+from fusewire.protocol.adapter import new_game
 from fusewire.protocol.game import SPECTATOR, find_game
-from fusewire.protocol.hosting import new_game
 from fusewire.protocol.rows import Rows
 from fusewire.protocol.session import MAX_STEP
 

@@ -15,8 +15,8 @@ from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import Codec, codec_for, command_bytes_from_json, to_json
 from fusewire.codec.arrays import array_codec_for
 from fusewire.protocol import DecodeError, EncodeError, ErrorCode, Game, GameSpec, MatchSettings, SessionError
+from fusewire.protocol.adapter import new_game
 from fusewire.protocol.game import SPECTATOR
-from fusewire.protocol.hosting import new_game
 from fusewire.protocol.session import MAX_DEBUG_BYTES, Forfeit
 
 

@@ -17,7 +17,7 @@ from fusewire.cli.terminal import say, saying_when_compiling
 
 if TYPE_CHECKING:
     from fusewire.ladder.jobs.runner import Coordinator, Progress
-    from fusewire.ladder.storage.records import Verdict
+    from fusewire.ladder.storage.records import JobVerdict
 
 Pairs = Annotated[int, Option(min=1, max=1000, help="Seeds for each game type. Each is played twice, sides swapped.")]
 Server = Annotated[str | None, Option(help="HOST:PORT of a `fusewire ladder serve`.")]
@@ -33,6 +33,7 @@ def install(bot: Bot, root: Root = HERE) -> None:
 
 
 def run(
+    *,
     pairs: Pairs = 10,
     game: GameTypes = None,
     workers: Annotated[
@@ -169,10 +170,10 @@ def _coordinator(root: Path, server: str | None, token_file: Path | None, ca: st
 
 def _follow(events: Iterable["Progress"]) -> None:
     from fusewire.ladder.jobs.runner import JobFinished, JobVoided
-    from fusewire.ladder.storage.records import Assignment, Verdict
+    from fusewire.ladder.storage.records import Assignment, JobVerdict
     from fusewire.protocol import FusewireError
 
-    verdicts, given_up = list[Verdict](), 0
+    verdicts, given_up = list[JobVerdict](), 0
     for event in events:
         match event:
             case Assignment(jobs=jobs, notes=notes):
@@ -193,7 +194,7 @@ def _follow(events: Iterable["Progress"]) -> None:
                 fate = "stays unreturned" if is_last else "will be played again"
                 for line in f"{job.id} is void, and {fate}: {cause}".splitlines():
                     say(line)
-            case Verdict():
+            case JobVerdict():
                 verdicts.append(event)
                 receipt = f"accepted: fact {event.fact[:12]}, commit {event.commit[:12]}"
                 say(f"{event.job} {receipt if event.fact else f'refused: {event.reason}'}")
@@ -202,7 +203,7 @@ def _follow(events: Iterable["Progress"]) -> None:
         raise FusewireError(f"jobs that were void every time: {given_up:,}. Mend the cause above, and run again")
 
 
-def _fail_if_refused(verdicts: Iterable["Verdict"]) -> None:
+def _fail_if_refused(verdicts: Iterable["JobVerdict"]) -> None:
     from fusewire.protocol import FusewireError
 
     if refused := sum(not verdict.fact for verdict in verdicts):

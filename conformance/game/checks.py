@@ -25,7 +25,7 @@ _STEPS_BETWEEN_RESTORES = 10
 
 
 @dataclass(frozen=True)
-class Check:
+class GameCheck:
     """One rule for games, and the function that raises BrokenRuleError if a game breaks it."""
 
     name: str
@@ -140,16 +140,16 @@ def _budget_is_true(trial: Trial) -> None:
 
 _HARMLESS = "raise nothing, leave every snapshot legal, and let the match end."
 CHECKS = (
-    Check(FIRST, "The game loads, and starts a match for each seat count.", _loads),
-    Check("spec/described", "It has a name, one line of rules, its own id, and any renderer it names.", _described),
-    Check("ending/bots", "Practice bots alone finish a match, at any skill.", _bots_finish),
-    Check("ending/idle", "A match ends if nobody moves.", _ends("idle")),
-    Check("inputs/wild", f"Commands at the ends of their ranges {_HARMLESS}", _ends("wild")),
-    Check("inputs/missing", f"Seats that send nothing, or come and go, {_HARMLESS}", _ends("missing")),
-    Check("seed/replays", "The same seed and commands give the same match, in any process.", _replays),
-    Check("seed/views", "Making a snapshot changes nothing.", _views_change_nothing),
-    Check("seed/restores", "A restored match goes on as the saved one does.", _restores),
-    Check("placements/cover", "Placements hold each seat once, with a score for each team.", _placed),
-    Check("cap/fits", "The fullest snapshot fits the cap, for each seat count.", _fits),
-    Check("cap/true", "No real snapshot is larger than the budget's worst case.", _budget_is_true),
+    GameCheck(FIRST, "The game loads, and starts a match for each seat count.", _loads),
+    GameCheck("spec/described", "It has a name, one line of rules, its own id, and any renderer it names.", _described),
+    GameCheck("ending/bots", "Practice bots alone finish a match, at any skill.", _bots_finish),
+    GameCheck("ending/idle", "A match ends if nobody moves.", _ends("idle")),
+    GameCheck("inputs/wild", f"Commands at the ends of their ranges {_HARMLESS}", _ends("wild")),
+    GameCheck("inputs/missing", f"Seats that send nothing, or come and go, {_HARMLESS}", _ends("missing")),
+    GameCheck("seed/replays", "The same seed and commands give the same match, in any process.", _replays),
+    GameCheck("seed/views", "Making a snapshot changes nothing.", _views_change_nothing),
+    GameCheck("seed/restores", "A restored match goes on as the saved one does.", _restores),
+    GameCheck("placements/cover", "Placements hold each seat once, with a score for each team.", _placed),
+    GameCheck("cap/fits", "The fullest snapshot fits the cap, for each seat count.", _fits),
+    GameCheck("cap/true", "No real snapshot is larger than the budget's worst case.", _budget_is_true),
 )

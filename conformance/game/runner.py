@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fusewire.conformance.game import worker
-from fusewire.conformance.game.checks import FIRST, Check
+from fusewire.conformance.game.checks import FIRST, GameCheck
 from fusewire.conformance.game.trial import TrialSettings
 from fusewire.conformance.report import BrokenRuleError, NotRunError, Verdict, judging
 from fusewire.conformance.testees import BreakdownError, Pipe, PipingLauncher
@@ -17,7 +17,7 @@ _SHOWN_LINES = 4
 _WATCHDOG_EXIT = 1  # faulthandler's exit code after a timeout. After a crash, a signal ends the process.
 
 
-def check_game(settings: TrialSettings, checks: Sequence[Check]) -> Iterator[Verdict]:
+def check_game(settings: TrialSettings, checks: Sequence[GameCheck]) -> Iterator[Verdict]:
     stopped_by = ""
     with PipingLauncher() as launcher, TemporaryDirectory(prefix="fusewire-") as folder:
         stack = Path(folder, "stack")

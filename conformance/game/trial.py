@@ -16,8 +16,8 @@ from fusewire.codec.arrays import array_codec_for
 from fusewire.conformance.raw_messages import pack_command
 from fusewire.conformance.report import require
 from fusewire.protocol import Dice, Field, Game, GameSpec, Outcome
+from fusewire.protocol.adapter import new_game
 from fusewire.protocol.game import SPECTATOR, find_game
-from fusewire.protocol.hosting import new_game
 from fusewire.protocol.session import MAX_STEP
 
 InputStyle = Literal["idle", "wild", "missing"]

@@ -217,7 +217,7 @@ class RoomInfo:
             raise BrokenRuleError(f"a snapshot does not decode: {error}") from None
 
 
-class Client:
+class CheckClient:
     """The streams that one check opens into a room."""
 
     def __init__(self, channel: grpc.Channel, target: Target, room: str, timeout: float) -> None:
@@ -265,12 +265,12 @@ class Client:
 
 
 @dataclass(frozen=True)
-class Check:
+class ServerCheck:
     """One rule for servers, and the function that raises BrokenRuleError if a server breaks it."""
 
     name: str
     rule: str
-    run: Callable[[Client], object]
+    run: Callable[[CheckClient], object]
     slow: bool = False  # it waits out a long timer
 
 

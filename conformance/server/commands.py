@@ -9,7 +9,7 @@ from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.conformance.codec.vectors import command_vectors
 from fusewire.conformance.raw_messages import idle_raws, illegal_raws, pack, pack_command, prefixed
 from fusewire.conformance.report import BrokenRuleError, NotRunError, require
-from fusewire.conformance.server.client import Check, Client, RoomInfo, Stream, taken
+from fusewire.conformance.server.client import CheckClient, RoomInfo, ServerCheck, Stream, taken
 from fusewire.conformance.server.handshake import refused_join
 from fusewire.protocol import ErrorCode
 from fusewire.protocol.session import MAX_DEBUG_BYTES, MAX_REPEATS
@@ -18,16 +18,16 @@ _FAR_AHEAD = 1_000_000  # ticks
 _JSON = {"encoding": pb.ENCODING_JSON}
 
 
-def command_checks(room: RoomInfo) -> Iterator[Check]:
+def command_checks(room: RoomInfo) -> Iterator[ServerCheck]:
     idle, schema = room.idle, room.schema
 
-    def refusal(name: str, rule: str, code: ErrorCode = ErrorCode.BAD_COMMAND, **parts: Any) -> Check:
-        return Check(f"commands/{name}", f"{rule} is {code.name}.", partial(_refused, {"seats": 2}, parts, code))
+    def refusal(name: str, rule: str, code: ErrorCode = ErrorCode.BAD_COMMAND, **parts: Any) -> ServerCheck:
+        return ServerCheck(f"commands/{name}", f"{rule} is {code.name}.", partial(_refused, {"seats": 2}, parts, code))
 
-    def twin(name: str, rule: str, **parts: Any) -> Check:
-        return Check(f"commands/{name}", rule, partial(_accepted, room, parts))
+    def twin(name: str, rule: str, **parts: Any) -> ServerCheck:
+        return ServerCheck(f"commands/{name}", rule, partial(_accepted, room, parts))
 
-    yield Check("commands/frame", "A frame has a snapshot for each seat, in order.", partial(_frame, room))
+    yield ServerCheck("commands/frame", "A frame has a snapshot for each seat, in order.", partial(_frame, room))
     yield twin("idle", "Commands enter the game, and last_command names their tick.", commands=[idle, idle])
     yield refusal("too-few", "One command for two seats", commands=[idle])
     yield refusal("too-many", "Three commands for two seats", commands=[idle] * 3)
@@ -57,53 +57,57 @@ def command_checks(room: RoomInfo) -> Iterator[Check]:
     yield refusal("before-the-tick", "A bad command for a bad tick", tick=2**31, commands=[idle])
 
 
-def tick_checks(room: RoomInfo) -> Iterator[Check]:
-    yield Check("ticks/future", "An answer to a tick that is yet to come is BAD_TICK.", _future)
-    yield Check("ticks/older", "An answer to a frame before the last one answered is BAD_TICK.", _older)
-    yield Check("ticks/bare", "A bare acknowledgement is no command, and frames go on.", partial(_bare, room))
+def tick_checks(room: RoomInfo) -> Iterator[ServerCheck]:
+    yield ServerCheck("ticks/future", "An answer to a tick that is yet to come is BAD_TICK.", _future)
+    yield ServerCheck("ticks/older", "An answer to a frame before the last one answered is BAD_TICK.", _older)
+    yield ServerCheck("ticks/bare", "A bare acknowledgement is no command, and frames go on.", partial(_bare, room))
     if room.rules.realtime:
         rule = f"In real time, a frame may be answered again {MAX_REPEATS} times a second."
-        yield Check("ticks/repeats", rule, partial(_repeats, room))
-        yield Check("ticks/too-fast", "More repeats than that are TOO_FAST.", partial(_again, 4 * MAX_REPEATS, room))
+        yield ServerCheck("ticks/repeats", rule, partial(_repeats, room))
+        yield ServerCheck(
+            "ticks/too-fast", "More repeats than that are TOO_FAST.", partial(_again, 4 * MAX_REPEATS, room)
+        )
     else:
-        yield Check("ticks/twice", "In lockstep, a second answer to a frame is BAD_TICK.", partial(_again, 1, room))
+        yield ServerCheck(
+            "ticks/twice", "In lockstep, a second answer to a frame is BAD_TICK.", partial(_again, 1, room)
+        )
 
 
-def json_checks(room: RoomInfo) -> Iterator[Check]:
+def json_checks(room: RoomInfo) -> Iterator[ServerCheck]:
     if room.rules.realtime:
         rule = "JSON in a real-time room is NOT_ALLOWED."
-        yield Check("json/refused", rule, partial(refused_join, _JSON, ErrorCode.NOT_ALLOWED))
+        yield ServerCheck("json/refused", rule, partial(refused_join, _JSON, ErrorCode.NOT_ALLOWED))
         return
-    yield Check("json/play", "Under JSON, snapshots and commands are objects.", partial(_json, room))
+    yield ServerCheck("json/play", "Under JSON, snapshots and commands are objects.", partial(_json, room))
     wrong = {"not-json": "{", "not-an-object": "[]", "unknown-field": '{"no_such_field": 1}'}
     for vector in command_vectors(room.schema):
         if vector.refused and vector.name.endswith(("past-highest", "unnamed")):
             wrong[vector.name.partition("/")[2]] = json.dumps(vector.encode)
     for name, text in wrong.items():
         run = partial(_refused, _JSON, {"commands_json": [text]}, ErrorCode.BAD_COMMAND)
-        yield Check(f"json/{name}", f"The command {text} is BAD_COMMAND.", run)
+        yield ServerCheck(f"json/{name}", f"The command {text} is BAD_COMMAND.", run)
     run = partial(_refused, _JSON, {"commands": [room.idle]}, ErrorCode.BAD_COMMAND)
-    yield Check("json/binary-command", "A command in the other encoding is BAD_COMMAND.", run)
+    yield ServerCheck("json/binary-command", "A command in the other encoding is BAD_COMMAND.", run)
 
 
-def spectator_checks(room: RoomInfo) -> Iterator[Check]:
-    yield Check("spectator/view", "A spectator has no seats, and one snapshot a frame.", partial(_watching, room))
-    yield Check("spectator/commands", "A spectator's command is NOT_ALLOWED.", partial(_meddling, room))
+def spectator_checks(room: RoomInfo) -> Iterator[ServerCheck]:
+    yield ServerCheck("spectator/view", "A spectator has no seats, and one snapshot a frame.", partial(_watching, room))
+    yield ServerCheck("spectator/commands", "A spectator's command is NOT_ALLOWED.", partial(_meddling, room))
 
 
-def _refused(join: Mapping[str, Any], parts: Mapping[str, Any], code: ErrorCode, client: Client) -> None:
+def _refused(join: Mapping[str, Any], parts: Mapping[str, Any], code: ErrorCode, client: CheckClient) -> None:
     stream, frame = client.playing(**join)
     stream.answer(**{"tick": frame.tick, **parts})
     stream.refused(code)
 
 
-def _accepted(room: RoomInfo, parts: Mapping[str, Any], client: Client) -> None:
+def _accepted(room: RoomInfo, parts: Mapping[str, Any], client: CheckClient) -> None:
     stream, frame = client.playing(seats=2)
     stream.answer(frame.tick, **parts)
     taken(room, stream, frame.tick)
 
 
-def _frame(room: RoomInfo, client: Client) -> None:
+def _frame(room: RoomInfo, client: CheckClient) -> None:
     stream, frame = client.playing(seats=room.rules.seats)
     found = [(snapshot.seat, snapshot.tick) for snapshot in map(room.decode, frame.snapshots)]
     wanted = [(seat.seat, frame.tick) for seat in stream.welcome.seats]
@@ -111,13 +115,13 @@ def _frame(room: RoomInfo, client: Client) -> None:
     require(not frame.snapshots_json, "a binary stream got snapshots_json")
 
 
-def _future(client: Client) -> None:
+def _future(client: CheckClient) -> None:
     stream, frame = client.playing()
     stream.answer(frame.tick + _FAR_AHEAD)
     stream.refused(ErrorCode.BAD_TICK)
 
 
-def _older(client: Client) -> None:
+def _older(client: CheckClient) -> None:
     stream, first = client.playing()
     stream.answer(first.tick)
     stream.answer(stream.frame().tick)
@@ -125,7 +129,7 @@ def _older(client: Client) -> None:
     stream.refused(ErrorCode.BAD_TICK)
 
 
-def _bare(room: RoomInfo, client: Client) -> None:
+def _bare(room: RoomInfo, client: CheckClient) -> None:
     stream, frame = client.playing()
     first = frame.tick
     for _ in range(room.rules.tick_rate // room.rules.step // 2):  # twice the window
@@ -135,7 +139,7 @@ def _bare(room: RoomInfo, client: Client) -> None:
     require(all(tick is None or tick < first for tick in named), f"last_command became {named}")
 
 
-def _repeats(room: RoomInfo, client: Client) -> None:
+def _repeats(room: RoomInfo, client: CheckClient) -> None:
     stream, frame = client.playing()
     for _ in range(1 + MAX_REPEATS):
         stream.answer(frame.tick, commands=[room.idle])
@@ -143,14 +147,14 @@ def _repeats(room: RoomInfo, client: Client) -> None:
     taken(room, stream, later)
 
 
-def _again(repeats: int, room: RoomInfo, client: Client) -> None:
+def _again(repeats: int, room: RoomInfo, client: CheckClient) -> None:
     stream, frame = client.playing()
     for _ in range(1 + repeats):
         stream.answer(frame.tick)
     stream.refused(ErrorCode.TOO_FAST if room.rules.realtime else ErrorCode.BAD_TICK)
 
 
-def _json(room: RoomInfo, client: Client) -> None:
+def _json(room: RoomInfo, client: CheckClient) -> None:
     stream, first = client.playing(**_JSON)
     stream.answer(first.tick, commands_json=["{}"])
     keys = {"tick", "seat", "last_command", *(block.name for block in room.schema.blocks_for("seat"))}
@@ -167,21 +171,21 @@ def _json(room: RoomInfo, client: Client) -> None:
         stream.answer(frame.tick)
 
 
-def _spectating(client: Client) -> tuple[Stream, pb.Frame]:
+def _spectating(client: CheckClient) -> tuple[Stream, pb.Frame]:
     if not client.target.spectator_token:
         raise NotRunError("FUSEWIRE_SPECTATOR_TOKEN is not set")
     client.playing()  # so that a match is on
     return client.playing(token=client.target.spectator_token)
 
 
-def _watching(room: RoomInfo, client: Client) -> None:
+def _watching(room: RoomInfo, client: CheckClient) -> None:
     stream, frame = _spectating(client)
     require(not stream.welcome.seats, "a spectator was given seats")
     seats = [room.decode(data).seat for data in frame.snapshots]
     require(seats == [None], f"the frame has snapshots for the seats {seats}")
 
 
-def _meddling(room: RoomInfo, client: Client) -> None:
+def _meddling(room: RoomInfo, client: CheckClient) -> None:
     stream, frame = _spectating(client)
     stream.answer(frame.tick, commands=[room.idle])
     stream.refused(ErrorCode.NOT_ALLOWED)

@@ -11,7 +11,7 @@ from fusewire.agent_api.conversation import Conversation
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import encode
 from fusewire.conformance.report import NotRunError, require
-from fusewire.conformance.server.client import Check, Client, RoomInfo, Stream, taken
+from fusewire.conformance.server.client import CheckClient, RoomInfo, ServerCheck, Stream, taken
 from fusewire.protocol import Record
 from fusewire.protocol.defusal import Command, Snapshot
 from fusewire.protocol.game import DEFAULT_GAME, game_if_installed
@@ -22,24 +22,24 @@ Events = set[tuple[int, int]]  # seats and event numbers
 _AWAY_TICKS, _CYCLE_TICKS = 32, 96
 
 
-def event_checks(room: RoomInfo) -> Iterator[Check]:
+def event_checks(room: RoomInfo) -> Iterator[ServerCheck]:
     if EVENTS not in {block.name for block in room.schema.blocks_for("seat")}:
         return
     if room.rules.realtime:
         rule = "An event repeats in every frame until one that holds it is acknowledged, and then stops."
-        yield Check("events/repeat", rule, partial(_repeat, room))
+        yield ServerCheck("events/repeat", rule, partial(_repeat, room))
     rule = "An event that was not acknowledged is still owed after a resume, and stops once it is."
-    yield Check("events/owed-after-resume", rule, partial(_owed, room))
+    yield ServerCheck("events/owed-after-resume", rule, partial(_owed, room))
 
 
-def _repeat(room: RoomInfo, client: Client) -> None:
+def _repeat(room: RoomInfo, client: CheckClient) -> None:
     stream, _, events = _first_events(room, client)
     for _ in range(3):
         _require_all(room, events, frame := stream.frame())
     _require_gone(room, events, stream, frame)
 
 
-def _owed(room: RoomInfo, client: Client) -> None:
+def _owed(room: RoomInfo, client: CheckClient) -> None:
     stream, _, events = _first_events(room, client)
     resumed, frame = client.playing(token=stream.welcome.resume_token)
     _require_all(room, events, frame)
@@ -61,7 +61,7 @@ def _events(room: RoomInfo, frame: pb.Frame) -> Events:
     return {(seen.seat, event.number) for seen in map(room.decode, frame.snapshots) for event in seen.events}
 
 
-def _first_events(room: RoomInfo, client: Client) -> tuple[Stream, pb.Frame, Events]:
+def _first_events(room: RoomInfo, client: CheckClient) -> tuple[Stream, pb.Frame, Events]:
     """Play every seat up to a frame with an event in it, and leave that frame unanswered."""
     spec = game_if_installed(room.schema.game)
     if spec is None or spec.schema.layout_version != room.schema.layout_version:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from fusewire.conformance.report import NotRunError, require
-from fusewire.conformance.server.client import Check, Client, RoomInfo, Stream
+from fusewire.conformance.server.client import CheckClient, RoomInfo, ServerCheck, Stream
 from fusewire.conformance.server.handshake import refused_join
 from fusewire.protocol import ErrorCode
 from fusewire.protocol.session import HOLD_SECONDS, IN_FLIGHT_SECONDS, JOIN_SECONDS, MISSED_DEADLINES, READY_SECONDS
@@ -17,33 +17,35 @@ _PROMPT_FRAMES = 100
 _SHORTEST_DEADLINE = 0.1  # under it, waiting for a deadline cannot be told from a slow network
 
 
-def pacing_checks(room: RoomInfo) -> Iterator[Check]:
+def pacing_checks(room: RoomInfo) -> Iterator[ServerCheck]:
     if room.kind == "lockstep":
-        yield Check("pacing/waits", "Lockstep runs one step, once every stream has answered.", partial(_waits, room))
+        yield ServerCheck(
+            "pacing/waits", "Lockstep runs one step, once every stream has answered.", partial(_waits, room)
+        )
         return
     rule = f"At most {_window(room)} frames are unanswered, and `skipped` then counts those left out."
-    yield Check("pacing/window", rule, partial(_window_and_skipped, room))
+    yield ServerCheck("pacing/window", rule, partial(_window_and_skipped, room))
     if room.kind == "real-time":
-        yield Check("pacing/clock", "A real-time room ticks no faster than its tick rate.", partial(_clock, room))
+        yield ServerCheck("pacing/clock", "A real-time room ticks no faster than its tick rate.", partial(_clock, room))
     else:
         rule = f"Lockstep goes on at the deadline, and stops waiting for a stream that misses {MISSED_DEADLINES}."
-        yield Check("pacing/deadline", rule, partial(_deadline, room))
+        yield ServerCheck("pacing/deadline", rule, partial(_deadline, room))
 
 
-def timer_checks(room: RoomInfo) -> Iterator[Check]:
+def timer_checks(room: RoomInfo) -> Iterator[ServerCheck]:
     rule = f"A stream with no Join after {JOIN_SECONDS:g} s is TIMED_OUT."
-    yield Check("timers/join", rule, lambda client: _times_out(client.open(), JOIN_SECONDS), slow=True)
+    yield ServerCheck("timers/join", rule, lambda client: _times_out(client.open(), JOIN_SECONDS), slow=True)
     rule = f"A stream with no Ready after {READY_SECONDS:g} s is TIMED_OUT."
-    yield Check("timers/ready", rule, lambda client: _times_out(client.joined(), READY_SECONDS), slow=True)
+    yield ServerCheck("timers/ready", rule, lambda client: _times_out(client.joined(), READY_SECONDS), slow=True)
     rule = f"A dropped stream's seats are held for {HOLD_SECONDS:g} s, and then its token has expired."
-    yield Check("timers/hold", rule, partial(_hold, room), slow=True)
+    yield ServerCheck("timers/hold", rule, partial(_hold, room), slow=True)
 
 
 def _window(room: RoomInfo) -> int:
     return max(round(IN_FLIGHT_SECONDS * room.rules.tick_rate / room.rules.step), 1)
 
 
-def _waits(room: RoomInfo, client: Client) -> None:
+def _waits(room: RoomInfo, client: CheckClient) -> None:
     (prompt, first), (slow, same) = client.playing(), client.playing()
     require(first.tick == same.tick, f"it went from tick {first.tick} to {same.tick} with no answer")
     prompt.answer(first.tick)
@@ -58,7 +60,7 @@ def _waits(room: RoomInfo, client: Client) -> None:
         require(not frame.skipped, f"skipped is {frame.skipped}, and no frame was left out")
 
 
-def _window_and_skipped(room: RoomInfo, client: Client) -> None:
+def _window_and_skipped(room: RoomInfo, client: CheckClient) -> None:
     stream, first = client.playing()
     frames, step = [first, *(stream.frame() for _ in range(_window(room) - 1))], room.rules.step
     if not stream.is_silent_for(QUIET_SECONDS + room.rules.deadline_ms / 1000):
@@ -69,7 +71,7 @@ def _window_and_skipped(room: RoomInfo, client: Client) -> None:
         require(frame.skipped == left_out, f"tick {frame.tick} follows {before.tick} with skipped {frame.skipped}")
 
 
-def _clock(room: RoomInfo, client: Client) -> None:
+def _clock(room: RoomInfo, client: CheckClient) -> None:
     client.playing()  # so that no countdown is timed
     began = time.monotonic()
     stream, frame = client.playing()
@@ -82,7 +84,7 @@ def _clock(room: RoomInfo, client: Client) -> None:
     require(seconds > 0.5, f"a second of game time took {seconds:.2f} s")  # one that was held up may catch up
 
 
-def _deadline(room: RoomInfo, client: Client) -> None:
+def _deadline(room: RoomInfo, client: CheckClient) -> None:
     deadline = room.rules.deadline_ms / 1000
     if deadline < _SHORTEST_DEADLINE:
         raise NotRunError(f"the deadline is under {_SHORTEST_DEADLINE} s")
@@ -103,7 +105,7 @@ def _times_out(stream: Stream, seconds: float) -> None:
     stream.refused(ErrorCode.TIMED_OUT)
 
 
-def _hold(room: RoomInfo, client: Client) -> None:
+def _hold(room: RoomInfo, client: CheckClient) -> None:
     watcher, _ = client.playing()
     stream, _ = client.playing(seats=room.rules.seats - 1)
     stream.drop()

@@ -16,7 +16,15 @@ from fusewire.agent_api.channels import open_channel
 from fusewire.agent_api.server import Access, Host, Role, Room, RoomSettings, Server
 from fusewire.agent_api.server.auth import new_token
 from fusewire.conformance.report import BrokenRuleError, NotRunError, Verdict, as_text, chosen, judging, require
-from fusewire.conformance.server.client import Check, Client, MatchEndedError, RoomInfo, RoomKind, SilenceError, Target
+from fusewire.conformance.server.client import (
+    CheckClient,
+    MatchEndedError,
+    RoomInfo,
+    RoomKind,
+    ServerCheck,
+    SilenceError,
+    Target,
+)
 from fusewire.conformance.server.commands import command_checks, json_checks, spectator_checks, tick_checks
 from fusewire.conformance.server.events import event_checks
 from fusewire.conformance.server.handshake import join_checks, message_checks, order_checks
@@ -46,7 +54,7 @@ _ROOMS: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class _Case:
     room: RoomInfo
-    check: Check
+    check: ServerCheck
 
     @property
     def name(self) -> str:
@@ -55,7 +63,7 @@ class _Case:
 
 def check_server(target: Target, only: Sequence[str], timeout: float, *, slow: bool) -> Iterator[Verdict]:
     with open_channel(grpc, target.address) as channel:
-        rooms = [_survey(Client(channel, target, name, timeout), name) for name in target.rooms]
+        rooms = [_survey(CheckClient(channel, target, name, timeout), name) for name in target.rooms]
         kinds = [room.kind for room in rooms]
         if len(set(kinds)) < len(kinds):
             raise FusewireError(f"the rooms' kinds are {', '.join(kinds)}: name one room of each kind at most")
@@ -88,7 +96,7 @@ def _run(case: _Case, channel: grpc.Channel, target: Target, timeout: float) -> 
     """Run a check, and once more if a match ended in the middle of it, since the next has then just begun."""
     for is_last_try in (False, True):
         try:
-            with Client(channel, target, case.room.name, timeout) as client:
+            with CheckClient(channel, target, case.room.name, timeout) as client:
                 case.check.run(client)
             return
         except MatchEndedError:
@@ -96,7 +104,7 @@ def _run(case: _Case, channel: grpc.Channel, target: Target, timeout: float) -> 
                 raise
 
 
-def _survey(client: Client, name: str) -> RoomInfo:
+def _survey(client: CheckClient, name: str) -> RoomInfo:
     try:
         with client:
             stream = client.joined()

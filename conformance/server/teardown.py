@@ -7,26 +7,28 @@ from functools import partial
 
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.conformance.report import BrokenRuleError, require
-from fusewire.conformance.server.client import Check, Client, RoomInfo, Stream, taken
+from fusewire.conformance.server.client import CheckClient, RoomInfo, ServerCheck, Stream, taken
 from fusewire.conformance.server.handshake import NO_SUCH, refused_join
 from fusewire.protocol import ErrorCode
 
 _LONGEST_MATCH_SECONDS = 2 * 3600  # of game time
 
 
-def resume_checks(room: RoomInfo) -> Iterator[Check]:
+def resume_checks(room: RoomInfo) -> Iterator[ServerCheck]:
     for name, end in {"drop": Stream.drop, "half-close": _half_close, "error": _err}.items():
         rule = "The seats of a stream that ends early are held, and its resume token gets them back."
-        yield Check(f"resume/after-{name}", rule, partial(_resumes, room, end))
-    yield Check("resume/replaced", "A stream whose seats are resumed by another ends with REPLACED.", _replaced)
-    yield Check("resume/no-room", "A resume token needs no room name, and fixes the seats.", _token_decides)
-    yield Check("resume/other-room", "A resume token with another room's name is BAD_TOKEN.", _other_room)
-    yield Check("resume/after-leave", "Leave frees the seats at once, and ends their token.", partial(_left, room))
+        yield ServerCheck(f"resume/after-{name}", rule, partial(_resumes, room, end))
+    yield ServerCheck("resume/replaced", "A stream whose seats are resumed by another ends with REPLACED.", _replaced)
+    yield ServerCheck("resume/no-room", "A resume token needs no room name, and fixes the seats.", _token_decides)
+    yield ServerCheck("resume/other-room", "A resume token with another room's name is BAD_TOKEN.", _other_room)
+    yield ServerCheck(
+        "resume/after-leave", "Leave frees the seats at once, and ends their token.", partial(_left, room)
+    )
 
 
-def result_checks(room: RoomInfo) -> Iterator[Check]:
+def result_checks(room: RoomInfo) -> Iterator[ServerCheck]:
     rule = "A match ends with its last frame, a Result that places every seat once, and OK."
-    yield Check("result/match", rule, partial(_result, room), slow=room.rules.realtime)
+    yield ServerCheck("result/match", rule, partial(_result, room), slow=room.rules.realtime)
 
 
 def _half_close(stream: Stream) -> None:
@@ -40,7 +42,7 @@ def _err(stream: Stream) -> None:
     stream.receive("a Goodbye", past_frames=True)
 
 
-def _resumes(room: RoomInfo, end: Callable[[Stream], None], client: Client) -> None:
+def _resumes(room: RoomInfo, end: Callable[[Stream], None], client: CheckClient) -> None:
     witness, _ = client.playing()
     stream, _ = client.playing(seats=room.rules.seats - 1)
     end(stream)
@@ -55,30 +57,30 @@ def _resumes(room: RoomInfo, end: Callable[[Stream], None], client: Client) -> N
     taken(room, resumed, tick)
 
 
-def _replaced(client: Client) -> None:
+def _replaced(client: CheckClient) -> None:
     stream, _ = client.playing()
     client.joined(token=stream.welcome.resume_token)
     stream.refused(ErrorCode.REPLACED)
 
 
-def _token_decides(client: Client) -> None:
+def _token_decides(client: CheckClient) -> None:
     welcome = client.joined(team=0).welcome
     again = client.joined(token=welcome.resume_token, room="", seats=2, team=1).welcome
     require((again.room, again.seats) == (welcome.room, welcome.seats), "it gave another room or other seats")
 
 
-def _other_room(client: Client) -> None:
+def _other_room(client: CheckClient) -> None:
     refused_join({"token": client.joined().welcome.resume_token, "room": NO_SUCH}, ErrorCode.BAD_TOKEN, client)
 
 
-def _left(room: RoomInfo, client: Client) -> None:
+def _left(room: RoomInfo, client: CheckClient) -> None:
     stream, _ = client.playing(seats=room.rules.seats)
     stream.leave()
     refused_join({"token": stream.welcome.resume_token}, ErrorCode.BAD_TOKEN, client)
     client.joined(seats=room.rules.seats)
 
 
-def _result(room: RoomInfo, client: Client) -> None:
+def _result(room: RoomInfo, client: CheckClient) -> None:
     stream, frame = client.playing(seats=room.rules.seats)
     while True:
         require(frame.tick < _LONGEST_MATCH_SECONDS * room.rules.tick_rate, "the match of idle seats does not end")

@@ -4,7 +4,7 @@ from typing import Any
 
 from fusewire.games.defusal import codes
 from fusewire.games.defusal.chance import player_at, turns_of
-from fusewire.games.defusal.loudness import DISTANCE_STEP, HEARD_SECTORS, faintness
+from fusewire.games.defusal.sound_priority import DISTANCE_STEP, HEARD_SECTORS, faintness
 from fusewire.games.defusal.state import NOBODY, Cursor, EventLog, MatchState, Player, inbox_of
 from fusewire.jit import inlined_rule, rule
 from fusewire.jit.lanes import lanes, mask, members

@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 
 import fusewire.games.defusal.public_rules  # noqa: F401
 from fusewire.games.defusal.codes import PLAYER_SOUNDS, SOUND_KINDS
-from fusewire.games.defusal.maps import MAX_SIDE
 from fusewire.jit import inlined_rule
-from fusewire.jit.structs import IN_LANES, Int8, Int16, Int64, Layout, UInt8, UInt16, UInt32, layout_of, view
+from fusewire.jit.structs import IN_LANES, Int8, Int16, Int64, MemoryLayout, UInt8, UInt16, UInt32, layout_of, view
 from fusewire.protocol.defusal import SCHEMA, GrenadeKind, Weapon
 from fusewire.protocol.defusal.behaviours import BEHAVIOURS, NEWEST, Rules, rules_of
 from fusewire.protocol.defusal.blocks import BEARINGS
 from fusewire.protocol.defusal.tuning import EVENT_BACKLOG, MAX_SEATS, RADIO_BACKLOG
-from fusewire.protocol.floor_plan import Heights
+from fusewire.protocol.floor_plan import MAX_SIDE, Heights
 from fusewire.protocol.rows import record_dtype, snapshot_dtype
 
 NOBODY = -1
@@ -292,7 +291,7 @@ def _hint_for(value: Any) -> Any:
 CURSOR, LANDMARKS, CELL = layout_of(Cursor), layout_of(Landmarks), layout_of(Cell)
 _CELLS = layout_of(Annotated[Sequence[Cell], MAX_SIDE**2])
 _RULE_HINTS = {name: _hint_for(value) for name, value in vars(rules_of(NEWEST)).items()}
-RULES: Layout[Rules] = layout_of(type("Rules", (), {"__annotations__": _RULE_HINTS}))
+RULES: MemoryLayout[Rules] = layout_of(type("Rules", (), {"__annotations__": _RULE_HINTS}))
 COMMAND, SNAPSHOT = layout_of(record_dtype(SCHEMA.whole_command)), layout_of(snapshot_dtype(SCHEMA))
 
 

@@ -25,9 +25,9 @@ from fusewire.ladder.storage.records import (
     Fact,
     Job,
     JobId,
+    JobVerdict,
     Sha256,
     Submission,
-    Verdict,
     Versioned,
     decode,
     encode,
@@ -43,7 +43,7 @@ _MAX_LIST_BYTES = 10_000_000
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, RuntimeError, OSError)
 
 
-def ingest(ladder: Ladder, client: str, results: Iterable[Submission | Verdict]) -> Iterator[Verdict]:
+def ingest(ladder: Ladder, client: str, results: Iterable[Submission | JobVerdict]) -> Iterator[JobVerdict]:
     """Yield a verdict for each result, in order. A result that could not be read is passed in as its refusal."""
     for batch in slim.batched(results, RESULTS_A_COMMIT):
         written = ladder.write(_Ingester(ladder, client, batch).judge_all)
@@ -51,17 +51,17 @@ def ingest(ladder: Ladder, client: str, results: Iterable[Submission | Verdict])
 
 
 class _Ingester:
-    def __init__(self, ladder: Ladder, client: str, batch: Sequence[Submission | Verdict]) -> None:
+    def __init__(self, ladder: Ladder, client: str, batch: Sequence[Submission | JobVerdict]) -> None:
         self._ladder, self._client, self._batch = ladder, client, batch
         self._confirmed: dict[tuple[int, str], tuple[str, list[bool]]] = {}  # in case another writer overtakes
 
-    def judge_all(self, state: LadderState) -> list[Verdict]:
+    def judge_all(self, state: LadderState) -> list[JobVerdict]:
         state.check_client(self._client)
         self._state, self._open = state, {job.id: job for job in state.jobs.unreturned}
         self._new: dict[str, tuple[str, Fact]] = {}  # by job, with their names
         earlier = [self._earlier(each.job) for each in self._batch]
         verdicts = [
-            each if isinstance(each, Verdict) else self._judge(each, earlier[place] or self._new.get(each.job))
+            each if isinstance(each, JobVerdict) else self._judge(each, earlier[place] or self._new.get(each.job))
             for place, each in enumerate(self._batch)
         ]
         if self._new:
@@ -78,18 +78,18 @@ class _Ingester:
         path = self._state.table.path_for(number)
         return next(read_facts(self._ladder.root, [path])) if path else None
 
-    def _judge(self, result: Submission, earlier: tuple[str, Fact] | None) -> Verdict:
+    def _judge(self, result: Submission, earlier: tuple[str, Fact] | None) -> JobVerdict:
         replay = sha256(result.replay)
         try:
             name, fact = earlier or self._accept(result, replay)
             if (fact.client, fact.scores, fact.replay) != (self._client, result.scores, replay):
                 raise FusewireError("this job has a different result already, which stands")
         except FusewireError as error:
-            return Verdict.refusing(result, str(error))
+            return JobVerdict.refusing(result, str(error))
         # On a retry too: the first try may have reached another copy of the ladder.
         if read_if_there(path := self._ladder.replay_path(replay)) != result.replay:
             write_safely(path, result.replay, alone=True)
-        return Verdict(result.job, replay, fact=name)
+        return JobVerdict(result.job, replay, fact=name)
 
     def _accept(self, result: Submission, replay: str) -> tuple[str, Fact]:
         job = self._open.get(result.job)
@@ -140,7 +140,7 @@ def write_batch(file: BinaryIO, results: Iterable[Submission], token: str) -> No
         archive.writestr(_SIGNATURE, sign(listing, token))
 
 
-def ingest_file(ladder: Ladder, path: Path) -> Iterator[Verdict]:
+def ingest_file(ladder: Ladder, path: Path) -> Iterator[JobVerdict]:
     """Judge a batch file. An unreadable one gets a single refusal under its own name, so it holds up no other."""
     state = ladder.fetch_state()
     with ExitStack() as files:
@@ -149,7 +149,7 @@ def ingest_file(ladder: Ladder, path: Path) -> Iterator[Verdict]:
             state.check_client(client := signer_of(state, listing, signature))
             entries = decode(listing, _ResultList, "its list").results
         except FusewireError as error:
-            yield Verdict(repr(str(path)), "", reason=str(error))
+            yield JobVerdict(repr(str(path)), "", reason=str(error))
             return
         yield from ingest(ladder, client, (_result(archive, place, raw) for place, raw in enumerate(entries, 1)))
 
@@ -166,18 +166,18 @@ def _open(path: Path, files: ExitStack) -> tuple[zipfile.ZipFile, bytes, bytes]:
         raise FusewireError("it is not a whole batch: make one with `fusewire ladder submit --out`") from None
 
 
-def _result(archive: zipfile.ZipFile, place: int, raw: msgspec.Raw) -> Submission | Verdict:
+def _result(archive: zipfile.ZipFile, place: int, raw: msgspec.Raw) -> Submission | JobVerdict:
     try:
         entry = decode(bytes(raw), _ListedResult, "its entry")
     except FusewireError as error:
-        return Verdict(f"#{place}", "", reason=str(error))
+        return JobVerdict(f"#{place}", "", reason=str(error))
     try:
         replay = _read(archive, f"{entry.job}.fwr", slim.MAX_BYTES)
     except _UNREADABLE:
         replay = b""
     if sha256(replay) != entry.replay:
         # It names no replay, so the client keeps its own, which may be sound, and sends it again.
-        return Verdict(entry.job, "", reason="its replay is missing, damaged or too large")
+        return JobVerdict(entry.job, "", reason="its replay is missing, damaged or too large")
     return Submission(entry.job, entry.scores, replay)
 
 

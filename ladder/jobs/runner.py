@@ -20,7 +20,7 @@ from fusewire.ladder.jobs.verification import game_for, scores_of
 from fusewire.ladder.repository import Ladder
 from fusewire.ladder.storage.disk import PRIVATE, flush, locked, private_folder, read_if_there, write_safely
 from fusewire.ladder.storage.documents import OPERATOR
-from fusewire.ladder.storage.records import JOB_ID, LEGS, Assignment, Job, Submission, Verdict, job_number, sha256
+from fusewire.ladder.storage.records import JOB_ID, LEGS, Assignment, Job, JobVerdict, Submission, job_number, sha256
 from fusewire.matches.workers.pool import attempt_all
 from fusewire.matches.workers.tasks import MatchTask, TaskFailure
 from fusewire.protocol import FusewireError
@@ -35,7 +35,7 @@ class Coordinator(Protocol):
 
     def issue(self, request: JobRequest) -> Assignment: ...
 
-    def ingest(self, results: Iterable[Submission]) -> Iterator[Verdict]: ...
+    def ingest(self, results: Iterable[Submission]) -> Iterator[JobVerdict]: ...
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class LocalCoordinator:
     def issue(self, request: JobRequest) -> Assignment:
         return issue(self.ladder, self.client, request)
 
-    def ingest(self, results: Iterable[Submission]) -> Iterator[Verdict]:
+    def ingest(self, results: Iterable[Submission]) -> Iterator[JobVerdict]:
         return ingest(self.ladder, self.client, results)
 
 
@@ -68,7 +68,7 @@ class JobVoided:
     is_last: bool
 
 
-Progress = Assignment | JobFinished | JobVoided | Verdict
+Progress = Assignment | JobFinished | JobVoided | JobVerdict
 
 
 class Outbox:
@@ -112,7 +112,7 @@ class Outbox:
                 scores = scores_of(replay.check_whole(), find_game(replay.opening.game))
             yield Submission(job, scores, replay.path.read_bytes())
 
-    def settle(self, verdict: Verdict) -> bool:
+    def settle(self, verdict: JobVerdict) -> bool:
         """Drop the result that a verdict is about, or move it aside if refused. Return whether it was here."""
         path = self._folder / f"{verdict.job}.fwr"
         data = read_if_there(path) if re.fullmatch(JOB_ID, verdict.job) else None  # it may be about a whole batch
@@ -145,7 +145,7 @@ def run(
         assignment = coordinator.issue(replace(request, installed=bots.keys()))
         unplayed = {job.id for job in assignment.jobs}.difference(outbox.jobs())
 
-        def deliver_whole_pairs() -> Iterator[Verdict]:
+        def deliver_whole_pairs() -> Iterator[JobVerdict]:
             open_pairs = {*map(_pair_of, unplayed)}
             return deliver(outbox, coordinator, [job for job in outbox.jobs() if _pair_of(job) not in open_pairs])
 
@@ -170,7 +170,7 @@ def run_assignment(
         yield from _play(root, assignment, unplayed, installed_bots(root), workers, ray)
 
 
-def deliver(outbox: Outbox, coordinator: Coordinator, jobs: Sequence[str]) -> Iterator[Verdict]:
+def deliver(outbox: Outbox, coordinator: Coordinator, jobs: Sequence[str]) -> Iterator[JobVerdict]:
     for verdict in coordinator.ingest(outbox.results(jobs)) if jobs else ():
         outbox.settle(verdict)
         yield verdict

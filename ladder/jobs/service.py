@@ -23,7 +23,7 @@ from fusewire.ladder.jobs.results import RESULTS_A_COMMIT, ingest
 from fusewire.ladder.jobs.scheduler import JobRequest, issue
 from fusewire.ladder.repository import Ladder
 from fusewire.ladder.storage.git import GitError
-from fusewire.ladder.storage.records import Assignment, Submission, Verdict, decode, encode
+from fusewire.ladder.storage.records import Assignment, JobVerdict, Submission, decode, encode
 from fusewire.protocol import FusewireError
 from fusewire.protocol.errors import printable
 from fusewire.protocol.session import KEEPALIVE_MS
@@ -129,12 +129,12 @@ class RemoteCoordinator:
         values = MessageToDict(response, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
         return decode(encode(values), Assignment, f"the answer of {self.server}")
 
-    def ingest(self, results: Iterable[Submission]) -> Iterator[Verdict]:
+    def ingest(self, results: Iterable[Submission]) -> Iterator[JobVerdict]:
         for batch in slim.batched(results, RESULTS_A_COMMIT):
             requests = [pb.SubmitRequest(**msgspec.structs.asdict(result)) for result in batch]
             with self._connected() as (stub, options):
                 answers = list(stub.Submit(iter(requests), **options))
-            yield from (Verdict(each.job, each.replay, each.fact, each.commit, each.reason) for each in answers)
+            yield from (JobVerdict(each.job, each.replay, each.fact, each.commit, each.reason) for each in answers)
 
     @contextmanager
     def _connected(self) -> Iterator[tuple[Any, dict[str, Any]]]:

@@ -22,6 +22,8 @@ _RULE_OF_THREE = 1.5  # n samples that all agree leave a margin of about 3/n, an
 
 
 class Row(TypedDict):
+    """A row is one bot's line in a ranking. `aps` is its Average Percentage Score, from 0 to 100."""
+
     bot: str
     aps: float
     battles: int

@@ -76,7 +76,7 @@ class Submission(Struct, frozen=True):
     replay: bytes
 
 
-class Verdict(Struct, frozen=True, omit_defaults=True):
+class JobVerdict(Struct, frozen=True, omit_defaults=True):
     """A verdict is the ladder's answer to a submission: a receipt or a refusal."""
 
     job: str
@@ -91,7 +91,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
 
 
 class Receipts(Versioned, frozen=True, kw_only=True):
-    verdicts: list[Verdict]
+    verdicts: list[JobVerdict]
 
 
 class Fact(Versioned, frozen=True, kw_only=True):

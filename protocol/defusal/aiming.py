@@ -15,7 +15,10 @@ _SWAY_STEPS = 40
 def next_turn(
     yaw_left: int, pitch_left: int, yaw_speed: int, pitch_speed: int, rules: Rules = tuning
 ) -> tuple[int, int]:
-    """Return this tick's turn in yaw and pitch under the motor model, from the turn that is left and the last one."""
+    """Return this tick's turn in yaw and pitch under the motor model.
+
+    `yaw_left` and `pitch_left` are what remains to be turned. The two speeds are the previous tick's turn.
+    """
     square, braking = yaw_left * yaw_left + pitch_left * pitch_left, rules.TURN_ACCELERATION
     want_yaw, want_pitch = yaw_left, pitch_left
     if anywhere(square > braking * braking):
@@ -27,7 +30,10 @@ def next_turn(
 
 
 def recoil(heat: int, rules: Rules = tuning) -> tuple[int, int]:
-    """Return what is added to the yaw and pitch of a shot. Each shot heats the weapon, and rest cools it."""
+    """Return what is added to the yaw and pitch of a shot.
+
+    `heat` is 0 at rest. Each shot adds the weapon's `heat_a_shot`, and each tick of rest takes `COOLING` away.
+    """
     if heat <= rules.CLIMB_HEAT:
         return 0, heat * RECOIL_STEP
     sway = divide(sine((heat - rules.CLIMB_HEAT) * TURN // rules.SWAY_HEAT) * _SWAY_STEPS, ONE)
@@ -35,7 +41,11 @@ def recoil(heat: int, rules: Rules = tuning) -> tuple[int, int]:
 
 
 def spread(weapon: int, speed: int, airborne: bool, rules: Rules = tuning) -> int:
-    """Return the radius of the cone that a shot falls in. `weapon` is its number on the wire; `speed` is in cm/s."""
+    """Return the radius of the cone that a shot falls in, as an angle.
+
+    `weapon` is its number on the wire: 0 for the knife, 1 for the pistol and 2 for the rifle. `speed` is in cm/s.
+    The server passes the shooter's unsteadiness if that is greater, as it is just after a change of direction.
+    """
     fired, excess = rules.WEAPONS[weapon], max(speed - rules.CROUCH_SPEED, 0)
     moving = fired.running_spread * excess // (rules.RUN_SPEED - rules.CROUCH_SPEED)
     cone: int = fired.still_spread + moving + (fired.airborne_spread if airborne else 0)

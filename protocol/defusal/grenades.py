@@ -16,7 +16,7 @@ Vector = tuple[int, int, int]
 
 
 def launch(yaw: int, pitch: int, rules: Rules = tuning) -> Vector:
-    """Return the velocity of a throw, in cm/s. The thrower's own is not added."""
+    """Return the velocity of a throw east, north and up, in cm/s. The thrower's own is not added."""
     level = rules.THROW_SPEED * cosine(pitch)
     east, north = divide(level * cosine(yaw), ONE * ONE), divide(level * sine(yaw), ONE * ONE)
     return east, north, divide(rules.THROW_SPEED * sine(pitch), ONE)
@@ -25,7 +25,10 @@ def launch(yaw: int, pitch: int, rules: Rules = tuning) -> Vector:
 def fly(
     heights: Heights, cell: int, place: Vector, velocity: Vector, rules: Rules = tuning
 ) -> tuple[Vector, Vector, bool]:
-    """Return the place and velocity a tick later, and whether it bounced. At rest, the velocity is zero."""
+    """Return a grenade's place and velocity a tick later, and whether it bounced.
+
+    A place is in centimetres times `FINE`, and a velocity in cm/s. At rest, the velocity is zero.
+    """
     (x, y, z), (vx, vy, vz), side = place, velocity, cell * FINE
     east_wall = cell_height(heights, (x + vx) // side, y // side) * FINE > z
     x, vx = (x, divide(-vx * rules.BOUNCE_PERCENT, 100)) if east_wall else (x + vx, vx)
@@ -44,7 +47,7 @@ def fly(
 
 
 def smoke_hides(centre: Vector, start: Vector, end: Vector, rules: Rules = tuning) -> bool:
-    """Return whether a line passes through enough of one smoke's ball to be blocked."""
+    """Return whether the line from `start` to `end` crosses enough of the smoke at `centre` to be blocked."""
     dx, dy, dz = end[0] - start[0], end[1] - start[1], end[2] - start[2]
     to_x, to_y, to_z = centre[0] - start[0], centre[1] - start[1], centre[2] - start[2]
     length, along = max(root(dx * dx + dy * dy + dz * dz), 1), to_x * dx + to_y * dy + to_z * dz
@@ -58,7 +61,10 @@ def smoke_hides(centre: Vector, start: Vector, end: Vector, rules: Rules = tunin
 
 
 def blind_ticks(eye: Vector, yaw: int, pitch: int, flash: Vector, rules: Rules = tuning) -> int:
-    """Return how long a flash in plain sight blinds. It falls evenly with distance, and to nothing for one behind."""
+    """Return for how many ticks a flash in plain sight blinds an eye that looks along `yaw` and `pitch`.
+
+    The time falls evenly with distance, and to nothing for a flash behind the player.
+    """
     dx, dy, dz = flash[0] - eye[0], flash[1] - eye[1], flash[2] - eye[2]
     distance = max(root(dx * dx + dy * dy + dz * dz), 1)
     ahead = divide((dx * cosine(yaw) + dy * sine(yaw)) * cosine(pitch), ONE) + dz * sine(pitch)

@@ -11,18 +11,19 @@ NEVER = 1 << 60
 
 
 def cell_height(heights: Heights, column: int, row: int) -> int:
+    """Return the height of a cell's floor, or `WALL` for a wall or a cell that is off the plan."""
     if 0 <= row < heights.shape[0] and 0 <= column < heights.shape[1]:
         return int(heights[row, column])
     return WALL
 
 
 def can_step(here: int, there: int) -> bool:
-    """Whether a body walks from a floor of one height to the next. It can drop any distance."""
+    """Return whether a body can walk from a floor of one height onto the next. It can drop any distance."""
     return there <= here + STEP_HEIGHT
 
 
 def floor_under(heights: Heights, cell: int, x: int, y: int) -> int:
-    """The highest floor under a body whose feet are centred here. To walls, a body is a square."""
+    """Return the highest floor under a body whose feet are centred here. To walls, a body is a square."""
     west, east = (x - BODY_RADIUS) // cell, (x + BODY_RADIUS - 1) // cell
     south, north = (y - BODY_RADIUS) // cell, (y + BODY_RADIUS - 1) // cell
     return max(
@@ -32,14 +33,14 @@ def floor_under(heights: Heights, cell: int, x: int, y: int) -> int:
 
 
 def clear_share(heights: Heights, cell: int, x: int, y: int, z: int, dx: int, dy: int, dz: int) -> int:
-    """How much of the line from a point along (dx, dy, dz) is in the open. ONE is all of it."""
+    """Return how much of the line from (x, y, z) along (dx, dy, dz) is open. `ONE`, or 65536, is all of it."""
     return first_obstacle(heights, cell, x, y, z, dx, dy, dz)[0]
 
 
 def first_obstacle(
     heights: Heights, cell: int, x: int, y: int, z: int, dx: int, dy: int, dz: int
 ) -> tuple[int, int, int]:
-    """The line's `clear_share`, and the column and row of the cell in which that ends."""
+    """Return the line's `clear_share`, and the column and row of the cell in which the open part ends."""
     column, row = x // cell, y // cell
     # Progress is counted in 1/whole of the line, which makes every border crossing an integer.
     across, along = max(abs(dx), 1), max(abs(dy), 1)
@@ -71,11 +72,12 @@ def first_obstacle(
 
 
 def line_of_sight(heights: Heights, cell: int, x: int, y: int, z: int, to_x: int, to_y: int, to_z: int) -> bool:
+    """Return whether no wall or floor lies between two points. Bodies and smoke are not counted."""
     return clear_share(heights, cell, x, y, z, to_x - x, to_y - y, to_z - z) == ONE
 
 
 def bearing_steps(cell: int, bearing: int) -> list[tuple[int, int, int]]:
-    """The cells that one of the surroundings' rays enters, in order, each beside the one before.
+    """List the cells that one of the surroundings' rays enters, in order, each beside the one before.
 
     Each is (columns east, rows north, range): the range is what the block reports, in steps of
     RANGE_STEP, when that cell is the first that cannot be walked into.

@@ -10,7 +10,7 @@ from fusewire.agent_api.replay import Replay
 from fusewire.ladder.jobs.runner import JobFinished, JobVoided, LocalCoordinator, Outbox, run, run_assignment
 from fusewire.ladder.jobs.scheduler import JobRequest
 from fusewire.ladder.jobs.service import RemoteCoordinator, serving
-from fusewire.ladder.storage.records import Submission, Verdict
+from fusewire.ladder.storage.records import JobVerdict, Submission
 from fusewire.protocol import FusewireError
 from ladders import DIVE, TOKEN, accept, data, git, install, result_of, standing, write_bot
 from support import eventually, fusewire, running
@@ -27,7 +27,7 @@ def test_a_crash_forfeits_but_a_dead_worker_voids_the_job_and_it_is_played_again
     kill_worker_once = f"os.path.exists({str(once)!r}) and [os.remove({str(once)!r}), os.kill(os.getppid(), 9)]"
     install_bots(ladder, ant=f"{kill_worker_once}; return Command()", bee="assert seen.tick < 8; return Command()")
     event = list(run(ladder.root, LocalCoordinator(ladder), JobRequest(1), workers=1))
-    assert [type(each) for each in event[1:]] == [JobVoided, JobFinished, JobFinished, Verdict, Verdict]
+    assert [type(each) for each in event[1:]] == [JobVoided, JobFinished, JobFinished, JobVerdict, JobVerdict]
     assert "a worker process died" in event[1].cause
     assert standing(ladder) == [("ant 1", 100, 2), ("bee 1", 0, 2), ("cat 1", 0, 0)]
     assert [row["forfeits"] for row in data(ladder, "board")["rows"]] == [0, 2, 0]
@@ -61,7 +61,11 @@ def test_a_killed_run_resumes_with_nothing_lost_or_doubled(ladder, tmp_path):
     hold.unlink()
     assert Outbox(ladder.root).jobs() == ["1a"]
     event = list(run(ladder.root, LocalCoordinator(ladder), JobRequest(5), workers=1))
-    assert [type(each) for each in event[1:]] == [JobFinished, Verdict, Verdict]  # 1a's fact would give away 1b's seed
+    assert [type(each) for each in event[1:]] == [
+        JobFinished,
+        JobVerdict,
+        JobVerdict,
+    ]  # 1a's fact would give away 1b's seed
     assert [each.job for each in event[2:] if each.fact] == ["1a", "1b"]
     assert (log.read_text(), standing(ladder)[0]) == ("...", ("ant 1", 100, 2))
     assert (Outbox(ladder.root).jobs(), ladder.state().jobs.unreturned) == ([], [])

@@ -11,10 +11,9 @@ from fusewire.protocol.defusal import Snapshot
 from fusewire.protocol.defusal.blocks import BEARINGS
 from fusewire.protocol.defusal.terrain import MAX_RANGE, RANGE_STEP, bearing_steps
 from fusewire.protocol.defusal.tuning import JUMP_HEIGHT, STEP_HEIGHT
-from fusewire.protocol.floor_plan import WALL, FloorPlan
+from fusewire.protocol.floor_plan import MAX_SIDE, WALL, FloorPlan
 
-MOST_CELLS = 512  # on a side of the largest map
-STRIDE = MOST_CELLS + 2  # a rim of wall spares every bounds check
+STRIDE = MAX_SIDE + 2  # a rim of wall spares every bounds check
 AREA = STRIDE * STRIDE
 
 EAST, NORTH, WEST, SOUTH = range(4)
@@ -73,8 +72,8 @@ class NavGrid:
     def cell_at(self, x: float, y: float) -> int:
         """Return the cell under a point, or the nearest that a map could have."""
         column, row = int(x / self.cell_size), int(y / self.cell_size)
-        if not (0 <= column < MOST_CELLS and 0 <= row < MOST_CELLS):
-            column, row = min(max(column, 0), MOST_CELLS - 1), min(max(row, 0), MOST_CELLS - 1)
+        if not (0 <= column < MAX_SIDE and 0 <= row < MAX_SIDE):
+            column, row = min(max(column, 0), MAX_SIDE - 1), min(max(row, 0), MAX_SIDE - 1)
         return (row + 1) * STRIDE + column + 1
 
     def centre(self, cell: int) -> tuple[float, float]:

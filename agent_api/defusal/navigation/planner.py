@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fusewire.agent_api.defusal.navigation.grid import FLOOR, MOST_CELLS, SOLID, STRIDE, UNKNOWN, CellIndices, NavGrid
+from fusewire.agent_api.defusal.navigation.grid import FLOOR, SOLID, STRIDE, UNKNOWN, CellIndices, NavGrid
 from fusewire.agent_api.defusal.navigation.search import (
     SLICE,
     CellPath,
@@ -19,6 +19,7 @@ from fusewire.agent_api.defusal.navigation.search import (
 )
 from fusewire.agent_api.defusal.places import Point
 from fusewire.protocol.defusal import Site
+from fusewire.protocol.floor_plan import MAX_SIDE
 
 EDGE_OF_SITE = 1.5  # metres of walking that it is worth to stand a metre nearer a site's middle
 SHORT_OF_GOAL = 200.0  # the same for a point that cannot be reached
@@ -67,7 +68,7 @@ def point_targets(grid: NavGrid, x: float, y: float, within: float) -> Targets:
 
 def search_radii(grid: NavGrid, x: float, y: float) -> list[float]:
     """List ever wider circles in which to look for somewhere to stand. The last holds any map."""
-    wider = [4.0, 24.0, float(MOST_CELLS)]
+    wider = [4.0, 24.0, float(MAX_SIDE)]
     return [0.0, *wider] if grid.ground[grid.cell_at(x, y)] == FLOOR else wider
 
 

@@ -14,9 +14,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from fusewire.games.defusal.maps.grid import CellIndices, Grid
 from fusewire.protocol.errors import FusewireError
-from fusewire.protocol.floor_plan import WALL, FloorPlan
+from fusewire.protocol.floor_plan import MAX_SIDE, WALL, FloorPlan
 
-MAX_SIDE = 512  # cells
 WALL_MARK = "#"
 MAX_BYTES = 2_000_000  # the largest grid fits, even in four-byte characters
 MAX_HEIGHT = 100  # metres, up or down

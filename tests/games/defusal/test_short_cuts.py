@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from fusewire.games.defusal import sight
-from fusewire.games.defusal.loudness import HEARD_SECTORS
 from fusewire.games.defusal.signals import heard_bearing
+from fusewire.games.defusal.sound_priority import HEARD_SECTORS
 from fusewire.games.defusal.state import CELL, World
 from fusewire.jit.structs import view
 from fusewire.protocol.defusal.geometry import sector

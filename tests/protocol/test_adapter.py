@@ -22,7 +22,7 @@ from fusewire.protocol import (
     Wire,
     declare,
 )
-from fusewire.protocol.hosting import SimulatedGame
+from fusewire.protocol.adapter import SimulatedGame
 from fusewire.protocol.simulation import EVENT_BACKLOG
 
 

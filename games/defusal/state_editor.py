@@ -26,7 +26,7 @@ from fusewire.protocol.floor_plan import WALL
 Where = tuple[float, float] | Literal["A", "B"]
 
 
-class Arranger:
+class StateEditor:
     """For a match that has not had its first tick. Every seat starts dead, until `enter` brings it in."""
 
     def __init__(self, game: Defusal, map_text: str) -> None:
