@@ -4,17 +4,20 @@ import os
 import re
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from fusewire.agent_api.replay.recorder import DEBUG_ALLOWANCE
 from fusewire.agent_api.server import settings as limits
 from fusewire.agent_api.server.diagnostics import MAX_WAITING_LINES
 from fusewire.games.defusal import SPEC
+from fusewire.matches.daemon import ServerSettings, read_server_settings
 from fusewire.matches.entrants import find_entrant
 from fusewire.matches.loading import load_bot
 from fusewire.matches.scenarios import Player, Scenario
-from fusewire.matches.serving import ServerSettings, read_server_settings
+from fusewire.protocol import WALL, FloorPlan
 from support import ROOT, fusewire, served
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -60,6 +63,16 @@ def test_the_training_examples_run(tmp_path):
     (tmp_path / "north.py").write_text(bot)
     match = Scenario(attackers=[Player(at=(42, 4))]).run(load_bot(str(tmp_path / "north.py")), seconds=1)
     assert match.players[0].y > 7
+
+
+def test_the_api_pages_example_and_formula_read_a_floor_plan():
+    page, names = (ROOT / "docs/api.md").read_text(), {}
+    exec(next(block for block in blocks("api.md", "python") if "def in_sight" in block), names)
+    plan = FloorPlan(50, np.array([[0, WALL, 0], [0, 30, 0]], np.int16))
+    south, north = SimpleNamespace(x=0.25, y=0.25, z=0), SimpleNamespace(x=0.25, y=0.75, z=0)
+    assert [names["in_sight"](plan, me, (1.25, me.y, 1)) for me in (south, north)] == [False, True]
+    formula = re.search(r"`(heights\[int.*?)`", page)[1]
+    assert eval(formula, {**vars(plan), "x": 0.6, "y": 0.9}) == 0.3
 
 
 def test_the_toml_examples_load(tmp_path):

@@ -1,6 +1,6 @@
-"""What `make generate` runs. It rewrites all that is derived from proto/ and the declarations.
+"""What `make generate` runs. It rewrites all that is derived from proto/ and the source.
 
-That is the Python stubs, the tables in the wire pages, and the record of what each layout version promises.
+That is the Python stubs, the wire pages' tables, the API reference, and what each layout version promises.
 """
 
 import subprocess
@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from cogapp import Cog  # type: ignore[import-untyped]
+from cogapp.options import Markers  # type: ignore[import-untyped]
 
 from fusewire.conformance.codec.runner import FIRST_LAYOUTS
 from fusewire.conformance.codec.vectors import own_schemas
@@ -72,8 +73,9 @@ def _read(path: Path) -> Schema:
 def generate_pages() -> dict[Path, str]:
     """Return the text that each page with generated parts should have, by its path."""
     cog = Cog()
-    cog.options.prologue, cog.options.print_output = "import wire_tables as wire", True
-    pages = [*sorted((ROOT / "docs/wire").glob("*.md")), ROOT / "docs/bandwidth.md"]
+    cog.options.prologue, cog.options.print_output = "import api_reference as api, wire_tables as wire", True
+    cog.options.markers = Markers("[[[cog", "]]] -->", "[[[end]]]")  # since a type can end in three brackets
+    pages = [*sorted((ROOT / "docs/wire").glob("*.md")), ROOT / "docs/bandwidth.md", ROOT / "docs/api.md"]
     return {page: cog.process_string(page.read_text(encoding="utf-8"), str(page)) for page in pages}
 
 

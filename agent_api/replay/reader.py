@@ -47,6 +47,8 @@ class Moment:
 
 
 class DamageKind(StrEnum):
+    """These are the ways in which a replay file can fail to be whole."""
+
     GAP = auto()  # these ticks cannot be read, but later records can
     CUT = auto()  # the file ends early, at this tick
     CLOSING = auto()  # the record at the file's end cannot be read
@@ -113,6 +115,7 @@ class Replay:
 
     @property
     def problem(self) -> str | None:
+        """This says what is wrong with the file, if it is not whole."""
         return "; ".join(each.describe(self.opening.tick_rate) for each in self.damage) or None
 
     @property
