@@ -43,6 +43,15 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_paths_into_the_source_exist(page):
+    folders = "|".join(path.name for path in (ROOT / ".typing/fusewire").iterdir())
+    paths = re.findall(
+        rf"`((?:{folders}|benchmarks|docs|examples|js|proto|tests|tools)/[a-z0-9_./-]*)`", page.read_text()
+    )
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
 @pytest.mark.parametrize("number", [0, 1])
 def test_the_own_loop_examples_play_a_match(number):
     with served("--seats", 2, "--lockstep", "--step", 16, "--rounds", 1, "--countdown", 0) as server:
