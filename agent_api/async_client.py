@@ -26,7 +26,7 @@ from fusewire.protocol import Record, SessionError
 
 
 class AsyncClient(BaseClient):
-    """`Client`, for `async with` and `async for`.
+    """This is `Client` for asyncio. Use it with `async with` and `async for`.
 
     Tasks of its own do the reading and writing, because cancelling either would cancel the whole stream.
     """

@@ -25,7 +25,7 @@ from fusewire.protocol import EncodeError, FusewireError, Record, SessionError
 
 
 class Client(BaseClient):
-    """One match on one stream. Enter it to join; iterate to say that you are ready.
+    """A client plays one match on one stream. `with` joins the room, and `for` says you are ready and gives frames.
 
     A frame that you do not answer is acknowledged when you ask for the next. In real time, the next is a fresh one.
     """

@@ -24,7 +24,7 @@ LEAVE_SECONDS = 1.0
 
 @dataclass(frozen=True, kw_only=True)
 class Seating:
-    """Where to play. What is left out comes from the FUSEWIRE_* variables that a launched bot is given."""
+    """A seating says where to play. What is left out comes from the FUSEWIRE_* variables that a launched bot gets."""
 
     server: str | None = None
     room: str | None = None

@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 2 * IN_FLIGHT_SECONDS  # for a fresher frame, which a server
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """One tick, as each of the stream's seats sees it."""
+    """A frame is one tick, as each of the stream's seats sees it."""
 
     tick: int
     snapshots: list[Any]

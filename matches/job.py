@@ -22,7 +22,7 @@ from fusewire.agent_api import Seating
 from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Server, Watcher
 from fusewire.agent_api.server.auth import Role, new_token
 from fusewire.agent_api.server.members import Claim
-from fusewire.agent_api.server.room import Fault, FaultKind, Phase
+from fusewire.agent_api.server.room import Fault, FaultKind, RoomPhase
 from fusewire.agent_api.server.settings import bot_seats_by_team, match_settings
 from fusewire.agent_api.streams import socket_name
 from fusewire.matches.entrants import Entrant
@@ -336,7 +336,7 @@ class _Job(Watcher):
                 self._launcher.kill(each.process)
                 self._players.remove(each)
                 self._failed.pop(each, None)
-        if match.decided_by_forfeit and room.phase is Phase.PLAYING and not self._over.is_set():
+        if match.decided_by_forfeit and room.phase is RoomPhase.PLAYING and not self._over.is_set():
             room.close(SessionError(ErrorCode.ROOM_CLOSED, "every other team has forfeited"))
 
     def _refusal(self, player: BotProcess) -> str:

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from fusewire.agent_api.server.auth import Access, Role, digest
 from fusewire.agent_api.server.members import Claim
-from fusewire.agent_api.server.room import Phase, Room
+from fusewire.agent_api.server.room import Room, RoomPhase
 from fusewire.agent_api.server.session import Session, Transport, contained
 from fusewire.agent_api.server.settings import (
     DEFAULT_ROOM,
@@ -35,7 +35,7 @@ class Host:
 
     @property
     def rooms(self) -> list[Room]:
-        return [room for room in self._rooms.values() if room.phase is not Phase.CLOSED]
+        return [room for room in self._rooms.values() if room.phase is not RoomPhase.CLOSED]
 
     @property
     def wake_at(self) -> float:
@@ -59,7 +59,7 @@ class Host:
 
     def room(self, name: str) -> Room:
         room = self._rooms.get(name.lower())
-        if room is None or room.phase is Phase.CLOSED:
+        if room is None or room.phase is RoomPhase.CLOSED:
             raise SessionError(ErrorCode.NO_SUCH_ROOM, f"no room is called {reprlib.repr(name)}")
         return room
 
@@ -84,7 +84,7 @@ class Host:
         if room and now >= room.wake_at:
             with contained(room):
                 room.advance(now)
-            if room.phase is Phase.CLOSED:
+            if room.phase is RoomPhase.CLOSED:
                 self._drop_closed_rooms()
 
     def stop(self) -> None:
@@ -98,7 +98,7 @@ class Host:
             session.close(error)
 
     def _drop_closed_rooms(self) -> None:
-        self._rooms = {name: room for name, room in self._rooms.items() if room.phase is not Phase.CLOSED}
+        self._rooms = {name: room for name, room in self._rooms.items() if room.phase is not RoomPhase.CLOSED}
 
     def _forget(self, session: Session) -> None:
         if session.room is None and session.error:

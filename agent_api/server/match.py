@@ -25,7 +25,7 @@ def state_digest(game: Game) -> bytes:
 
 
 class Watcher:
-    """Hears what happens in a room's matches. It is called on the tick loop, so it must not wait."""
+    """A watcher hears what happens in a room's matches. It is called on the tick loop, so it must not wait."""
 
     def started(self, match: "Match") -> None:
         """Called before the first frame."""

@@ -29,7 +29,7 @@ from fusewire.protocol.session import Forfeit
 log = logging.getLogger("fusewire.server")
 
 
-class Phase(StrEnum):
+class RoomPhase(StrEnum):
     """A phase is where a room stands in its cycle."""
 
     LOBBY = auto()
@@ -66,7 +66,7 @@ OVERDRAWN = "overdrew its thinking time"
 class Room:
     """A room plays one match after another. It is strict if it has `on_fault`, and then waits for every seat."""
 
-    phase: Phase
+    phase: RoomPhase
     wake_at: float  # when `advance` is next due
     offset = 0.0  # how far through each tick's period this room ticks, from 0 to 1
     awaits_spectator = False  # a strict room may hold its start for one
@@ -93,7 +93,7 @@ class Room:
         teams = bot_seats_by_team(settings, self.spec, self._match_settings.seats) if settings.reserved else []
         self.reservations = {new_token(): seats for seats in teams if seats}
         self.human_tokens = {seat: new_token() for seat in settings.human_seats}
-        self._new_match(Phase.LOBBY, math.inf, now)
+        self._new_match(RoomPhase.LOBBY, math.inf, now)
         self._settle(now)
 
     @property
@@ -119,7 +119,7 @@ class Room:
             self._settle(now)
 
     def leave(self, member: Member, fault: Fault, now: float, *, hold_seats: bool) -> None:
-        self.members.leave(member, now, hold_seats=hold_seats and self.phase is Phase.PLAYING)
+        self.members.leave(member, now, hold_seats=hold_seats and self.phase is RoomPhase.PLAYING)
         self._log("left", why=fault.text, seats=member.seats)
         if member.claim and self._on_fault and not member.claim.human:
             self._stop([member.claim], fault, now)
@@ -147,8 +147,8 @@ class Room:
         self._settle(now)
 
     def close(self, error: SessionError) -> None:
-        if self.phase is not Phase.CLOSED:
-            was_playing, self.phase = self.phase is Phase.PLAYING, Phase.CLOSED
+        if self.phase is not RoomPhase.CLOSED:
+            was_playing, self.phase = self.phase is RoomPhase.PLAYING, RoomPhase.CLOSED
             self._pace, self.wake_at, self.closed_because = None, math.inf, error.detail
             self._log("closed", why=error.detail)
             self.members.dismiss(None, error)
@@ -158,7 +158,7 @@ class Room:
     def _members_changed(self, arrived: Feed | None, now: float) -> None:
         if not all(member.is_practice for member in self.members):
             self._empty_until = math.inf
-        elif self.phase is Phase.PLAYING or not self.settings.keep:
+        elif self.phase is RoomPhase.PLAYING or not self.settings.keep:
             self._empty_until = min(self._empty_until, now + EMPTY_ROOM_SECONDS)
         if isinstance(self._pace, Lockstep):
             self._pace.changed(arrived, now)
@@ -167,21 +167,21 @@ class Room:
     def _settle(self, now: float) -> None:
         """Move on, and work out when to wake. Every change ends here."""
         self._move_on(now)
-        if self.phase is not Phase.CLOSED:
+        if self.phase is not RoomPhase.CLOSED:
             due = self._pace.wake_at if self._pace else self._phase_ends
             self.wake_at = min(due, self._empty_until, self.members.wake_at)
 
     def _move_on(self, now: float) -> None:
         """Go through whichever phases are due."""
-        if self.phase is Phase.PLAYING:
+        if self.phase is RoomPhase.PLAYING:
             if self.match.game.finished:
                 self._finish(now)
             return
-        if self.phase is Phase.RESULTS and now >= self._phase_ends:
-            self.phase, self._phase_ends = Phase.LOBBY, math.inf
-        if self.phase in (Phase.LOBBY, Phase.COUNTDOWN):
+        if self.phase is RoomPhase.RESULTS and now >= self._phase_ends:
+            self.phase, self._phase_ends = RoomPhase.LOBBY, math.inf
+        if self.phase in (RoomPhase.LOBBY, RoomPhase.COUNTDOWN):
             self._gather(now)
-        if self.phase is Phase.COUNTDOWN and now >= self._phase_ends:
+        if self.phase is RoomPhase.COUNTDOWN and now >= self._phase_ends:
             self._start(now)
 
     def _gather(self, now: float) -> None:
@@ -189,16 +189,16 @@ class Room:
         # A spectator is reason enough to play only where practice bots would take the seats.
         wanted = any(not member.is_practice and (member.claim or self._practice) for member in ready)
         if not (wanted or self.match.forfeits):
-            self.phase, self._phase_ends = Phase.LOBBY, math.inf
+            self.phase, self._phase_ends = RoomPhase.LOBBY, math.inf
             self.members.stop_filling()
-        elif self.phase is Phase.LOBBY:
+        elif self.phase is RoomPhase.LOBBY:
             if self._phase_ends == math.inf and not self.strict:
                 self._phase_ends = now + self.settings.wait
             if now >= self._phase_ends and self._practice and not self.members.filling:
                 self.members.fill(now)
                 self._phase_ends = now + PRACTICE_LOADING_SECONDS
             if now >= self._phase_ends or self._all_are_there(ready):
-                self.phase, self._phase_ends = Phase.COUNTDOWN, now + self.settings.countdown
+                self.phase, self._phase_ends = RoomPhase.COUNTDOWN, now + self.settings.countdown
 
     def _all_are_there(self, ready: Sequence[Member]) -> bool:
         match, taken = self.match, {seat for member in ready for seat in member.seats}
@@ -206,7 +206,7 @@ class Room:
         return seated and not (self.awaits_spectator and all(member.claim for member in ready))
 
     def _start(self, now: float) -> None:
-        self.phase, self._phase_ends = Phase.PLAYING, math.inf
+        self.phase, self._phase_ends = RoomPhase.PLAYING, math.inf
         self._log("match started")
         if self._practice:
             self.members.fill(now)
@@ -224,10 +224,10 @@ class Room:
     def _finish(self, now: float) -> None:
         self._log("match finished", score=self.match.game.outcome().score)
         self.members.dismiss(messages.result(self.match), None)
-        self.phase, self._pace = Phase.RESULTS, None
+        self.phase, self._pace = RoomPhase.RESULTS, None
         self.matches_played += 1
         self._tell_ended()
-        self._new_match(Phase.RESULTS, now + RESULTS_SECONDS, now)
+        self._new_match(RoomPhase.RESULTS, now + RESULTS_SECONDS, now)
 
     def _give_up(self, now: float) -> None:
         error = SessionError(ErrorCode.ROOM_CLOSED, f"the room was empty for {EMPTY_ROOM_SECONDS:.0f} s")
@@ -236,11 +236,11 @@ class Room:
             return
         self._log("match abandoned")
         self.members.dismiss(None, error)
-        self.phase, self._pace = Phase.LOBBY, None
+        self.phase, self._pace = RoomPhase.LOBBY, None
         self._tell_ended()
-        self._new_match(Phase.LOBBY, math.inf, now)
+        self._new_match(RoomPhase.LOBBY, math.inf, now)
 
-    def _new_match(self, phase: Phase, until: float, now: float) -> None:
+    def _new_match(self, phase: RoomPhase, until: float, now: float) -> None:
         settings, spec = self.settings, self.spec
         seed = secrets.randbits(128) if settings.seed is None else settings.seed + self.matches_played
         step = spec.tick_rate // spec.snapshot_rate if settings.realtime else settings.step
