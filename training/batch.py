@@ -1,4 +1,4 @@
-"""Many matches and their episodes. The three environments are thin shells around this."""
+"""Many matches and their episodes. The three environments are thin wrappers around this."""
 
 import copy
 import operator
@@ -23,10 +23,9 @@ from fusewire.training import kernels
 from fusewire.training.actions import KNOWN_CONTROLS, Floats
 from fusewire.training.interface import Interface
 from fusewire.training.kernels import EPISODE, PLAN, READER, WORKSPACE, Matches, Numbers, Setting, Stepped
+from fusewire.training.match_setup import MatchTemplate, seating_for, templates_for
 from fusewire.training.options import Options
 from fusewire.training.rewards import DEEDS, Transition, weights_of
-from fusewire.training.seating import seating_for
-from fusewire.training.stages import Stage, stages_for
 
 if TYPE_CHECKING:
     from fusewire.training.bots import MatchBots
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
 _LEAST_SEATS_A_THREAD = 120  # waking a thread for fewer costs more than it saves
 _ROW = snapshot_dtype(SPEC.schema)
 _NO_ROUTES = np.zeros((0, 0, 0), np.int32)
-Staged = list[tuple[int, Numbers]]  # each stage, with some of its matches
+ByTemplate = list[tuple[int, Numbers]]  # each template, with some of its matches
 
 
 @dataclass(frozen=True)
@@ -51,17 +50,17 @@ class Batch:
         self.options = options = checked(Options, given, "training option ")
         if one_match and options.matches > 1:
             raise FusewireError("this environment is one match: leave out `matches`, or use vector_env")
-        self.stages = stages_for(options)
-        self.count, self.seats = options.matches, self.stages[0].seats
-        self.interface = _interface_for(options, self.stages[0])
-        self.seating = seating_for(options, self.stages[0], alone=one_seat)
+        self.templates = templates_for(options)
+        self.count, self.seats = options.matches, self.templates[0].seats
+        self.interface = _interface_for(options, self.templates[0])
+        self.seating = seating_for(options, self.templates[0], alone=one_seat)
         self._bot_seats = [seat for team in self.seating.bots for seat in team.seats]
         self.rows = self.count * len(self.seating.learners)
         self._threads = min(options.threads or CORES, CORES)
         # The frozen policies' rows follow the learners'.
         self._groups = [self.seating.learners, *(seats for _, seats in self.seating.frozen)]
         self._lines = self.count * sum(map(len, self._groups))
-        self._settings = [self._setting_for(stage) for stage in self.stages]
+        self._settings = [self._setting_for(template) for template in self.templates]
         self.limit_steps(options.max_steps)
         self._width = len(self.interface.columns)
         commands = idle_commands(SPEC.schema, self.count * self.seats).reshape(self.count, self.seats)
@@ -72,19 +71,20 @@ class Batch:
         # Until a match's bots are seated, its entry is the seed that a reset gave it, if any.
         self._bots: list[MatchBots | int | None] = [None] * self.count
         self._every_match = np.arange(self.count)
-        self._staged = self.by_stage(self._every_match)
+        self._grouped = self.by_template(self._every_match)
         self._seen = np.zeros((self._lines, self._width), np.float32)  # for frozen policies and a reward function
         self._started = False
 
-    def stage_of(self, match: int) -> Stage:
-        return self.stages[match % len(self.stages)]
+    def template_of(self, match: int) -> MatchTemplate:
+        return self.templates[match % len(self.templates)]
 
     def state_of(self, match: int) -> MatchState:
         return view(MATCH, self.matches.states, match)
 
-    def by_stage(self, matches: Numbers) -> Staged:
-        staged = ((stage, matches[matches % len(self.stages) == stage]) for stage in range(len(self.stages)))
-        return [(stage, some) for stage, some in staged if len(some)]
+    def by_template(self, matches: Numbers) -> ByTemplate:
+        count = len(self.templates)
+        grouped = ((template, matches[matches % count == template]) for template in range(count))
+        return [(template, some) for template, some in grouped if len(some)]
 
     def limit_steps(self, most: int | None) -> None:
         for setting in self._settings:
@@ -120,7 +120,7 @@ class Batch:
     def restart(self, ended: Numbers, observations: Floats) -> Floats:
         """Begin the next episode of these matches, and put its first observations in their rows."""
         seen = self._seen if self.seating.frozen else observations
-        self._run(self.by_stage(ended), np.zeros((self._lines, len(self.interface.controls)), np.float32), seen)
+        self._run(self.by_template(ended), np.zeros((self._lines, len(self.interface.controls)), np.float32), seen)
         if self.seating.frozen:
             lines = self.lines_of(ended)
             observations[lines] = seen[lines]
@@ -138,7 +138,7 @@ class Batch:
             self._ask_bots(match)
         reward, before, seen = self.options.reward, self._seen, np.empty((self._lines, self._width), np.float32)
         playing = self.matches.episodes["due"] == kernels.PLAY if callable(reward) else None
-        stepped = self._run(self._staged, given, seen)
+        stepped = self._run(self._grouped, given, seen)
         if callable(reward) or self.seating.frozen:
             self._seen = seen.copy()  # the caller may write to its own
         if callable(reward):
@@ -160,8 +160,8 @@ class Batch:
         self.check_started()
         seats = np.array(self.seating.learners, np.int64)
         sticks = np.empty((self.count, len(seats), len(KNOWN_CONTROLS)), np.float32)
-        for stage, chosen in self._staged:
-            setting = self._settings[stage]._replace(routes=self.stages[stage].routes)
+        for template, chosen in self._grouped:
+            setting = self._settings[template]._replace(routes=self.templates[template].routes)
             kernels.advise(chosen, self.matches, setting, seats, sticks, WORKSPACE.zeros())
         return self.interface.actions_for(sticks.reshape(self.rows, -1))
 
@@ -207,16 +207,17 @@ class Batch:
                 if self.state_of(match).phase == codes.FINISHED:
                     self._ask_bots(match)
                 self._bots[match] = None
-                bots.end(self.stage_of(match), self.matches.states[match])
+                bots.end(self.template_of(match), self.matches.states[match])
 
     def check_started(self) -> None:
         if not self._started:
             raise FusewireError("no episode has begun: call reset() first")
 
-    def _setting_for(self, stage: Stage) -> Setting:
+    def _setting_for(self, template: MatchTemplate) -> Setting:
         memory, interface, seating = PLAN.zeros(), self.interface, self.seating
         plan, first = view(PLAN, memory, 0), 0
-        plan.step, plan.ending, plan.tested, plan.skill = stage.step, stage.ending, stage.tested, seating.script_skill
+        plan.step, plan.ending, plan.tested = template.step, template.ending, template.tested
+        plan.skill = seating.script_skill
         plan.scripted, plan.by_bot = _mask(seating.scripted), _mask(self._bot_seats)
         for seats in self._groups:
             plan.observed |= _mask(seats)
@@ -232,15 +233,15 @@ class Batch:
         for plan.run_count, found in enumerate(interface.columns.runs(), 1):
             run = plan.runs[plan.run_count - 1]
             run.cell, run.column, run.length = found
-        return Setting(stage.level, stage.starts, stage.routes if seating.scripted else _NO_ROUTES, memory)
+        return Setting(template.level, template.starts, template.routes if seating.scripted else _NO_ROUTES, memory)
 
-    def _run(self, staged: Staged, given: Floats, seen: Floats) -> Stepped:
+    def _run(self, grouped: ByTemplate, given: Floats, seen: Floats) -> Stepped:
         lines, rows = self._lines, self.rows
         out = Stepped(seen, np.empty(lines, np.float32), np.zeros(self.count, np.uint8), np.empty(lines, DEEDS))
-        for stage, chosen in staged:
+        for template, chosen in grouped:
             for match in self._bot_matches(chosen, kernels.NEXT_ROUND):
                 self._play_pause(match)
-            self._play(chosen, self._settings[stage], given, out)
+            self._play(chosen, self._settings[template], given, out)
             if self._bot_seats:
                 self.dismiss_bots(self._bot_matches(chosen, kernels.NEW_MATCH))
         return out if lines == rows else Stepped(seen[:rows], out.rewards[:rows], out.standings, out.deeds[:rows])
@@ -270,23 +271,23 @@ class Batch:
         if not isinstance(bots, MatchBots):
             low, high = self.matches.episodes["salts"][match].tolist()
             seed = high << 32 | low if bots is None else bots
-            bots = self._bots[match] = MatchBots(self.seating.bots, self.stage_of(match), seed)
+            bots = self._bots[match] = MatchBots(self.seating.bots, self.template_of(match), seed)
         rows, self.matches.readers["sent"][match, seats] = self._view(match, seats, "sent")
         self.matches.commands[match, seats] = bots.answer(rows)
 
     def _play_pause(self, match: int) -> None:
         """Bots decide between rounds too, while the others stand still. The last step is left to the kernel."""
-        stage, commands = self.stage_of(match), self.matches.commands[match]
+        template, commands = self.template_of(match), self.matches.commands[match]
         commands[:] = idle_commands(SPEC.schema, self.seats)
         self._ask_bots(match)
-        while self.state_of(match).clock > stage.step:
-            tick.step(self.matches.states, match, stage.level, commands, stage.step)
+        while self.state_of(match).clock > template.step:
+            tick.step(self.matches.states, match, template.level, commands, template.step)
             self._ask_bots(match)
 
     def _view(self, match: int, seats: Sequence[int], cursor: str) -> tuple[Rows, NDArray[Any]]:
         """Return the snapshots that follow one of the seats' cursors, and the cursors that follow those."""
         rows, cursors = np.empty(len(seats), _ROW), self.matches.readers[cursor][match, seats]
-        sent, level = cursors.view(np.int64).reshape(len(seats), -1), self.stage_of(match).level
+        sent, level = cursors.view(np.int64).reshape(len(seats), -1), self.template_of(match).level
         write_views(self.matches.states, match, level, np.array(seats, np.int64), sent, sent.copy(), rows)
         return rows, cursors
 
@@ -300,14 +301,14 @@ class Batch:
         return rewards
 
     def _kind(self, match: int) -> object:
-        return self.stage_of(match).identity, self._groups, self.seating.scripted, self._bot_seats
+        return self.template_of(match).identity, self._groups, self.seating.scripted, self._bot_seats
 
 
-def _interface_for(options: Options, stage: Stage) -> Interface:
-    if options.max_seats is not None and options.max_seats < stage.seats:
-        raise FusewireError(f"`max_seats` is below the {stage.seats} that play: raise it, or leave it out")
+def _interface_for(options: Options, template: MatchTemplate) -> Interface:
+    if options.max_seats is not None and options.max_seats < template.seats:
+        raise FusewireError(f"`max_seats` is below the {template.seats} that play: raise it, or leave it out")
     chosen = options.model_dump(include={"blocks", "controls", "discrete", "episode"})
-    return Interface(step=stage.step, max_seats=options.max_seats or stage.seats, **chosen)
+    return Interface(step=template.step, max_seats=options.max_seats or template.seats, **chosen)
 
 
 def _mask(seats: Iterable[int]) -> int:

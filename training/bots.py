@@ -17,18 +17,17 @@ from fusewire.matches.local import result_of
 from fusewire.matches.skills import with_skill
 from fusewire.protocol import Record
 from fusewire.protocol.rows import NONE, Rows
-from fusewire.training.seating import BotSeats
-from fusewire.training.stages import Stage
+from fusewire.training.match_setup import BotSeats, MatchTemplate
 
 
 class MatchBots:
     """The bots of one match, as a room with this seed would seat them."""
 
-    def __init__(self, teams: Sequence[BotSeats], stage: Stage, seed: int) -> None:
+    def __init__(self, teams: Sequence[BotSeats], template: MatchTemplate, seed: int) -> None:
         self._seed, self._answered = seed, NONE
-        match = self._hosted(stage)
+        match = self._hosted(template)
         self._drivers = [
-            Driver(bot if skill is None else with_skill(bot, skill), _briefings(match, stage, seats))
+            Driver(bot if skill is None else with_skill(bot, skill), _briefings(match, template, seats))
             for bot, skill, seats in teams
         ]
 
@@ -41,20 +40,20 @@ class MatchBots:
             driver.answer(snapshots[len(commands) :][: len(driver.bots)], partial(_encode_into, commands))
         return arrays.decode_commands(commands)
 
-    def end(self, stage: Stage, state: Bytes) -> None:
-        match = self._hosted(stage)
+    def end(self, template: MatchTemplate, state: Bytes) -> None:
+        match = self._hosted(template)
         match.game.restore(state.tobytes())
         result = result_of(match)
         for driver in self._drivers:
             driver.end(result)
 
-    def _hosted(self, stage: Stage) -> Match:
+    def _hosted(self, template: MatchTemplate) -> Match:
         """It is made for each use, since it cannot be pickled."""
-        return Match(SPEC, stage.settings, self._seed, stage.step, Stats(), ())
+        return Match(SPEC, template.settings, self._seed, template.step, Stats(), ())
 
 
-def _briefings(match: Match, stage: Stage, seats: Sequence[int]) -> list[Briefing]:
-    for_anyone = messages.welcome_for_anyone(RoomSettings(realtime=False, layout=stage.layout), match)
+def _briefings(match: Match, template: MatchTemplate, seats: Sequence[int]) -> list[Briefing]:
+    for_anyone = messages.welcome_for_anyone(RoomSettings(realtime=False, layout=template.layout), match)
     claim = Claim(tuple(seats), ClaimKind.RESERVED, earlier_holders=dict.fromkeys(seats, 0))
     return Conversation(messages.welcome(for_anyone, match, claim)).briefings
 

@@ -63,7 +63,7 @@ class Reader:
 
     sent: Cursor
     shown: Cursor  # what the latest snapshot was made from
-    memory: scripted.Memory
+    memory: scripted.ScriptMemory
 
 
 class Run:
@@ -74,8 +74,8 @@ class Run:
     length: int
 
 
-class Plan:
-    """How the matches on one stage are played, observed and rewarded."""
+class EpisodePlan:
+    """How the matches from one template are played, observed and rewarded."""
 
     max_steps: Int64
     wanted: Int64  # the blocks that are observed, as `views.BLOCK_BITS`
@@ -118,7 +118,7 @@ class Matches(NamedTuple):
 
 
 class Setting(NamedTuple):
-    """All that is fixed for the matches on one stage."""
+    """All that is fixed for the matches from one template."""
 
     level: Level
     starts: Bytes  # a new match is a copy of one of these, with a key of its own
@@ -135,7 +135,7 @@ class Stepped(NamedTuple):
     deeds: NDArray[Any]
 
 
-EPISODE, READER, PLAN, WORKSPACE = layout_of(Episode), layout_of(Reader), layout_of(Plan), layout_of(Workspace)
+EPISODE, READER, PLAN, WORKSPACE = layout_of(Episode), layout_of(Reader), layout_of(EpisodePlan), layout_of(Workspace)
 _DEEDS, _FLOATS = layout_of(DEEDS), layout_of(Annotated[list[Float32], _CELLS])
 # All that is in the arena, in the wire's own records: `me` and `motor` are there for every seat.
 FULL_STATE = np.dtype(
@@ -173,7 +173,14 @@ def play(
 
 @inlined_rule
 def _step(
-    index: int, matches: Matches, starts: Bytes, world: World, plan: Plan, space: Workspace, given: Floats, out: Stepped
+    index: int,
+    matches: Matches,
+    starts: Bytes,
+    world: World,
+    plan: EpisodePlan,
+    space: Workspace,
+    given: Floats,
+    out: Stepped,
 ) -> None:
     match, episode, commands = (
         view(MATCH, matches.states, index),
@@ -251,7 +258,7 @@ def _close_tally(match: MatchState, player: Player, winner: int, deeds: Any) -> 
 
 
 @rule
-def _winner(match: MatchState, plan: Plan, rounds_done: int) -> int:
+def _winner(match: MatchState, plan: EpisodePlan, rounds_done: int) -> int:
     """Return the team that has just won the round or the drill, or NONE."""
     if plan.ending == PLANT and match.bomb.site != NONE:
         return plan.tested
@@ -264,7 +271,7 @@ def _winner(match: MatchState, plan: Plan, rounds_done: int) -> int:
 
 
 @rule
-def _move_on(match: MatchState, plan: Plan, episode: Episode, winner: int) -> int:
+def _move_on(match: MatchState, plan: EpisodePlan, episode: Episode, winner: int) -> int:
     episode.steps, episode.due = episode.steps + 1 if episode.due == PLAY else 0, PLAY
     if match.phase == codes.FINISHED or (winner != NONE and plan.ending != WHOLE_MATCH):
         episode.due = NEXT_ROUND if match.phase == codes.OVER else NEW_MATCH
@@ -284,7 +291,9 @@ def _next_snapshot(
 
 
 @inlined_rule
-def _observe(index: int, matches: Matches, world: World, plan: Plan, space: Workspace, observations: Floats) -> None:
+def _observe(
+    index: int, matches: Matches, world: World, plan: EpisodePlan, space: Workspace, observations: Floats
+) -> None:
     """Write what `Columns.from_rows` would make of each snapshot. That is for one at a time, and needs no compiler."""
     match, row, glance = view(MATCH, matches.states, index), view(SNAPSHOT, space.cells, 0), NO_GLANCE
     for seat in members(plan.observed):
@@ -302,7 +311,7 @@ def _observe(index: int, matches: Matches, world: World, plan: Plan, space: Work
 
 @inlined_rule
 def _let_script_decide(
-    index: int, matches: Matches, world: World, routes: scripted.Routes, plan: Plan, space: Workspace
+    index: int, matches: Matches, world: World, routes: scripted.Routes, plan: EpisodePlan, space: Workspace
 ) -> None:
     """Make the scripted seats' commands for the next step. The script is given a snapshot, and never the match."""
     match, seen, glance = view(MATCH, matches.states, index), view(SNAPSHOT, space.script_cells, 0), NO_GLANCE

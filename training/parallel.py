@@ -11,14 +11,14 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
 from fusewire.protocol import FusewireError
 from fusewire.training.actions import Floats
+from fusewire.training.base_env import BaseEnv
 from fusewire.training.batch import Batch, Saved
 from fusewire.training.kernels import PLAY, TERMINATED, TRUNCATED
-from fusewire.training.shell import Shell
 
 Infos = dict[str, dict[str, Any]]
 
 
-class DefusalParallelEnv(Shell, ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
+class DefusalParallelEnv(BaseEnv, ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
     """This is the environment that `parallel_env` makes."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:

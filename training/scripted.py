@@ -20,7 +20,7 @@ from fusewire.training import actions
 from fusewire.training.actions import Stick, push_for
 from fusewire.training.routes import Routes, way_to_point, way_to_site
 
-__all__ = ["Memory", "Routes", "decide", "newest_aim"]
+__all__ = ["Routes", "ScriptMemory", "decide", "newest_aim"]
 
 HEARD, SEEN = 1, 2
 _SLOWEST_REACTION = 48  # ticks, at skill 0
@@ -32,7 +32,7 @@ _POST_TICKS, _GLANCE_TICKS = 512, 96  # how long a guard keeps its place, and it
 _ARRIVED = 60
 
 
-class Memory:
+class ScriptMemory:
     """What a scripted player remembers of its snapshots."""
 
     round_number: int
@@ -46,7 +46,9 @@ class Memory:
 
 
 @rule
-def decide(seen: Any, memory: Memory, world: World, routes: Routes, salt: int, skill: float, stick: Stick) -> None:
+def decide(
+    seen: Any, memory: ScriptMemory, world: World, routes: Routes, salt: int, skill: float, stick: Stick
+) -> None:
     """Set every control of the stick."""
     for control in range(len(stick)):
         stick[control] = 0
@@ -102,7 +104,7 @@ def _look(seen: Any, yaw: int, pitch: int, stick: Stick) -> int:
 
 
 @rule
-def _notice(seen: Any, memory: Memory) -> None:
+def _notice(seen: Any, memory: ScriptMemory) -> None:
     for index in range(seen.sounds_count - 1, -1, -1):  # so the loudest counts
         sound = seen.sounds[index]
         yaw = sound.bearing * TURN // HEARD_SECTORS
@@ -135,7 +137,7 @@ def _nearest_enemy(seen: Any) -> int:
 
 
 @rule
-def _shoot(seen: Any, memory: Memory, enemy: Any, bits: int, skill: float, stick: Stick) -> None:
+def _shoot(seen: Any, memory: ScriptMemory, enemy: Any, bits: int, skill: float, stick: Stick) -> None:
     """Stand still, and aim at the chest, where it will be by the time that the hands follow."""
     me, lead = seen.me, (tuning.MOTOR_DELAY + 2) * seen.motor_count * BODY_SPEED_STEP / tuning.TICK_RATE
     dx, dy = enemy.x + enemy.vx * lead - me.x, enemy.y + enemy.vy * lead - me.y
@@ -148,7 +150,7 @@ def _shoot(seen: Any, memory: Memory, enemy: Any, bits: int, skill: float, stick
 
 
 @rule
-def _go(seen: Any, memory: Memory, world: World, routes: Routes, salt: int, stick: Stick) -> None:
+def _go(seen: Any, memory: ScriptMemory, world: World, routes: Routes, salt: int, stick: Stick) -> None:
     me = seen.me
     x, y = _next_point(seen, memory, world, routes, salt)
     dx, dy, yaw = x - me.x, y - me.y, _open_yaw(seen, _chance(salt, seen.seat, seen.tick // _GLANCE_TICKS))
@@ -167,7 +169,7 @@ def _go(seen: Any, memory: Memory, world: World, routes: Routes, salt: int, stic
 
 
 @rule
-def _next_point(seen: Any, memory: Memory, world: World, routes: Routes, salt: int) -> tuple[int, int]:
+def _next_point(seen: Any, memory: ScriptMemory, world: World, routes: Routes, salt: int) -> tuple[int, int]:
     """Attackers all make for one site, and defenders split between the two until the bomb is planted."""
     me, bomb = seen.me, seen.bomb
     site = (_chance(salt, seen.match.round, 0) + (0 if me.attacking else seen.seat)) % 2

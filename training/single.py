@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from fusewire.protocol import FusewireError
 from fusewire.training.actions import Floats
+from fusewire.training.base_env import BaseEnv
 from fusewire.training.batch import Batch, Saved
 from fusewire.training.kernels import PLAY, TERMINATED, TRUNCATED
-from fusewire.training.shell import Shell
 
 ID = "Fusewire-v0"
 
 
-class DefusalEnv(Shell, gymnasium.Env[Floats, Any]):
+class DefusalEnv(BaseEnv, gymnasium.Env[Floats, Any]):
     """This is the environment that `gym_env` makes."""
 
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012 - `gymnasium.make` reads it from the class

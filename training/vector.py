@@ -10,15 +10,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from fusewire.protocol import FusewireError
 from fusewire.training.actions import Floats
+from fusewire.training.base_env import BaseEnv
 from fusewire.training.batch import Batch, Saved
 from fusewire.training.kernels import PLAY, TERMINATED, TRUNCATED
-from fusewire.training.shell import Shell
 
 Flags = NDArray[np.bool_]
 _MODES = {name: mode for mode in AutoresetMode for name in (mode, mode.value)}
 
 
-class DefusalVectorEnv(Shell, VectorEnv[Floats, Any, Any]):
+class DefusalVectorEnv(BaseEnv, VectorEnv[Floats, Any, Any]):
     """This is the environment that `vector_env` makes."""
 
     def __init__(self, options: Mapping[str, Any], autoreset_mode: AutoresetMode | str) -> None:

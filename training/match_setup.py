@@ -1,23 +1,26 @@
-"""Where matches start: on a map's spawns, or in a scenario."""
+"""An environment's options decide where its matches start, and who plays each seat. This module works out both."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from fusewire.agent_api import Bot
 from fusewire.games.defusal import SPEC
 from fusewire.games.defusal.arena import Arena, arena_for
 from fusewire.games.defusal.game import begin_match, check_room
 from fusewire.games.defusal.maps import read_map
 from fusewire.games.defusal.state import MATCH, Bytes, Level, blank_states
 from fusewire.jit.structs import view
+from fusewire.matches.skills import PRESETS, STYLES, with_skill
 from fusewire.protocol import FusewireError, MatchSettings
 from fusewire.training import kernels
 from fusewire.training.interface import Interface
-from fusewire.training.options import Options
+from fusewire.training.options import Options, Policy
 from fusewire.training.routes import Routes, routes_for
 
 if TYPE_CHECKING:
@@ -25,10 +28,13 @@ if TYPE_CHECKING:
 
 _SHUFFLES = 64  # of the spawns, for a scenario that leaves players on them
 _GOALS = {"win": kernels.ROUND, "plant": kernels.PLANT, "eliminate": kernels.ELIMINATE}
+_BOTS = {"sentry": "fusewire.matches.scenarios:Sentry", "reference": SPEC.practice_bot}
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class MatchTemplate:
+    """A template is what new matches are copied from: a map's spawns, or a scenario."""
+
     arena: Arena
     settings: MatchSettings
     starts: Bytes  # a new match is a copy of one of these, with a key of its own
@@ -49,7 +55,7 @@ class Stage:
 
     @cached_property
     def identity(self) -> str:
-        """A text that is equal for stages whose matches can change places."""
+        """A text that is equal for templates whose matches can change places."""
         level = self.level
         terms = f"{self.ending} {self.step} {self.tested} {level.heights.shape}".encode()
         arrays = level.heights, level.landmarks, level.rules, self.starts
@@ -60,21 +66,21 @@ class Stage:
         return routes_for(self.arena.map)
 
 
-def stages_for(options: Options) -> list[Stage]:
+def templates_for(options: Options) -> list[MatchTemplate]:
     if options.scenario == (None,):
-        stages = [_on_map(name, options) for name in options.map]
+        templates = [_on_map(name, options) for name in options.map]
     elif (options.map, options.seats, options.rounds, options.episode) != ((None,), None, None, "round"):
         raise FusewireError("a scenario is one round with its own map and seats: leave out map, seats, rounds, episode")
     else:
-        stages = [_in_scenario(_scenario(each), options) for each in options.scenario]
-    if len(stages) > options.matches:
+        templates = [_in_scenario(_scenario(each), options) for each in options.scenario]
+    if len(templates) > options.matches:
         raise FusewireError(f"each match keeps one map or scenario: give at most {options.matches}, or more matches")
-    if len({(each.step, each.present, each.tested, each.opponent) for each in stages}) > 1:
+    if len({(each.step, each.present, each.tested, each.opponent) for each in templates}) > 1:
         raise FusewireError("the scenarios differ in step, side, opponent or numbers of players: make those the same")
-    return stages
+    return templates
 
 
-def _on_map(name: str | None, options: Options) -> Stage:
+def _on_map(name: str | None, options: Options) -> MatchTemplate:
     seats = SPEC.default_seats if options.seats is None else options.seats
     SPEC.check_seats(seats)
     map_text = read_map(name)
@@ -85,7 +91,7 @@ def _on_map(name: str | None, options: Options) -> Stage:
     begin_match(view(MATCH, start, 0), settings, seed=0)
     ending = kernels.WHOLE_MATCH if options.episode == "match" else kernels.ROUND
     step = Interface().step if options.step is None else options.step
-    return Stage(arena, settings, start, ending, step, tuple(map(tuple, SPEC.seats_by_team(seats))))
+    return MatchTemplate(arena, settings, start, ending, step, tuple(map(tuple, SPEC.seats_by_team(seats))))
 
 
 def _scenario(given: Any) -> "Scenario":
@@ -96,13 +102,13 @@ def _scenario(given: Any) -> "Scenario":
     return given if isinstance(given, Scenario) else Scenario.load(given)
 
 
-def _in_scenario(scenario: "Scenario", options: Options) -> Stage:
+def _in_scenario(scenario: "Scenario", options: Options) -> MatchTemplate:
     scenario = scenario.but(**options.model_dump(include={"step", "motor"}, exclude_none=True))
     sides = scenario.attackers, scenario.defenders
     size, map_text = max(map(len, sides)), read_map(scenario.map)
     shuffled = size > 1 and any(player.at is None for side in sides for player in side)
     games = [scenario.arranged(seed, map_text) for seed in range(_SHUFFLES if shuffled else 1)]
-    return Stage(
+    return MatchTemplate(
         arena_for(map_text),
         scenario.settings(map_text),
         np.array([np.frombuffer(game.save(), np.uint8) for game in games]),
@@ -113,3 +119,59 @@ def _in_scenario(scenario: "Scenario", options: Options) -> Stage:
         scenario.opponent,
         scenario.layout,
     )
+
+
+class BotSeats(NamedTuple):
+    """The seats of one team that a Bot plays."""
+
+    bot: type[Bot]
+    skill: float | None  # in place of its own
+    seats: list[int]
+
+
+@dataclass
+class SeatAssignment:
+    """This says who plays each seat: the learner, a frozen policy, the script, a Bot, or nobody."""
+
+    learners: list[int]
+    script_skill: float
+    frozen: list[tuple[Policy, list[int]]] = field(default_factory=list)
+    scripted: list[int] = field(default_factory=list)
+    bots: list[BotSeats] = field(default_factory=list)
+
+
+def seating_for(options: Options, template: MatchTemplate, *, alone: bool) -> SeatAssignment:
+    """With `alone`, one seat learns."""
+    everyone = [seat for team in template.present for seat in team]
+    opponent = template.opponent if options.opponent is None else options.opponent
+    usual = list(template.present[template.tested]) if opponent is not None or alone else everyone
+    learners = list(options.learners or usual[: 1 if alone else None])
+    if len(set(learners) & set(everyone)) != len(learners) or (alone and len(learners) > 1):
+        raise FusewireError(f"`learners` is {learners}: choose {'one' if alone else 'each once'} from {everyone}")
+    seating = SeatAssignment(learners, PRESETS["normal"] if options.skill is None else options.skill)
+    for team in template.present:
+        seats = [seat for seat in team if seat not in learners]
+        player = options.teammates if len(seats) < len(team) else "scripted" if opponent is None else opponent
+        if not seats:
+            continue
+        if isinstance(player, type) or (isinstance(player, str) and player.partition(":")[0] in _BOTS):
+            seating.bots.append(BotSeats(*_bot_and_skill(player, options.skill), seats))
+        elif callable(player):
+            seating.frozen.append((player, seats))
+        elif player == "scripted":
+            seating.scripted += seats
+    return seating
+
+
+def _bot_and_skill(player: type[Bot] | str, skill: float | None) -> tuple[type[Bot], float | None]:
+    """The `skill` option reaches the reference bot, and any subclass that has not chosen a skill of its own."""
+    if isinstance(player, str):
+        name, _, named_skill = player.partition(":")
+        player = resolve_name(_BOTS[name])
+        assert isinstance(player, type)
+        if named_skill in STYLES:
+            return with_skill(player, named_skill), skill
+        if named_skill:
+            return player, float(named_skill)
+    chooser = next((each for each in player.__mro__ if "skill" in vars(each)), None)
+    return player, skill if chooser and chooser is resolve_name(SPEC.practice_bot) else None

@@ -17,8 +17,8 @@ from fusewire.training.kernels import FULL_STATE
 from fusewire.training.observations import Columns, default_scales, place_of, record_columns
 
 
-class Shell:
-    """`_batch` is set by each environment."""
+class BaseEnv:
+    """This is the base of the three environments. Each sets `_batch`."""
 
     _batch: Batch
 
@@ -35,7 +35,7 @@ class Shell:
 
     def floor_plan(self, match: int = 0) -> FloorPlan:
         """Return a copy of the floor plan that a seat gets in its Welcome."""
-        plan = self._batch.stage_of(self._batch.numbers(match)[0]).arena.map.plan
+        plan = self._batch.template_of(self._batch.numbers(match)[0]).arena.map.plan
         return FloorPlan(plan.cell, plan.heights.copy())
 
     def seats(self) -> NDArray[np.int64]:
@@ -63,15 +63,15 @@ class Shell:
         batch = self._batch
         batch.check_started()
         states = np.zeros(batch.count, FULL_STATE)
-        for stage, chosen in batch.by_stage(np.arange(batch.count)):
-            kernels.describe(chosen, batch.matches.states, batch.stages[stage].level, states)
+        for template, chosen in batch.by_template(np.arange(batch.count)):
+            kernels.describe(chosen, batch.matches.states, batch.templates[template].level, states)
         return self.state_columns.from_rows(states)
 
     def _picture(self, match: int) -> NDArray[np.uint8]:
         from fusewire.training.picture import draw_match  # Pillow is slow to load, and few draw
 
         self._batch.check_started()
-        return draw_match(self._batch.stage_of(match).arena.map, self._batch.state_of(match))
+        return draw_match(self._batch.template_of(match).arena.map, self._batch.state_of(match))
 
     def _observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(self.interface.columns.low, self.interface.columns.high)
