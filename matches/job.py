@@ -19,7 +19,7 @@ import msgspec
 import uvloop
 
 from fusewire.agent_api import Seating
-from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Server, Watcher
+from fusewire.agent_api.server import Access, Host, HostedMatch, Room, RoomSettings, Server, Watcher
 from fusewire.agent_api.server.auth import Role, new_token
 from fusewire.agent_api.server.members import Claim
 from fusewire.agent_api.server.room import Fault, FaultKind, RoomPhase
@@ -216,10 +216,10 @@ class _Job(Watcher):
                 self._players.append(player)
                 self._by_seat |= dict.fromkeys(held, player)
 
-    def started(self, match: Match) -> None:
+    def started(self, match: HostedMatch) -> None:
         self._began = time.monotonic()
 
-    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
+    def stepped(self, match: HostedMatch, commands: Sequence[bytes], ticks: int) -> None:
         for stage in match.game.stages(self._stages):
             self._stages += 1
             try:
@@ -227,7 +227,7 @@ class _Job(Watcher):
             except Exception as error:  # the caller's, such as a closed pipe, and no fault of the room's
                 self._failure = error
 
-    def ended(self, match: Match) -> None:
+    def ended(self, match: HostedMatch) -> None:
         if match.game.finished or (match.decided_by_forfeit and not self._failed):
             seconds, ticks = time.monotonic() - self._began, match.game.tick
             speed = ticks / match.spec.tick_rate / seconds

@@ -8,7 +8,7 @@ from typing import Any
 from fusewire.agent_api import Bot, Frame, Result, Seating
 from fusewire.agent_api.client import Driver
 from fusewire.agent_api.conversation import Conversation, read_result
-from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Watcher, messages
+from fusewire.agent_api.server import Access, Host, HostedMatch, Room, RoomSettings, Watcher, messages
 from fusewire.agent_api.server.auth import new_token
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import Outcome, Record, SessionError
@@ -91,6 +91,6 @@ class LocalMatch:
             driver.end(result)
 
 
-def result_of(match: Match) -> Result:
+def result_of(match: HostedMatch) -> Result:
     """Return the result as a client would read it, even if the match has not finished."""
     return replace(read_result(messages.result(match).result), finished=match.game.finished)

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from fusewire.agent_api import Bot, Idle
 from fusewire.agent_api.defusal import DefusalBot
-from fusewire.agent_api.server import Match, Watcher
+from fusewire.agent_api.server import HostedMatch, Watcher
 from fusewire.files.documents import checked, read_document
 from fusewire.games.defusal import SPEC
 from fusewire.games.defusal.game import Defusal
@@ -184,7 +184,7 @@ class _Notes(Watcher):
     def __init__(self) -> None:
         self.debug: list[tuple[int, int, bytes]] = []
 
-    def noted(self, match: Match, seat: int, tick: int, debug: bytes) -> None:
+    def noted(self, match: HostedMatch, seat: int, tick: int, debug: bytes) -> None:
         self.debug.append((tick, seat, debug))
 
 

@@ -14,7 +14,7 @@ from fusewire.agent_api.replay import Replay
 from fusewire.agent_api.replay.recorder import Recorder
 from fusewire.agent_api.replay.slim import write_slim
 from fusewire.agent_api.replay.writer import wait_for_writers
-from fusewire.agent_api.server import Match, RoomSettings
+from fusewire.agent_api.server import HostedMatch, RoomSettings
 from fusewire.agent_api.server.diagnostics import Stats
 from fusewire.agent_api.server.settings import match_settings
 from fusewire.codec import codec_for
@@ -140,7 +140,7 @@ def recorded(path, room, loser, *, step=4, forfeits=(), stop_at=None):
     """A Bumper match in which one seat rolls into the water and the others stand still."""
     spec, settings = match_settings(room)
     recorder = Recorder(room, lambda: path.open("wb"), print)
-    match = Match(spec, settings, room.seed, room.step, Stats(), [])
+    match = HostedMatch(spec, settings, room.seed, room.step, Stats(), [])
     rolls = [outward(match.game, seat) if seat == loser else Command() for seat in range(settings.seats)]
     commands = [codec_for(SCHEMA).encode_command(each) for each in rolls]
     recorder.started(match)

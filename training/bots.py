@@ -6,7 +6,7 @@ from functools import partial
 from fusewire.agent_api import Briefing
 from fusewire.agent_api.client import Driver
 from fusewire.agent_api.conversation import Conversation
-from fusewire.agent_api.server import Match, RoomSettings, messages
+from fusewire.agent_api.server import HostedMatch, RoomSettings, messages
 from fusewire.agent_api.server.diagnostics import Stats
 from fusewire.agent_api.server.members import Claim, ClaimKind
 from fusewire.codec import codec_for
@@ -47,12 +47,12 @@ class MatchBots:
         for driver in self._drivers:
             driver.end(result)
 
-    def _hosted(self, template: MatchTemplate) -> Match:
+    def _hosted(self, template: MatchTemplate) -> HostedMatch:
         """It is made for each use, since it cannot be pickled."""
-        return Match(SPEC, template.settings, self._seed, template.step, Stats(), ())
+        return HostedMatch(SPEC, template.settings, self._seed, template.step, Stats(), ())
 
 
-def _briefings(match: Match, template: MatchTemplate, seats: Sequence[int]) -> list[Briefing]:
+def _briefings(match: HostedMatch, template: MatchTemplate, seats: Sequence[int]) -> list[Briefing]:
     for_anyone = messages.welcome_for_anyone(RoomSettings(realtime=False, layout=template.layout), match)
     claim = Claim(tuple(seats), ClaimKind.RESERVED, earlier_holders=dict.fromkeys(seats, 0))
     return Conversation(messages.welcome(for_anyone, match, claim)).briefings

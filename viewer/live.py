@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 
 from fusewire.agent_api import AsyncClient, ErrorCode, Seating, SessionError
 from fusewire.agent_api.replay import Moment
-from fusewire.agent_api.server import Match, Watcher
+from fusewire.agent_api.server import HostedMatch, Watcher
 from fusewire.agent_api.server.feeds import Broadcast
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.codec import codec_for
@@ -165,13 +165,13 @@ class SeatTap(Watcher):
         self._commands: dict[int, bytes] = {}
         self._debug: dict[int, list[bytes]] = {}
 
-    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
+    def stepped(self, match: HostedMatch, commands: Sequence[bytes], ticks: int) -> None:
         self._commands = dict(enumerate(commands))
 
-    def noted(self, match: Match, seat: int, tick: int, debug: bytes) -> None:
+    def noted(self, match: HostedMatch, seat: int, tick: int, debug: bytes) -> None:
         self._debug[seat] = [debug]
 
-    def showed(self, match: Match, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
+    def showed(self, match: HostedMatch, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
         for seat, snapshot in zip(broadcast.viewers, snapshots, strict=True):
             if seat != SPECTATOR:
                 moment = Moment(match.game.tick, snapshot, self._commands.get(seat), self._debug.pop(seat, []))

@@ -14,7 +14,7 @@ import numpy as np
 from fusewire.agent_api.replay.format import SUFFIX, Closing, Opening, ReplayError
 from fusewire.agent_api.replay.reader import Replay
 from fusewire.agent_api.replay.writer import Debug, Frames, Hash, Opener, Step, Writer
-from fusewire.agent_api.server import Match, RoomSettings, Watcher
+from fusewire.agent_api.server import HostedMatch, RoomSettings, Watcher
 from fusewire.agent_api.server.feeds import Broadcast, seat_array
 from fusewire.agent_api.server.match import state_digest
 from fusewire.agent_api.server.messages import setup_message
@@ -32,7 +32,7 @@ class Recorder(Watcher):
     def __init__(self, room: RoomSettings, open_file: Opener, on_error: Callable[[str], None]) -> None:
         self._room, self._open_file, self._on_error = room, open_file, on_error
 
-    def started(self, match: Match) -> None:
+    def started(self, match: HostedMatch) -> None:
         self._codec = array_codec_for(match.spec.schema)
         self._writer = Writer(self._open_file, self._opening(match), self._on_error)
         self._marks, self._row = match.game.marks(_SPECTATOR), np.zeros(1, self._codec.snapshot_dtype)
@@ -40,13 +40,13 @@ class Recorder(Watcher):
         self._next_hash = 0
         self._observe(match)
 
-    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
+    def stepped(self, match: HostedMatch, commands: Sequence[bytes], ticks: int) -> None:
         tick = match.game.tick
         self._writer.add(Step(tick - ticks, ticks, list(commands)))
         if tick % match.step == 0 or match.game.finished:
             self._observe(match)
 
-    def showed(self, match: Match, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
+    def showed(self, match: HostedMatch, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
         seats, marks = broadcast.viewers, broadcast.cursors()
         if SPECTATOR in seats:  # the replay has a spectator's view of its own, with no gaps
             kept = [index for index, seat in enumerate(seats) if seat != SPECTATOR]
@@ -54,12 +54,12 @@ class Recorder(Watcher):
             marks = marks[0][kept], marks[1][kept]
         self._writer.add(Frames(match.game.tick, seats, snapshots, marks))
 
-    def noted(self, match: Match, seat: int, tick: int, debug: bytes) -> None:
+    def noted(self, match: HostedMatch, seat: int, tick: int, debug: bytes) -> None:
         self._debug_bytes[seat] += len(debug)
         if self._debug_bytes[seat] <= DEBUG_ALLOWANCE:
             self._writer.add(Debug(tick, seat, debug))
 
-    def ended(self, match: Match) -> None:
+    def ended(self, match: HostedMatch) -> None:
         outcome = match.game.outcome()
         closing = Closing(
             finished=match.game.finished,
@@ -75,7 +75,7 @@ class Recorder(Watcher):
         )
         self._writer.close(closing)
 
-    def _observe(self, match: Match) -> None:
+    def _observe(self, match: HostedMatch) -> None:
         tick, before = match.game.tick, self._marks.copy()
         match.game.view(_SPECTATOR, self._marks, before, self._row)
         self._writer.add(Frames(tick, [SPECTATOR], self._codec.encode(self._row), (before, before)))
@@ -83,7 +83,7 @@ class Recorder(Watcher):
             self._writer.add(Hash(tick, state_digest(match.game)))
             self._next_hash = tick + match.spec.tick_rate
 
-    def _opening(self, match: Match) -> Opening:
+    def _opening(self, match: HostedMatch) -> Opening:
         spec, settings = match.spec, match.settings
         return Opening(
             game=spec.key,

@@ -2,9 +2,9 @@
 
 from fusewire.agent_api.server.auth import Access, Role
 from fusewire.agent_api.server.host import Host
-from fusewire.agent_api.server.match import Match, Watcher
+from fusewire.agent_api.server.match import HostedMatch, Watcher
 from fusewire.agent_api.server.room import Room
 from fusewire.agent_api.server.settings import RoomSettings
 from fusewire.agent_api.server.transport import Server
 
-__all__ = ["Access", "Host", "Match", "Role", "Room", "RoomSettings", "Server", "Watcher"]
+__all__ = ["Access", "Host", "HostedMatch", "Role", "Room", "RoomSettings", "Server", "Watcher"]

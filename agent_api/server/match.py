@@ -27,23 +27,23 @@ def state_digest(game: Game) -> bytes:
 class Watcher:
     """A watcher hears what happens in a room's matches. It is called on the tick loop, so it must not wait."""
 
-    def started(self, match: "Match") -> None:
+    def started(self, match: "HostedMatch") -> None:
         """Called before the first frame."""
 
-    def stepped(self, match: "Match", commands: Sequence[bytes], ticks: int) -> None:
+    def stepped(self, match: "HostedMatch", commands: Sequence[bytes], ticks: int) -> None:
         """Called after the game took these commands, one for each seat."""
 
-    def showed(self, match: "Match", broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
+    def showed(self, match: "HostedMatch", broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
         """Called after these snapshots were sent, one to each of the broadcast's viewers."""
 
-    def noted(self, match: "Match", seat: int, tick: int, debug: bytes) -> None:
+    def noted(self, match: "HostedMatch", seat: int, tick: int, debug: bytes) -> None:
         """Called when a seat sends debug bytes with its answer to a tick."""
 
-    def ended(self, match: "Match") -> None:
+    def ended(self, match: "HostedMatch") -> None:
         """Called after the last tick, or when the match is abandoned."""
 
 
-class Match:
+class HostedMatch:
     """A match joins a game to the feeds that play and watch it."""
 
     def __init__(

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from fusewire.agent_api.server.auth import digest, new_token
 from fusewire.agent_api.server.feeds import Feed, Link
-from fusewire.agent_api.server.match import Match
+from fusewire.agent_api.server.match import HostedMatch
 from fusewire.agent_api.server.settings import MAX_SPECTATORS, PRACTICE_LOADING_SECONDS, REFILL_SECONDS
 from fusewire.agent_api.v1 import agent_pb2 as pb
 from fusewire.protocol import ErrorCode, GameSpec, SessionError
@@ -131,7 +131,7 @@ class Member:
 class Members:
     """This keeps a room's members and claims in step, and fills free seats with practice bots."""
 
-    def __init__(self, match: Match, practice: PracticeBots | None) -> None:
+    def __init__(self, match: HostedMatch, practice: PracticeBots | None) -> None:
         self._match, self._practice = match, practice
         self._members: list[Member] = []
         self.claims = Claims(match.spec, match.settings.seats, self._released)

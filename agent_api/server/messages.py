@@ -3,7 +3,7 @@
 import json
 import math
 
-from fusewire.agent_api.server.match import Match
+from fusewire.agent_api.server.match import HostedMatch
 from fusewire.agent_api.server.members import Claim
 from fusewire.agent_api.server.settings import RoomSettings
 from fusewire.agent_api.v1 import agent_pb2 as pb
@@ -19,7 +19,7 @@ def setup_message(setup: Setup, *, layout: bool) -> pb.Setup:
     return message
 
 
-def welcome_for_anyone(settings: RoomSettings, match: Match) -> pb.PlayResponse:
+def welcome_for_anyone(settings: RoomSettings, match: HostedMatch) -> pb.PlayResponse:
     """Make all of the Welcome but the seats and their token."""
     spec = match.spec
     rules = pb.Rules(
@@ -44,7 +44,7 @@ def welcome_for_anyone(settings: RoomSettings, match: Match) -> pb.PlayResponse:
     return pb.PlayResponse(welcome=welcome)
 
 
-def welcome(for_anyone: pb.PlayResponse, match: Match, claim: Claim | None) -> pb.PlayResponse:
+def welcome(for_anyone: pb.PlayResponse, match: HostedMatch, claim: Claim | None) -> pb.PlayResponse:
     response = pb.PlayResponse()
     response.CopyFrom(for_anyone)
     if claim:
@@ -59,7 +59,7 @@ def welcome(for_anyone: pb.PlayResponse, match: Match, claim: Claim | None) -> p
     return response
 
 
-def result(match: Match) -> pb.PlayResponse:
+def result(match: HostedMatch) -> pb.PlayResponse:
     outcome = match.game.outcome()
     message = pb.Result(
         score=outcome.score,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fusewire.agent_api.server.feeds import Feed
-from fusewire.agent_api.server.match import Match
+from fusewire.agent_api.server.match import HostedMatch
 from fusewire.agent_api.server.settings import CATCH_UP_SECONDS
 from fusewire.protocol.session import MISSED_DEADLINES
 
@@ -24,7 +24,7 @@ class Referee:
 class RealTime:
     """Waits for nobody. The deadline matters only if there is a referee to tell."""
 
-    def __init__(self, match: Match, deadline: float, referee: Referee | None, now: float, offset: float) -> None:
+    def __init__(self, match: HostedMatch, deadline: float, referee: Referee | None, now: float, offset: float) -> None:
         self._match, self._deadline, self._referee, self._offset = match, deadline, referee, offset
         self._period = 1 / match.spec.tick_rate
         self.wake_at = self._next_tick_at(now)
@@ -59,7 +59,7 @@ class RealTime:
 class Lockstep:
     """Waits for every seat that keeps up. With none to wait for, it runs no faster than real time."""
 
-    def __init__(self, match: Match, deadline: float, now: float) -> None:
+    def __init__(self, match: HostedMatch, deadline: float, now: float) -> None:
         self._match, self._deadline = match, deadline
         self._step_seconds = match.step / match.spec.tick_rate
         self.wake_at = math.inf
@@ -113,7 +113,7 @@ class Lockstep:
 class Strict(Lockstep):
     """Never plays a step without a seat. Each stream's allowance is the deadline, plus whatever it is credited."""
 
-    def __init__(self, match: Match, deadline: float, referee: Referee, now: float) -> None:
+    def __init__(self, match: HostedMatch, deadline: float, referee: Referee, now: float) -> None:
         self._referee = referee
         super().__init__(match, deadline, now)
 

@@ -11,7 +11,7 @@ from fusewire.agent_api.server import messages
 from fusewire.agent_api.server.auth import new_token
 from fusewire.agent_api.server.diagnostics import Stats
 from fusewire.agent_api.server.feeds import Feed, Link
-from fusewire.agent_api.server.match import Match, Watcher
+from fusewire.agent_api.server.match import HostedMatch, Watcher
 from fusewire.agent_api.server.members import Claim, Claims, Member, Members, PracticeBots
 from fusewire.agent_api.server.pacing import Lockstep, Ranked, RealTime, Referee, Strict, TimeCredit
 from fusewire.agent_api.server.settings import (
@@ -244,7 +244,7 @@ class Room:
         settings, spec = self.settings, self.spec
         seed = secrets.randbits(128) if settings.seed is None else settings.seed + self.matches_played
         step = spec.tick_rate // spec.snapshot_rate if settings.realtime else settings.step
-        self.match = Match(spec, self._match_settings, seed, step, self.stats, self._watchers)
+        self.match = HostedMatch(spec, self._match_settings, seed, step, self.stats, self._watchers)
         self._welcome = messages.welcome_for_anyone(settings, self.match)  # a game's setup may depend on the seed
         self.members = Members(self.match, self._practice)
         for token, seats in self.reservations.items():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from fusewire.agent_api.server import Access, Host, Match, Room, RoomSettings, Watcher
+from fusewire.agent_api.server import Access, Host, HostedMatch, Room, RoomSettings, Watcher
 from fusewire.agent_api.server.auth import new_token
 from fusewire.agent_api.server.session import Session, Transport
 from fusewire.agent_api.v1 import agent_pb2 as pb
@@ -71,14 +71,14 @@ class Scene(Watcher):
     def idle(self, ticks: int) -> None:
         self.game.step(idle_commands(self.match.spec.schema, self.match.settings.seats), ticks)
 
-    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
+    def stepped(self, match: HostedMatch, commands: Sequence[bytes], ticks: int) -> None:
         if not self._directing:  # a script may itself step the match
             self._directing, self.steps, self.moved_at = True, self.steps + 1, time.monotonic()
             self.situation.after_step(self)
             self.tidy()
             self._directing = False
 
-    def showed(self, match: Match, audience: object, snapshots: Sequence[bytes]) -> None:
+    def showed(self, match: HostedMatch, audience: object, snapshots: Sequence[bytes]) -> None:
         if snapshots and not self.has_commanded:
             self.has_commanded = decode(snapshots[0], match.spec.schema).last_command is not None
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fusewire.agent_api.server import Match, Watcher
+from fusewire.agent_api.server import HostedMatch, Watcher
 from fusewire.agent_api.server.feeds import Broadcast
 from fusewire.matches.launch.guardian import PROC, read, stat_fields, threads_of
 
@@ -106,10 +106,10 @@ class ResponseTimer(Watcher):
         self.by_team = defaultdict[int, ResponseTimes](ResponseTimes)
         self._stalled, self._shown_at, self._stalled_before = stalled, 0.0, 0.0
 
-    def showed(self, match: Match, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
+    def showed(self, match: HostedMatch, broadcast: Broadcast, snapshots: Sequence[bytes]) -> None:
         self._shown_at, self._stalled_before = time.monotonic(), self._stalled()
 
-    def stepped(self, match: Match, commands: Sequence[bytes], ticks: int) -> None:
+    def stepped(self, match: HostedMatch, commands: Sequence[bytes], ticks: int) -> None:
         stalled = self._stalled() - self._stalled_before
         for feed in match.feeds:
             if feed.spectating:
