@@ -1,9 +1,11 @@
 """The page in headless Chromium, over a whole 5v5 match: script time a frame, seek latency and memory.
 
+--first-person measures that view instead, with its draw calls and frame rate.
 With no FILE it records a match first. --live watches one in real time instead, which takes about ten minutes.
 """
 
 import argparse
+import json
 import random
 import re
 import subprocess
@@ -15,12 +17,14 @@ from pathlib import Path
 import numpy as np
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from browsing import chromium, open_paused, showing
+from browsing import chromium, open_paused, seek, showing
 
+from fusewire.protocol.defusal.tuning import BUY_TICKS
 from support import FUSEWIRE
 
 SEED, SEEKS, PLACES = 101, 60, 6
 SCREEN = {"width": 1920, "height": 1080}
+SMALL_SCREEN = {"width": 960, "height": 540}
 TIME_FRAMES = """
 window.frameTimes = [];
 const request = requestAnimationFrame;
@@ -29,6 +33,15 @@ window.requestAnimationFrame = (callback) => request((now) => {
   callback(now);
   frameTimes.push(performance.now() - began);
 });"""
+COUNT_DRAW_CALLS = """
+window.drawCalls = [];
+for (const name of ["drawArrays", "drawArraysInstanced", "drawElements", "drawElementsInstanced"]) {
+  const draw = WebGL2RenderingContext.prototype[name];
+  WebGL2RenderingContext.prototype[name] = function (...given) {
+    drawCalls[frameTimes.length] = (drawCalls[frameTimes.length] ?? 0) + 1;
+    draw.apply(this, given);
+  };
+}"""
 TIME_SEEK = """(tick) => new Promise((done) => {
   const [slider, clock] = ["position", "time"].map((id) => document.getElementById(id));
   const began = performance.now();
@@ -88,17 +101,62 @@ def measure_replay(page, tools, path):
             page.keyboard.press("Space")
             report(f"script a frame, {label}", frames)
             print(f"{'  as processor time':<34} mean   {spent / len(frames):5.1f} ms")
-        page.select_option("#speed", index=7)
-        for key in ("Home", "Space"):
-            page.keyboard.press(key)
-        frames = []
-        for fifth in range(1, 6):
-            page.wait_for_timeout(1000)
-            while int(page.input_value("#position")) < last * fifth // 5:
-                page.wait_for_timeout(250)
-            frames += take_frames(page)
-            report_memory(f"{20 * fifth}% played at 16x", tools, process)
-        report("script a frame, at 16x", frames)
+        play_through(page, tools, process)
+
+
+def play_through(page, tools, process):
+    last, frames = int(page.get_attribute("#position", "max")), []
+    page.select_option("#speed", index=7)
+    for key in ("Home", "Space"):
+        page.keyboard.press(key)
+    for fifth in range(1, 6):
+        page.wait_for_timeout(1000)
+        while int(page.input_value("#position")) < last * fifth // 5:
+            page.wait_for_timeout(250)
+        frames += take_frames(page)
+        report_memory(f"{20 * fifth}% played at 16x", tools, process)
+    report("script a frame, at 16x", frames)
+
+
+def play_from(page, tick, seconds):
+    """Return each frame's time by the clock."""
+    seek(page, tick)
+    page.keyboard.press("Space")
+    take_frames(page)
+    page.wait_for_timeout(1000 * seconds)
+    frames = take_frames(page)
+    page.keyboard.press("Space")
+    return frames
+
+
+def measure_first_person(page, tools, path):
+    """The free camera starts with the whole map in view, and all ten players live through a round's first seconds."""
+    page.add_init_script(COUNT_DRAW_CALLS)
+    page.set_viewport_size(SMALL_SCREEN)
+    with showing("watch", path) as process:
+        open_paused(page, process.link)
+        page.keyboard.press("t")
+        page.locator("[name=resolution]").fill("25")  # or too few frames are drawn to have a 99th percentile
+        page.locator("[name=resolution]").blur()
+        starts = [int(each.get_attribute("data-tick")) for each in page.locator("[data-shape=round]").all()[:PLACES]]
+        play_from(page, BUY_TICKS, 3)
+        for view, label, into in ((0, "ten bodies", BUY_TICKS), (1, "seat 0", 3 * BUY_TICKS)):
+            page.select_option("#seat", index=view)
+            page.context.browser.start_tracing(page=page, categories=["devtools.timeline"])
+            frames = [each for start in starts for each in play_from(page, start + into, 3)]
+            events = json.loads(page.context.browser.stop_tracing())["traceEvents"]
+            report(f"script a frame, {label}", frames)
+            spent = [each.get("tdur", 0) / 1000 for each in events if each["name"] == "FireAnimationFrame"]
+            report("  as processor time", spent)
+        print(f"At most {page.evaluate('Math.max(...drawCalls.filter(Boolean))')} draw calls in a frame.")
+        play_through(page, tools, process)
+        page.select_option("#speed", index=3)
+        page.set_viewport_size({"width": 1280, "height": 720})
+        for resolution in ("50", "100"):
+            page.locator("[name=resolution]").fill(resolution)
+            page.locator("[name=resolution]").blur()
+            rate = len(play_from(page, 2 * BUY_TICKS, 5)) / 5
+            print(f"{rate:.1f} frames a second at {page.evaluate('[scene.width, scene.height]')} pixels")
 
 
 def measure_live(page, tools):
@@ -116,6 +174,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?")
     parser.add_argument("--live", action="store_true")
+    parser.add_argument("--first-person", action="store_true")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         page = browser.new_page(viewport=SCREEN)
@@ -126,7 +185,7 @@ def main():
             return measure_live(page, tools)
         if not given.file:
             subprocess.run([*FUSEWIRE, "play", f"--seed={SEED}", "--record", path], check=True, capture_output=True)
-        return measure_replay(page, tools, path)
+        return (measure_first_person if given.first_person else measure_replay)(page, tools, path)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from fusewire.agent_api.server import RoomSettings
 from fusewire.codec import decode
 from fusewire.files.output import create_file
 from fusewire.matches.local import LocalMatch
+from support import ROOT
 
 RANGE = '''
 name = "range"
@@ -41,3 +42,8 @@ def record(path, bots, rounds=1, **settings):
 def snapshots(path, seat):
     with Replay(path) as replay:
         return [decode(moment.snapshot) for moment in replay.moments(seat) if moment.snapshot]
+
+
+def probe(page):
+    """Let a test see what the page's first-person frames draw, as `window.probe`."""
+    page.route("**/games/defusal/defusal.js", lambda route: route.fulfill(path=ROOT / "tests/viewer/probe.js"))

@@ -25,7 +25,7 @@ SPEC = GameSpec(
         "WASD: move; Mouse: aim; Click: fire; E: hold to plant or defuse; B V K: buy rifle, armour, kit; "
         "N M: buy smoke, flash; Q F: throw smoke, flash; "
         "1 2 3: rifle, pistol, knife; R: reload; G: drop the bomb; Shift: walk silently; C: crouch; Space: jump; "
-        "Wheel: zoom"
+        "T: first person or from above"
     ),
     schema=SCHEMA,
     behaviour_version=NEWEST,

@@ -85,6 +85,8 @@ def test_the_planted_bomb_stays_when_it_falls_below_the_view_and_hides_nobody(pa
 def test_a_person_buys_and_throws_both_grenades(page, duel):
     with showing(*duel, "idle", "--human") as process:
         page.goto(process.link)
+        page.wait_for_selector("body[data-first-person]")
+        page.keyboard.press("t")
         page.click("button.start")
         for key, kind in (("n", "Smoke"), ("m", "Flash")):
             page.wait_for_selector(f".choices button:has-text('{kind}'):enabled")

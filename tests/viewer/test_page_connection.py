@@ -91,6 +91,8 @@ def test_a_player_outlasts_a_stalled_upload_and_takes_the_seat_back_from_another
     page.add_init_script(FAULTY_NETWORK)
     with showing(*duel, "idle", "--human") as process:
         page.goto(process.link)
+        page.wait_for_selector("body[data-first-person]")
+        page.keyboard.press("t")
         page.click("button.start")
         page.wait_for_selector("#mode .playing")
         page.evaluate("network.held = []")

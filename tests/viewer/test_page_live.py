@@ -35,6 +35,7 @@ def test_a_person_plants_reloads_the_page_and_shoots(page, duel):
         page.wait_for_selector(".choices button:has-text('Rifle'):disabled")
         page.reload()
         page.wait_for_selector(".stats :text('bomb')")
+        page.keyboard.press("t")  # from above, the keys and the mouse are in the map's axes
         page.keyboard.down("a")
         page.wait_for_selector(".hint:text('Hold E to plant')")
         page.keyboard.up("a")
@@ -54,7 +55,8 @@ def test_a_person_buys_a_kit_and_defuses_and_no_key_acts_before_the_start(page, 
     (tmp_path / "planter.py").write_text(PLANTER)
     with showing(*duel, tmp_path / "planter.py", "--human", "--seat", 1, "--json") as process:
         page.goto(process.link)
-        page.wait_for_selector("button.start")
+        page.wait_for_selector("body[data-first-person] button.start")
+        page.keyboard.press("t")
         page.keyboard.press("n")  # before the start, so it must buy no smoke
         page.press("button.start", "Space")
         page.wait_for_selector(".choices button")

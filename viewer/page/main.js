@@ -25,7 +25,7 @@ const LOST = {
 };
 
 const stage = new Stage(byId("arena"));
-const input = new Input(byId("arena"), stage.camera);
+const input = new Input(byId("arena"), stage);
 const inspector = new Inspector();
 let session = null; // one match, from its greeting on
 let notice = null; // a card about the connection, which the next greeting ends
@@ -87,6 +87,7 @@ function followLink() {
 
 function start() {
   session.started = true;
+  stage.firstPerson.capture();
   socket.sendMessage({ kind: "start" });
 }
 
@@ -159,6 +160,7 @@ function status() {
 
 const draw = guarded((seconds) => {
   session.clock.advance(seconds);
+  input.fly(seconds);
   session.timeline?.show();
   const drawn = stage.draw(session);
   const seatViews = canChangeView();

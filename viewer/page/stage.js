@@ -2,12 +2,14 @@
 
 import { Camera } from "./camera.js";
 import { drawMarks, marksAt } from "./debug-marks.js";
+import { FirstPerson } from "./first-person.js";
 import { newRecords } from "./snapshots.js";
 
 const MAX_BLEND_SECONDS = 0.5; // across a longer gap, a straight line would be a guess
 
 export class Stage {
   camera = new Camera();
+  firstPerson;
   #canvas;
   #context;
   #renderer = null;
@@ -17,7 +19,7 @@ export class Stage {
   #drawn = null;
 
   constructor(canvas) {
-    this.#canvas = canvas;
+    [this.#canvas, this.firstPerson] = [canvas, new FirstPerson(canvas)];
     this.#context = canvas.getContext("2d");
     new ResizeObserver(([{ contentRect }]) => {
       Object.assign(this.camera, { width: contentRect.width, height: contentRect.height });
@@ -37,6 +39,8 @@ export class Stage {
       width,
       height,
       moves,
+      this.firstPerson.changes,
+      this.firstPerson.head.moves,
       devicePixelRatio,
     ];
     if (inputs.some((input, index) => input !== this.#inputs[index])) this.#drawn = this.#paint(show);
@@ -53,6 +57,8 @@ export class Stage {
     const index = buffer.indexAt(tick);
     this.#clear();
     if (buffer !== this.#buffer) this.#create(match, module, schema, clock);
+    const { active } = this.firstPerson;
+    if (index < 0 && active) this.#renderer.prepare?.(this.firstPerson.outputs(this.camera).gl);
     if (index < 0) return null;
     const moment = buffer.moments[index];
     this.#giveEffects(buffer.moments.slice(buffer.indexAt(this.#shown?.tick ?? -1) + 1, index + 1), schema, match);
@@ -64,13 +70,15 @@ export class Stage {
       result: clock.atEnd ? result : null,
     };
     const marks = marksAt(buffer.moments, index, match);
+    if (view.result) this.firstPerson.release();
     this.#context.save();
     try {
-      this.#renderer.frame(view);
+      if (active) this.#renderer.firstPerson({ ...view, ...this.firstPerson.outputs(this.camera) });
+      else this.#renderer.frame(view);
     } finally {
       this.#context.restore();
     }
-    drawMarks(this.#context, this.camera, marks);
+    if (!active) drawMarks(this.#context, this.camera, marks);
     return { moment, marks, hud: this.#renderer.hud?.(view) ?? {} };
   }
 
@@ -80,6 +88,7 @@ export class Stage {
     this.#renderer = module.create({
       context: this.#context,
       camera: this.camera,
+      head: this.firstPerson.head,
       schema,
       setup: { floorPlan, facts: match.setup.facts },
       seats: match.seats,
@@ -87,6 +96,7 @@ export class Stage {
       playing: match.mySeat !== null,
     });
     [this.#buffer, this.#shown] = [clock.buffer, null];
+    this.firstPerson.offer(Boolean(this.#renderer.firstPerson), match.mySeat !== null);
   }
 
   #giveEffects(moments, schema, { tickRate }) {

@@ -94,7 +94,7 @@ export function drawRadar({ context, camera }, ground, snapshot, players, eyes =
   ground.radar.draw(context, radar);
   drawSites(context, radar, snapshot.sites);
   drawSmokes(context, radar, snapshot);
-  drawBomb(context, radar, snapshot.bomb);
+  drawBomb(context, radar, snapshot.bomb, 5);
   if (eyes) {
     const [x, y, yaw] = [radar.x(eyes.x), radar.y(eyes.y), -radians(eyes.yaw)];
     context.beginPath();

@@ -1,6 +1,8 @@
 // Defusal's renderer. docs/viewer.md has the contract.
 
 import { Above } from "./above.js";
+import { painterFor } from "./first-person/painter.js";
+import { FirstPerson } from "./first-person/view.js";
 import { groundOf } from "./ground.js";
 import { command } from "./hands.js";
 import { Hud, marker } from "./hud.js";
@@ -11,6 +13,7 @@ function create(host) {
   learnRules(host);
   const ground = host.setup.floorPlan && groundOf(host.setup.floorPlan);
   const [above, hud] = [new Above(host, ground), new Hud(host)];
+  const firstPerson = ground && new FirstPerson(host, ground);
   let planted = null; // where the seat last saw this round's planted bomb
 
   /** A defender is sent the bomb's place only while it is in view. Once planted it cannot move, so it is remembered. */
@@ -24,10 +27,13 @@ function create(host) {
 
   return {
     frame: (view) => above.draw(withKnownBomb(view)),
+    prepare: (gl) => painterFor(gl, ground),
+    firstPerson: firstPerson && ((view) => firstPerson.draw(withKnownBomb(view))),
 
     effect(record, at) {
       withKnownBomb(at);
       above.add(record, at);
+      firstPerson?.add(record, at);
       hud.add(record, at);
     },
 

@@ -118,17 +118,17 @@ function drawRing(context, x, y, radius, share, colour) {
   context.stroke();
 }
 
-export function drawBomb(context, camera, bomb) {
+export function drawBomb(context, camera, bomb, radius = radiusOf(camera)) {
   if (bomb.x === null) return;
-  const size = radiusOf(camera) * (bomb.phase === "carried" ? 0.55 : 0.8);
-  const aside = bomb.phase === "carried" ? radiusOf(camera) * 1.05 : 0;
+  const size = radius * (bomb.phase === "carried" ? 0.55 : 0.8);
+  const aside = bomb.phase === "carried" ? radius * 1.05 : 0;
   const [x, y] = [camera.x(bomb.x) + aside, camera.y(bomb.y) - aside];
   Object.assign(context, { fillStyle: bomb.phase === "defused" ? DEFUSE : BOMB, strokeStyle: INK, lineWidth: 1.25 });
   context.beginPath();
   context.roundRect(x - size, y - size * 0.75, 2 * size, 1.5 * size, 2);
   context.fill();
   context.stroke();
-  if (bomb.phase === "planted") drawRing(context, x, y, size + 7, bomb.fuse / RULES.fuse_time, BOMB);
+  if (bomb.phase === "planted") drawRing(context, x, y, size + radius / 2, bomb.fuse / RULES.fuse_time, BOMB);
   if (bomb.phase === "dropped") label(context, "bomb", x, y - size - 7, BOMB);
 }
 

@@ -30,6 +30,7 @@ export function groundOf(plan) {
 
 class Ground {
   #plan;
+  #cover; // the indices of its cells
   #fills = new Map(); // by colour
   #walls = new Path2D();
   #ledges = new Path2D();
@@ -39,10 +40,23 @@ class Ground {
     this.#plan = plan;
     this.cell = plan.cellCm / 100;
     this.box = { west: 0, south: 0, east: plan.columns * this.cell, north: plan.rows * this.cell };
+    [this.columns, this.rows] = [plan.columns, plan.rows];
+    this.lowest = plan.heightsCm.reduce((one, other) => Math.min(one, other)) / 100;
+    this.#cover = this.#findCover();
     this.#traceFloors();
     this.#traceEdges();
     const paint = (context, scale) => this.#paint(context, scale);
     [this.picture, this.radar] = [new Backdrop(this.box, paint), new Backdrop(this.box, paint)];
+  }
+
+  /** The height of a cell in metres, or null for a wall. */
+  floor(column, row) {
+    const height = this.#height(column, row);
+    return height === WALL ? null : height / 100;
+  }
+
+  isCover(column, row) {
+    return this.#cover.has(row * this.columns + column);
   }
 
   /** In metres. */
@@ -92,7 +106,7 @@ class Ground {
     const floors = [...new Set(heightsCm)].filter((height) => height !== WALL);
     const lowest = Math.min(...floors);
     const range = Math.max(Math.max(...floors) - lowest, 250);
-    const cover = this.#findCover();
+    const cover = this.#cover;
     const colourAt = (index) => {
       if (heightsCm[index] === WALL) return null;
       const share = Math.round(((heightsCm[index] - lowest) / range) * 16) / 16;
@@ -171,7 +185,8 @@ class Ground {
   }
 }
 
-export const eyeHeight = (player) => player.z + (player.eye ?? RULES.eye_height[Number(player.crouched)]);
+/** Of a player, or of the page's head, which has no stance since it is an eye already. */
+export const eyeHeight = ({ z, eye, crouched }) => z + (eye ?? RULES.eye_height[Number(crouched)] ?? 0);
 
 /** Whether the ground or a smoke stands between two players. */
 export function isCovered(ground, eyes, player, snapshot) {

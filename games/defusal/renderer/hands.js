@@ -16,13 +16,13 @@ const WEAPONS = { Digit1: "rifle", Digit2: "pistol", Digit3: "knife" };
 const TARGET_DEGREES = 12; // an enemy this near the line of aim sets its height
 const SPARE_DEGREES = 8; // of view below the ground that is pointed at
 
-export function command({ held, pressed, stick, pointer }, snapshot) {
+export function command({ held, pressed, stick, pointer, look }, snapshot) {
   const chosen = (keys) => keys[Object.keys(keys).find((code) => pressed(code))];
   const thrown = chosen(THROWS);
   return {
     move_x: stick.x,
     move_y: stick.y,
-    ...(pointer && aimFromAbove(pointer, snapshot, thrown)),
+    ...(look ?? (pointer && aimFromAbove(pointer, snapshot, thrown))),
     fire: held("Mouse0"),
     use: held("KeyE"),
     walk: held("ShiftLeft", "ShiftRight"),

@@ -45,12 +45,16 @@ export class Hud {
   #seats;
   #playing;
   #feed = [];
+  #kills = null; // every one of the match, if the page has played since its start
 
   constructor({ seats, playing }) {
     [this.#seats, this.#playing] = [seats, playing];
   }
 
   add(event, { block, time }) {
+    if (this.#playing && event.kind === "round_start" && event.amount === 1) this.#kills = [];
+    if (event.kind === "kill") this.#kills?.push(event);
+    if (event.kind === "lost") this.#kills = null;
     const line = block === "events" && told(event, this.#seats);
     if (line) this.#feed = [...this.#feed, { line, time }].slice(-FEED.lines);
   }
@@ -108,17 +112,22 @@ export class Hud {
     };
   }
 
-  /** A seat has no scoreboard: only who lives, and what it can see. */
+  /** A seat has no scoreboard: only who lives, what it can see, and the kills that it was told of. */
   #knownTable(snapshot) {
     const known = new Map(playersIn(snapshot).map((player) => [player.seat, player]));
+    const count = (role, seat) => this.#kills.filter((kill) => kill[role] === seat).length;
+    const tally = (seat) => (this.#kills ? [count("actor", seat), count("target", seat)] : []);
     const row = ({ seat }) => {
       const player = known.get(seat);
       const sensed = player?.onRadar ? "on radar" : player ? "in sight" : "unseen";
       const how = seat !== snapshot.seat ? sensed : this.#playing ? "you" : "this seat";
       const cells = [player?.health, player?.weapon, lives(snapshot.match, seat) ? how : "dead"];
-      return this.#row(snapshot.match, seat, player?.health, cells);
+      return this.#row(snapshot.match, seat, player?.health, [...cells, ...tally(seat)]);
     };
-    return { columns: ["Player", "HP", "Weapon", "Status"], rows: this.#seats.map(row) };
+    return {
+      columns: ["Player", "HP", "Weapon", "Status", ...(this.#kills ? ["K", "D"] : [])],
+      rows: this.#seats.map(row),
+    };
   }
 
   #hint({ me, bomb, spectating, status }) {

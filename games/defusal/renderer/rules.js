@@ -5,7 +5,8 @@ export const RULES = {};
 export const radians = (angle) => (angle * Math.PI) / 180;
 export const degrees = (rise, run) => (Math.atan2(rise, run) * 180) / Math.PI;
 
-const mapValues = (table, change) => Object.fromEntries(Object.entries(table).map(([key, each]) => [key, change(each)]));
+const mapValues = (table, change) =>
+  Object.fromEntries(Object.entries(table).map(([key, each]) => [key, change(each)]));
 const valuesOf = (facts) => mapValues(facts, (fact) => fact.value);
 
 export function learnRules({ setup: { facts }, tickRate }) {
