@@ -233,7 +233,8 @@ class Loner(ReferenceBot):
     """This is the expert with no teamwork: it hears no call, heeds no teammate, and picks its own site and route."""
 
     def on_round_start(self, seen: Snapshot) -> None:
-        super().on_round_start(seen)
+        alone = replace(seen.match, alive=1 << seen.seat)  # or it would share out the sites by seat
+        super().on_round_start(replace(seen, match=alone, radar=[], bodies=[]))
         tactics, order = self.tactics, self.tactics.order
 
         def order_alone(seen: Snapshot) -> object:

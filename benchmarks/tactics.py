@@ -1,7 +1,7 @@
 """This prints the table that shows whether tactics beat twitching. Name the rows to run, or none for all.
 
-Each row plays the pairs of whole matches that `fusewire compare` would, and takes its interval in the same way. They
-run inside this process, which gives the same matches in less time, and lets it count headshots.
+Each row plays whole matches, taking the maps and the teams in turn, and has the interval of `fusewire compare`. They
+run inside this process, which gives the matches that `compare` would in less time, and lets it count headshots.
 """
 
 import argparse
@@ -110,13 +110,11 @@ def measure(name: str, row: Row, first_seed: int, least_rounds: int) -> None:
     kills, samples = Counter[bool](), []
     bot, other = counting(find_bot(row.bot), kills), row.other and find_bot(row.other)
     for seed, map_name in zip(count(first_seed), cycle(row.maps)):
-        if other:
-            lineups = ([bot, other], [other, bot])
-            wins = [each["winner"] == team for team in (0, 1) for each in play(lineups[team], map_name, seed)]
-        else:  # a bot against itself would play the same match twice
-            wins = [each["winner"] == each["attackers"] for each in play([bot, bot], map_name, seed)]
+        team = seed % 2
+        rounds = play([other or bot, bot] if team else [bot, other or bot], map_name, seed)
+        wins = [each["winner"] == (team if other else each["attackers"]) for each in rounds]
         samples.append((sum(wins), len(wins)))
-        if map_name == row.maps[-1] and sum(rounds for _, rounds in samples) >= least_rounds:
+        if map_name == row.maps[-1] and sum(played for _, played in samples) >= least_rounds:
             break
     found = share_of(samples)
     interval = " ({:.0%} to {:.0%})".format(*found.interval) if found.interval else ""

@@ -15,6 +15,7 @@ from fusewire.reference_bot.teamwork import UNDER_WAY, Order, Rally, Role, Saver
 
 ALARM_RANGE = 30.0  # metres from a site within which an enemy threatens it
 ALARM_TICKS = 25 * TICK_RATE  # with no further call, after which it was a feint
+STEADY_TICKS = 8 * TICK_RATE  # after an alarm, in which one enemy at the other site is ignored
 CROWD_TICKS = 4 * TICK_RATE  # after a call of several enemies, in which it is no use leaving a post to trade
 REFUGE_TICKS = 12 * TICK_RATE  # after one, in which to wait outside for the rest of the team
 
@@ -36,7 +37,8 @@ class Defence:
     """This gives one defender its orders for one round."""
 
     def __init__(self, bot: DefusalBot, seen: Snapshot, style: Style, senses: Senses, routes: Routes) -> None:
-        self._bot, self._style, self._routes, self.role = bot, style, routes, role_of(seen, style)
+        self._bot, self._style, self._senses, self._routes = bot, style, senses, routes
+        self.role = role_of(seen, style)
         # Seats alternate between the sites, and the odd one out goes to either.
         turn, parity = divmod(rank(seen), 2)
         odd_one_out = not parity and rank(seen) == len(seen.teammates)
@@ -56,6 +58,12 @@ class Defence:
         if call.topic == Topic.BOMB:
             self._bomb = self._bomb or call.place
         elif alarm and call.place and distance(site := nearest(seen.sites, call.place), call.place) < ALARM_RANGE:
+            self._raise_alarm(seen, site, crowd=call.topic == Topic.ENEMIES)
+
+    def _raise_alarm(self, seen: Snapshot, site: Site, crowd: bool) -> None:
+        """When both sites are attacked, running between them defends neither, so only a crowd draws it from a fight."""
+        fresh = seen.tick < self._alarm_until - ALARM_TICKS + STEADY_TICKS
+        if crowd or site == self._threatened or not (fresh or self._senses.threat):
             self._threatened, self._alarm_until = site, seen.tick + ALARM_TICKS
 
     def prepare(self, seen: Snapshot) -> None:

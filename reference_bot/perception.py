@@ -18,7 +18,7 @@ LONG_AGO = -1_000_000  # the tick of something that has not happened
 RAY_DEGREES = 360 / BEARINGS  # between the rays of the surroundings block
 CLUE_TICKS = 2 * TICK_RATE  # for which a clue stays fresh
 CONCERN_RANGE = 25.0  # metres beyond which a sound or a call is somebody else's fight
-COUNT_TICKS = 3 * TICK_RATE  # within which two sightings make a crowd
+COUNT_TICKS = 3 * TICK_RATE  # within which three sightings make a crowd
 CROWD_STEPS, CROWD_TICKS = 5, TICK_RATE // 2  # two runners cannot make so many footsteps in so short a time
 OPENING_DEPTH = 1.5  # metres by which a ray must pass its neighbour to show a way round a corner
 GLANCE_TICKS = (TICK_RATE, 2 * TICK_RATE)  # the shortest and longest look down one lane
@@ -42,7 +42,7 @@ class Topic(IntEnum):
     ATTACK_A = 0  # the bomb is going there, by the approach that starts at the place
     ATTACK_B = 1
     ENEMY = 2  # one is at the place
-    ENEMIES = 3  # several are
+    ENEMIES = 3  # three or more are
     BOMB = 4  # it is planted at the place
     BROKE = 5  # the sender cannot have a rifle this round
     POST = 6  # the sender will stand at the place
@@ -82,7 +82,7 @@ class Senses:
             enemy = nearest(self.enemies, seen.me)
             self._suspect(seen, Clue.SEEN, enemy)
             lately = sum(seen.tick - sighting.tick < COUNT_TICKS for sighting in self._bot.last_known.values())
-            self._news = Topic.ENEMIES if lately > 1 else Topic.ENEMY, enemy
+            self._news = Topic.ENEMIES if lately > 2 else Topic.ENEMY, enemy
 
     def on_event(self, seen: Snapshot, event: Event) -> None:
         if event.kind == EventKind.HIT_TAKEN and event.bearing is not None:  # a hit tells no distance

@@ -142,7 +142,7 @@ def test_it_calls_out_whom_it_sees():
 
     facing = Scenario(
         side="defend",
-        attackers=[Player(at=(9, 52)), Player(at=(13, 52))],
+        attackers=[Player(at=(9, 52)), Player(at=(13, 52)), Player(at=(14, 52))],
         defenders=[Player(at=(10, 58), yaw=270), Player(at="B")],
     )
     assert facing.run(Listener, seconds=0.2).bots[1].heard[1:] == (Topic.ENEMIES, (9, 52))

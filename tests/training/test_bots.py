@@ -94,3 +94,12 @@ def test_a_skill_reaches_the_reference_bot(options, skill, monkeypatch):
     env.reset(seed=0)
     env.step(still(env))
     assert skills == {skill}
+
+
+def test_a_style_reaches_the_reference_bot_and_takes_the_skill(monkeypatch):
+    played, act = set(), ReferenceBot.act
+    monkeypatch.setattr(ReferenceBot, "act", lambda bot, seen: played.add((bot.style, bot.skill)) or act(bot, seen))
+    env = gym_env(opponent="reference:Rush", skill="hard")
+    env.reset(seed=0)
+    env.step(still(env))
+    assert played == {("rush", 0.7)}
