@@ -90,7 +90,7 @@ const LOOKS = {
     if (!start) return [];
     const u = scale(minus(to, start), (1 - age ** 2) / 2); // its tail runs to its head, which is where the shot landed
     const at = minus(to, u);
-    const width = 0.003 + 0.0007 * length(minus(minus(at, u), eye));
+    const width = 0.003 + 0.0009 * Math.min(length(minus(minus(at, u), eye)), length(minus(to, eye)));
     const v = scale(unit(cross(u, minus(at, eye))), width);
     return [{ at, u, v, sprite: SPRITES.stripe, colour: [...FIRE, 0.9 - 0.5 * age], glows: true }];
   },

@@ -6,7 +6,7 @@ import { add, frameAt, linear, placeOf, pointIn, spanning, stretched, within } f
 import { WEAPONS } from "./models.js";
 
 // The teams' hues, deepened until they stand out equally against the scenery.
-export const TINTS = [linear("#f59a3c"), linear("#2f9bff")];
+export const TINTS = [linear("#fb972e"), linear("#3ba2f7")];
 const STEP = { reach: 0.085, lift: 0.11 }; // metres. A foot must stay within the legs' hitbox.
 const SETTLE_METRES = 0.35; // of travel for a stride to reach its full length
 const HOLD = { rifle: [0.48, -0.2, -0.19], pistol: [0.52, -0.16, -0.15], knife: [0.5, -0.22, -0.16] };

@@ -63,12 +63,12 @@ vec4 smoke(vec3 way, float far) {
     float outer = sqrt(rim * rim - off), inner = sqrt(max(smokeRadius * smokeRadius - off, 0.0));
     vec3 skin = (way * max(middle - outer, 1.0) - to) / rim;
     float billow = clouds(vec2(skin.x + skin.y * 0.6, skin.z - skin.y * 0.4) * 0.33 - vec2(0.004, 0.012) * time);
-    billow = smoothstep(0.25, 0.75, billow);
+    billow = smoothstep(0.33, 0.67, billow);
     float core = (min(middle + inner, far) - max(middle - inner, 0.0)) / smokeDepth;
     float nearest = distance(way * clamp(middle, 0.0, far), to);
     float wisps = (1.0 - smoothstep(smokeRadius - 0.25, smokeRadius + 0.1 + 0.65 * billow, nearest)) * min(far * 0.5, 1.0);
     float cover = clamp(max(core, wisps), 0.0, 1.0) * (1.0 - sum.a);
-    sum += vec4(vec3(0.98, 0.98, 1.0) * (0.3 + 0.24 * billow + 0.2 * dot(skin, SUN)), 1.0) * cover;
+    sum += vec4(vec3(0.98, 0.98, 1.0) * (0.33 + 0.26 * billow + 0.22 * dot(skin, SUN)), 1.0) * cover;
   }
   return sum;
 }
