@@ -34,11 +34,19 @@ window.requestAnimationFrame = (callback) => request((now) => {
   frameTimes.push(performance.now() - began);
 });"""
 COUNT_DRAW_CALLS = """
-window.drawCalls = [];
+window.drawCalls = { now: 0, most: 0 };
+window.rasterising = false;
+const timed = requestAnimationFrame;
+window.requestAnimationFrame = (callback) => timed((now) => {
+  drawCalls.now = 0;
+  callback(now);
+});
 for (const name of ["drawArrays", "drawArraysInstanced", "drawElements", "drawElementsInstanced"]) {
   const draw = WebGL2RenderingContext.prototype[name];
   WebGL2RenderingContext.prototype[name] = function (...given) {
-    drawCalls[frameTimes.length] = (drawCalls[frameTimes.length] ?? 0) + 1;
+    drawCalls.most = Math.max(drawCalls.most, ++drawCalls.now);
+    if (drawCalls.now === 1) console.timeStamp("drew");
+    if (drawCalls.now === 1) this[rasterising ? "disable" : "enable"](this.RASTERIZER_DISCARD);
     draw.apply(this, given);
   };
 }"""
@@ -129,6 +137,13 @@ def play_from(page, tick, seconds):
     return frames
 
 
+def drawing_milliseconds(events):
+    """Return the processor time of each frame in a trace that drew, and so not of those while it was paused."""
+    stamps = [each["ts"] for each in events if each["name"] == "TimeStamp"]
+    frames = [each for each in events if each["name"] == "FireAnimationFrame" and "tdur" in each]
+    return [each["tdur"] / 1000 for each in frames if any(0 <= stamp - each["ts"] <= each["dur"] for stamp in stamps)]
+
+
 def measure_first_person(page, tools, path):
     """The free camera starts with the whole map in view, and all ten players live through a round's first seconds."""
     page.add_init_script(COUNT_DRAW_CALLS)
@@ -136,7 +151,8 @@ def measure_first_person(page, tools, path):
     with showing("watch", path) as process:
         open_paused(page, process.link)
         page.keyboard.press("t")
-        page.locator("[name=resolution]").fill("25")  # or too few frames are drawn to have a 99th percentile
+        # Until the frame rate is measured, triangles are not filled, or too few frames would be drawn to rank.
+        page.locator("[name=resolution]").fill("25")
         page.locator("[name=resolution]").blur()
         starts = [int(each.get_attribute("data-tick")) for each in page.locator("[data-shape=round]").all()[:PLACES]]
         play_from(page, BUY_TICKS, 3)
@@ -146,10 +162,10 @@ def measure_first_person(page, tools, path):
             frames = [each for start in starts for each in play_from(page, start + into, 3)]
             events = json.loads(page.context.browser.stop_tracing())["traceEvents"]
             report(f"script a frame, {label}", frames)
-            spent = [each.get("tdur", 0) / 1000 for each in events if each["name"] == "FireAnimationFrame"]
-            report("  as processor time", spent)
-        print(f"At most {page.evaluate('Math.max(...drawCalls.filter(Boolean))')} draw calls in a frame.")
+            report("  as processor time", drawing_milliseconds(events))
+        print(f"At most {page.evaluate('drawCalls.most')} draw calls in a frame.")
         play_through(page, tools, process)
+        page.evaluate("rasterising = true")
         page.select_option("#speed", index=3)
         page.set_viewport_size({"width": 1280, "height": 720})
         for resolution in ("50", "100"):

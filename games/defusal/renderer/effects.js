@@ -30,6 +30,7 @@ export class Effects {
   }
 
   add(record, { block, snapshot, previous, time }) {
+    this.#forget(snapshot, time); // here too, since in first person nothing draws them
     const start = (kind, draw) =>
       this.#running.unshift({ time, seconds: SECONDS[kind], draw, round: snapshot.match.round });
     const find = (seat) => [snapshot, previous ?? snapshot].flatMap(playersIn).find((each) => each.seat === seat);
@@ -58,10 +59,12 @@ export class Effects {
     }
   }
 
+  #forget({ match }, time) {
+    this.#running = this.#running.filter((each) => time - each.time < each.seconds && each.round === match.round);
+  }
+
   draw({ snapshot, time }) {
-    this.#running = this.#running.filter(
-      (each) => time - each.time < each.seconds && each.round === snapshot.match.round,
-    );
+    this.#forget(snapshot, time);
     this.#labels = [];
     for (const { time: began, seconds, draw } of this.#running) {
       const age = Math.max(time - began, 0) / seconds;

@@ -12,9 +12,12 @@ export const length = (a) => Math.sqrt(dot(a, a));
 export const unit = (a) => scale(a, 1 / (length(a) || 1));
 export const placeOf = ({ x, y, z }) => [x, y, z];
 export const UP = [0, 0, 1];
+const EAST = [1, 0, 0];
+const NORTH = [0, 1, 0];
 
 /** Angles are in degrees. */
 export function frameAt(origin, yaw = 0, pitch = 0, roll = 0) {
+  if (!yaw && !pitch && !roll) return [EAST, NORTH, UP, origin]; // as most parts of a body are
   const [east, north] = [Math.cos(radians(yaw)), Math.sin(radians(yaw))];
   const [level, rise] = [Math.cos(radians(pitch)), Math.sin(radians(pitch))];
   const forward = [east * level, north * level, rise];

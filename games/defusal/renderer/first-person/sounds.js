@@ -39,7 +39,15 @@ function synthesise(context, { seconds, noise = 0, bright = 0, tone = 0, hertz: 
   return buffer;
 }
 
-const buffers = new Map();
+const buffers = new Map(); // by kind, and null until it is made
+
+/** Makes each sound in a task of its own, since one takes longer than a frame may. */
+function synthesiseAll(context) {
+  for (const [kind, recipe] of Object.entries(VOICES)) {
+    buffers.set(kind, null);
+    setTimeout(() => buffers.set(kind, synthesise(context, recipe)));
+  }
+}
 
 export class Sounds {
   #waiting = [];
@@ -51,8 +59,9 @@ export class Sounds {
 
   /** `speakers` is null while the page is silent. */
   play(speakers, ears, time) {
+    if (speakers && !buffers.size) synthesiseAll(speakers.context);
     for (const sound of this.#waiting.splice(0)) {
-      if (!speakers || time - sound.time > STALE_SECONDS) continue;
+      if (!speakers || !buffers.get(sound.kind) || time - sound.time > STALE_SECONDS) continue;
       const [east, north] = [sound.x - ears.x, sound.y - ears.y];
       const placed = "x" in sound && {
         bearing: Math.atan2(north, east) / radians(1),
@@ -68,7 +77,6 @@ export class Sounds {
 /** What is far away or behind is duller too, which two speakers could not otherwise tell. */
 function voice(speakers, kind, toTheLeft, distance) {
   const { context } = speakers;
-  if (!buffers.has(kind)) buffers.set(kind, synthesise(context, VOICES[kind]));
   const ahead = (1 + Math.cos(radians(toTheLeft))) / 2;
   const source = new AudioBufferSourceNode(context, { buffer: buffers.get(kind) });
   source
