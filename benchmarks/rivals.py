@@ -154,12 +154,6 @@ class SlowDancer(Dodger):
     beats = (24, 32, 48)
 
 
-class Shuffler(Dodger):
-    """It takes small steps, to stay under whatever a change of speed costs."""
-
-    stick, beats = 0.15, (12, 16, 24)
-
-
 class Sprinter(Brawler):
     stick, beats = 1.0, (16, 24, 32)
 
