@@ -44,7 +44,7 @@ class Style(NamedTuple):
 
 
 STYLES = {
-    "balanced": Style(splits=True, patience=8, lurk=0, sneaks=False, post_range=(2, 9), gives_ground=True, anchors=2),
+    "balanced": Style(splits=True, patience=8, lurk=0, sneaks=False, post_range=(2, 9), gives_ground=False, anchors=2),
     "rush": Style(splits=False, patience=0, lurk=0, sneaks=False, post_range=(7, 14), gives_ground=True, anchors=0),
     "hold": Style(splits=True, patience=10, lurk=25, sneaks=True, post_range=(2, 7), gives_ground=False, anchors=4),
 }

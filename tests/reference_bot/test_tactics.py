@@ -84,8 +84,8 @@ def test_it_stands_and_waits_for_a_runner_whom_it_hears():
     assert (heard.vx, heard.vy) == (0, 0) != (unheard.vx, unheard.vy)
 
 
-@pytest.mark.parametrize(("style", "leaves"), [("balanced", True), ("hold", False)])
-def test_a_lone_defender_falls_back_from_a_crowd_unless_its_style_is_to_hold(style, leaves):
+@pytest.mark.parametrize(("style", "leaves"), [("rush", True), ("balanced", False)])
+def test_a_lone_defender_falls_back_from_a_crowd_if_that_is_its_style(style, leaves):
     class Warned(Logged):
         def act(self, seen):
             if seen.seat == 4 and seen.tick == 64:
