@@ -66,6 +66,7 @@ def test_the_replay_examples_run(tmp_path):
     assert from_replay.startswith("[Body(seat=0")
 
 
+@pytest.mark.slow
 def test_the_training_examples_run(tmp_path):
     *programs, bot = blocks("training.md", "python")
     assert run("\n".join(programs)).splitlines() == ["(160, 414) 100.0", "1.0", "{'is_success': True}", "0 40"]

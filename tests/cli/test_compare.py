@@ -175,6 +175,7 @@ def test_a_run_that_fails_reports_the_matches_that_finished(tmp_path):
 
 
 @pytest.mark.parametrize("then", ["0", "os._exit(1)"])
+@pytest.mark.slow
 def test_a_suspend_blames_no_bot_and_a_match_that_it_breaks_is_played_again(tmp_path, then):
     # The bot's parent is its match's worker, which this test started.
     suspend = f"os.remove('once'), os.kill(os.getppid(), {signal.SIGSTOP}), time.sleep(3.5)"

@@ -120,6 +120,7 @@ def test_a_new_bot_and_the_reference_bot_play_whichever_game_the_room_does(tmp_p
     subprocess.run(command, env={**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, check=True)
 
 
+@pytest.mark.slow
 def test_the_agent_and_server_checks_serve_a_second_game():
     verdicts = list(check_agent(find_entrant("reference", SPEC), SPEC, ["result", "skipped", "several", "blocks"], 60))
     with own_server("bumper") as target:
@@ -161,7 +162,7 @@ def test_shared_code_names_defusal_only_as_a_default_or_in_files_of_its_name():
 
 # How far east of the canvas's middle the pixels of seat 0's orange lie, as a share of its width.
 ORANGE_EAST = """() => {
-  const canvas = document.querySelector("canvas");
+  const canvas = document.querySelector("#arena");
   const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   const columns = [];
   for (let at = 0; at < data.length; at += 4) if (data[at] > 200 && data[at + 2] < 90) columns.push((at / 4) % width);

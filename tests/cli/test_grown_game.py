@@ -47,6 +47,7 @@ def test_a_person_s_blocks_reach_the_game(env):
         asyncio.run(play(process.link))
 
 
+@pytest.mark.slow
 def test_the_game_and_its_server_conform(env):
     game = fusewire("conform", "game", "painters", "--only", "inputs/", "--only", "seed/", env=env)
     assert game.returncode == 0, game.stdout + game.stderr

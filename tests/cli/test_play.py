@@ -27,6 +27,7 @@ def alive(pid):
     return bool(state.strip()) and "Z" not in state
 
 
+@pytest.mark.slow
 def test_a_whole_match_over_sockets_is_the_match_that_its_seed_makes():
     result = play_json("--seed", 3, "--step", 8, timeout=600)
     local = LocalMatch([ReferenceBot] * 2, seed=3, step=8)
@@ -73,6 +74,7 @@ def test_a_bots_prints_do_not_spoil_json_and_it_imports_files_beside_it(tmp_path
     assert "chatter\nraw" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_slow_bot_changes_no_result(tmp_path):
     act = "time.sleep(PAUSE * (seen.tick == 400))\nreturn Command(move_x=1, yaw=seen.tick)"
     slow, quick = write_bot(tmp_path, act, "slow.py", "PAUSE = 2"), write_bot(tmp_path, act, "quick.py", "PAUSE = 0")
@@ -96,6 +98,7 @@ def test_a_slow_bot_changes_no_result(tmp_path):
         ("pass", "time.sleep(999)", "line 4, in <module>", "mine.py (team 1) gave no answer for 10 s while it loaded"),
     ],
 )
+@pytest.mark.slow
 def test_a_failing_bot_ends_the_run_by_name_with_only_its_own_traceback(tmp_path, act, top, shown, verdict):
     done = fusewire("play", "idle", write_bot(tmp_path, act, top=top), *SHORT, "--deadline", 3, "--json")
     assert (done.returncode, done.stdout) == (1, "")
@@ -104,6 +107,7 @@ def test_a_failing_bot_ends_the_run_by_name_with_only_its_own_traceback(tmp_path
     assert str(ROOT) not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_bot_that_hangs_in_real_time_is_named_too(tmp_path):
     done = fusewire("play", write_bot(tmp_path, "time.sleep(999)"), "idle", "--seats", 2, "--realtime", "--deadline", 3)
     assert "mine.py (team 0) gave no answer for 3 s" in done.stderr
@@ -248,6 +252,7 @@ JOINS = "from fusewire.agent_api import *; import time; client = Client(Seating(
         ("true && ./run.sh", "so '&&' is only a word"),
     ],
 )
+@pytest.mark.slow
 def test_a_command_that_never_plays_is_told_why(tmp_path, command, cause):
     (tmp_path / "run.sh").touch()
     (tmp_path / "bot.toml").write_text(f'name = "new"\ncommand = {json.dumps(command)}\n')

@@ -138,6 +138,7 @@ def test_a_replay_cut_off_by_kill_9_is_a_draft_that_opens_up_to_what_was_last_wr
     assert path.name.endswith(".fwr.part")
     assert f"is in '{path}'" in fusewire("replay", "info", path.with_suffix("")).stderr
     done = fusewire("replay", "export", path, "--seat", 0)
-    assert (json.loads(done.stdout.splitlines()[-1])["tick"], "cut off at 0:31 (tick 2,000)" in done.stderr) == (2000, True)
+    assert json.loads(done.stdout.splitlines()[-1])["tick"] == 2000
+    assert "cut off at 0:31 (tick 2,000)" in done.stderr
     refused = fusewire("replay", "verify", path)
     assert (refused.returncode, "cut off at 0:31 (tick 2,000)" in refused.stderr) == (1, True)

@@ -39,6 +39,7 @@ def code_of(action, *arguments, **options):
     return refused.value.code
 
 
+@pytest.mark.slow
 def test_ten_processes_given_only_an_address_plant_in_real_time_and_one_joins_mid_round(keys, tmp_path):
     # The defenders' way round is long, so that the plant comes before any fight could end the round.
     lanes = [f"#{'.' * 58}#", "#" * 57 + "..#", f"#{'.' * 58}#", "#.." + "#" * 57, "#" + "." * 53 + "DDDDD#"]

@@ -35,6 +35,7 @@ def client(tmp_path):
     return folder
 
 
+@pytest.mark.slow
 def test_jobs_results_and_receipts_travel_as_files(ladder, client, tmp_path):
     typed(ladder.root, "retire cat")
     typed(ladder.root, "issue Ada --pairs 1 --out ../jobs.json")

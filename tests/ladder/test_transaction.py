@@ -79,6 +79,7 @@ def assert_sound(ladder, results):
 
 
 @pytest.mark.parametrize("has_remote", [False, True])
+@pytest.mark.slow
 def test_kill_9_at_any_step_loses_no_receipted_fact_and_doubles_none(ladder, write_at_once, has_remote):
     keeper = with_remote(ladder) if has_remote else ladder.root
     results, receipts = played(ladder, 10), set()

@@ -4,6 +4,7 @@ import asyncio
 import json
 import signal
 
+import pytest
 from browsing import connected, showing, shown, told
 
 from fusewire.agent_api import Client, Seating
@@ -77,6 +78,7 @@ def test_a_watcher_of_play_sees_through_any_seat_and_learns_why_a_match_stopped(
         assert process.wait(30) == 1
 
 
+@pytest.mark.slow
 def test_a_served_room_is_watched_match_after_match_and_only_by_a_spectator(tmp_path):
     fusewire("keys", tmp_path)
     token = tmp_path / "spectator.token"

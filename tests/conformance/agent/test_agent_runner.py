@@ -22,6 +22,7 @@ def straight(fault):
     return Entrant("straight", (*STRAIGHT, fault))
 
 
+@pytest.mark.slow
 def test_an_agent_that_walks_straight_passes_everything_from_a_bot_toml(tmp_path):
     (tmp_path / "bot.toml").write_text(f'name = "straight"\ncommand = {json.dumps(STRAIGHT)}\n')
     done = fusewire("conform", "agent", tmp_path / "bot.toml", "--junit", tmp_path / "report.xml")

@@ -74,6 +74,7 @@ def with_fault(tmp_path):
         ("WalksASet", [], ["the match in another process differs by tick"]),
     ],
 )
+@pytest.mark.slow
 def test_a_game_that_hangs_crashes_or_differs_between_processes_fails(with_fault, fault, more, said):
     done = with_fault(fault, "conform", "game", "faulty", "--only", "seed/replays", "--only", "cap/fits", *more)
     assert (done.returncode, done.stderr) == (1, "")

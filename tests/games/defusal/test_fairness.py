@@ -9,6 +9,7 @@ import pytest
 from scenes import Scene, yard
 
 from fusewire.protocol.defusal import Command
+from fusewire.protocol.defusal.behaviours import NEWEST, rules_of
 from fusewire.protocol.defusal.terrain import floor_under
 from fusewire.protocol.floor_plan import WALL
 
@@ -43,6 +44,7 @@ def widest_unsent_part(behaviour, trials):
     ground = yard(*("".join(chance.choices(".#cmH1", [40, 4, 1, 1, 1, 2], k=40)) for _ in range(24)), cell=0.5)
     scene = Scene(ground, behaviour=behaviour)
     plan, (viewer, body) = scene.game.setup().floor_plan, scene.players[:2]
+    head = (rules := rules_of(behaviour)).HEAD_RADIUS
     asides = np.arange(-21.75, 22, 0.5)
     for _ in range(trials):
         places = [(chance.uniform(0, 20), chance.uniform(0, 12)) for _ in range(2)]
@@ -55,9 +57,10 @@ def widest_unsent_part(behaviour, trials):
         viewer.pitch = 100 * math.degrees(math.atan2(body.z + 115 - viewer.z - viewer.eye, 100 * math.dist(*places)))
         if not scene.look(0).bodies:
             # A part that is under a centimetre high does not count.
-            top, neck = (129, 99) if body.crouched else (179, 149)
+            top, neck = rules.BODY_HEIGHT[body.crouched] - 1, rules.NECK_HEIGHT[body.crouched] - 1
             outline = [
-                eyesight.rim(viewer, body, *((12, top) if abs(each) < 12 else (22, neck)), [each])[0] for each in asides
+                eyesight.rim(viewer, body, *((head, top) if abs(each) < head else (22, neck)), [each])[0]
+                for each in asides
             ]
             clear = eyesight.first_block(plan, (viewer.x, viewer.y, viewer.z + viewer.eye), outline, 0) == 1
             runs = np.diff(np.flatnonzero(np.diff(clear, prepend=False, append=False)))[::2]
@@ -67,7 +70,7 @@ def widest_unsent_part(behaviour, trials):
 
 
 def test_no_part_of_a_body_as_wide_as_3_cm_can_be_hit_unless_it_is_sent():
-    assert widest_unsent_part(None, 4_000) < 3
+    assert widest_unsent_part(NEWEST, 4_000) < 3
 
 
 def test_that_measure_finds_the_first_behaviours_gaps():

@@ -11,6 +11,7 @@ from fusewire.protocol.defusal import tuning
 from fusewire.protocol.floor_plan import WALL
 
 DOUBT = 2  # the game works in whole centimetres
+_DISC = [(radius * math.cos(turn / 4), radius * math.sin(turn / 4)) for radius in (9, 21) for turn in range(25)]
 
 
 def first_block(plan, start, ends, margin):
@@ -82,13 +83,14 @@ def rim(viewer, body, radius, height, asides):
 
 
 def sees_body(state, plan, viewer, body):
-    top, neck, hip = (130, 100, 45) if body.crouched else (180, 150, 85)
-    head, shoulders = (
-        rim(viewer, body, 11, top, range(-11, 12, 2)),
-        rim(viewer, body, 21, neck, (-21, -17, -13, 13, 17, 21)),
-    )
+    top, neck, hip = (each[body.crouched] for each in (tuning.BODY_HEIGHT, tuning.NECK_HEIGHT, tuning.HIP_HEIGHT))
+    inside = tuning.HEAD_RADIUS - 1
+    head = rim(viewer, body, inside, top, range(-inside, inside + 1, 2))
+    shoulders = rim(viewer, body, 21, neck, (-21, -17, -13, -inside - 2, inside + 2, 13, 17, 21))
     middle = [(body.x, body.y, body.z + height) for height in (top, hip, 1)]
-    return verdict(state, plan, viewer, [*head, *shoulders, *middle], rim(viewer, body, 21, hip, range(-21, 22, 3)))
+    # The game may look at the waist too, anywhere on it or inside it.
+    waist = [(body.x + x, body.y + y, body.z + hip) for x, y in _DISC]
+    return verdict(state, plan, viewer, [*head, *shoulders, *middle], waist)
 
 
 def sees_bomb(state, plan, viewer, bomb):
