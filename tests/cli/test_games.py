@@ -180,9 +180,10 @@ def test_a_person_plays_the_new_game_by_keys(tmp_path):
         page.on("pageerror", lambda error: faults.append(error))
         page.goto(play.link)
         page.click("button.start")
-        page.wait_for_function(f"() => ({ORANGE_EAST})() < 0.1", polling=300)
+        page.wait_for_function(f"() => ({ORANGE_EAST})() < 0.5", polling=300)  # until it is drawn
+        start = page.evaluate(ORANGE_EAST)
         page.keyboard.down("ArrowRight")
-        page.wait_for_function(f"() => ({ORANGE_EAST})() > 0.1", polling=300)
+        page.wait_for_function(f"() => ({ORANGE_EAST})() > {start + 0.1}", polling=300)
     assert faults == []
 
 
