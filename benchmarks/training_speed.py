@@ -4,7 +4,6 @@ Our players are the scripted opponent in every seat. Its actions are recorded fi
 while the clock runs, so that the environment alone is timed, as the peers' is.
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -116,7 +115,8 @@ def first_step(matches, name):
     env = vector_env(matches, map=name)
     env.reset()
     env.step(np.zeros((env.num_envs, len(env.interface.controls)), np.float32))
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    # Not ru_maxrss, which a child inherits from its parent.
+    print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024)
 
 
 def scale():
